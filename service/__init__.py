@@ -1,0 +1,1 @@
+"""The HTTP service: everything around the engine that touches the network or the store."""
