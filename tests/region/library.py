@@ -1,0 +1,237 @@
+"""The library calls that touch the world. lummao supplies the string and list ones."""
+
+import base64
+import hmac
+import itertools
+import types
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from lummao import Key, Vector
+
+from tests.region.grid import NULL_KEY, LimitBroken, Window, check_size
+
+PRIM_SIZE, PRIM_TEXTURE, PRIM_COLOR, PRIM_DESC = 7, 17, 18, 28
+LINK_THIS = -4
+OBJECT_POS = 3
+AGENT_LIST_REGION = 4
+ATTACH_HUD_BOTTOM = 37
+RESERVED_LABELS = {"!!llTextBox!!", "Client_Side_Mute", "Client_Side_Ignore"}
+
+
+class ScriptReset(Exception):
+    pass
+
+
+@dataclass
+class Listen:
+    channel: int
+    name: str
+    speaker: str
+    text: str
+    active: bool = True
+
+    def matches(self, channel, name, speaker, text):
+        return (
+            self.active
+            and self.channel == channel
+            and self.name in ("", name)
+            and self.speaker in ("", NULL_KEY, speaker)
+            and self.text in ("", text)
+        )
+
+
+@types.coroutine
+def sleep(seconds):
+    yield seconds
+
+
+class Library:
+    def __init__(self, script):
+        self.script, self.thing, self.grid = script, script.thing, script.grid
+        self._handles = itertools.count(1)
+        self._recent_chat = Window("lines", float("inf"), 1)
+
+    @property
+    def region(self):
+        return self.thing.region
+
+    # The script itself
+
+    def llResetScript(self):
+        raise ScriptReset
+
+    def llSetTimerEvent(self, seconds):
+        self.script.set_timer(seconds)
+
+    def llGetUnixTime(self):
+        return int(self.grid.now)
+
+    def llGenerateKey(self):
+        return Key(self.grid.new_key())
+
+    def llRequestPermissions(self, avatar, permissions):
+        if not self.thing.worn or avatar != self.thing.owner.key:
+            raise LimitBroken("Only a wearer grants permissions without being asked")
+        self.script.post("run_time_permissions", permissions)
+
+    def llTakeControls(self, controls, accept, pass_on):
+        if not pass_on:
+            raise LimitBroken("The wearer would lose the use of these controls")
+        self.script.holds_controls = True
+
+    # The web
+
+    def llHMAC(self, key, message, algorithm):
+        self.script.measure(message)
+        digest = hmac.digest(key.encode(), message.encode(), algorithm)
+        return digest.hex() if self.grid.opensim else base64.b64encode(digest).decode()
+
+    def llEscapeURL(self, text):
+        escaped = quote(text, safe="")
+        for mark in "" if self.grid.opensim else "-_.~":
+            escaped = escaped.replace(mark, f"%{ord(mark):02X}")
+        return escaped
+
+    def llHTTPRequest(self, url, options, body):
+        self.script.measure(options)
+        return Key(self.region.network.request(self.thing, url, options, body))
+
+    # The object
+
+    def llGetOwner(self):
+        return Key(self.thing.owner.key)
+
+    def llGetAttached(self):
+        return ATTACH_HUD_BOTTOM if self.thing.worn else 0
+
+    def llGetPos(self):
+        return Vector(tuple(map(float, self.thing.position)))
+
+    def llGetObjectName(self):
+        return self.thing.name
+
+    def llSetObjectName(self, name):
+        check_size("An object's name", name, 63)
+        self.thing.name = name
+
+    def llGetNumberOfPrims(self):
+        return 1 + len(self.thing.buttons)
+
+    def llGetTexture(self, face):
+        return self.thing.texture
+
+    def llSetText(self, text, colour, alpha):
+        check_size("Hover text", text, 254)
+        self.thing.hover = text
+
+    def llGetLinkPrimitiveParams(self, link, rules):
+        assert rules == [PRIM_DESC], f"Not simulated: {rules}"
+        return [self.thing.buttons[link - 2] if link > 1 else self.thing.description]
+
+    def llSetLinkPrimitiveParamsFast(self, link, rules):
+        assert link == LINK_THIS, f"Not simulated: link {link}"
+        while rules:
+            types_given = [type(value) for value in rules[1:]]
+            if rules[0] == PRIM_SIZE and types_given[:1] == [Vector]:
+                self.thing.size, rules = tuple(rules[1]), rules[2:]
+            elif rules[0] == PRIM_TEXTURE and types_given[:5] == [int, str, Vector, Vector, float]:
+                self.thing.texture, rules = rules[2], rules[6:]
+            elif rules[0] == PRIM_COLOR and types_given[:3] == [int, Vector, float]:
+                self.thing.colour, rules = tuple(rules[2]), rules[4:]
+            else:
+                raise LimitBroken(f"Bad or unsimulated prim rule: {rules}")
+
+    def llDetectedKey(self, index):
+        return Key(self.script.detected[index][0])
+
+    def llDetectedLinkNumber(self, index):
+        return self.script.detected[index][1]
+
+    # The surroundings
+
+    def llGetEnv(self, name):
+        channel = "OpenSim" if self.grid.opensim else "Second Life Server"
+        return {"sim_channel": channel, "chat_range": f"{self.region.chat_range:f}"}.get(name, "")
+
+    def llGetAgentList(self, scope, options):
+        assert scope == AGENT_LIST_REGION, f"Not simulated: scope {scope}"
+        keys = list(self.region.avatars)
+        self.grid.random.shuffle(keys)
+        # The real list has no order either, and may hold a null key.
+        agents = [Key(key) for key in [*keys, NULL_KEY][:100]]
+        self.script.measure(agents)
+        return agents
+
+    def llGetObjectDetails(self, key, wanted):
+        assert wanted == [OBJECT_POS], f"Not simulated: {wanted}"
+        avatar = self.region.avatars.get(str(key))
+        return [Vector(tuple(map(float, avatar.position)))] if avatar else []
+
+    def llGetOwnerKey(self, key):
+        return Key(next((t.owner.key for t in self.region.things if t.key == key), key))
+
+    def llGetDisplayName(self, key):
+        avatar = self.region.avatars.get(str(key))
+        if avatar is None:
+            return ""
+        return avatar.name if self.grid.opensim else avatar.display_name
+
+    # Chat
+
+    def llListen(self, channel, name, speaker, text):
+        if len(self.script.listens) >= 64:
+            raise LimitBroken("Too many listens")
+        handle = next(self._handles)
+        self.script.listens[handle] = Listen(channel, name, str(speaker), text)
+        return handle
+
+    def llListenRemove(self, handle):
+        self.script.listens.pop(handle, None)
+
+    def llListenControl(self, handle, active):
+        self.script.listens[handle].active = bool(active)
+
+    def llOwnerSay(self, text):
+        self._check_chat(text)
+        if self.thing.owner.region is self.region:
+            self.thing.owner.see(self.thing, text, "owner")
+
+    async def llSay(self, channel, text):
+        self._check_chat(text)
+        self.region.say(self.thing, channel, text)
+        await self._slow_down(channel)
+
+    async def llRegionSayTo(self, target, channel, text):
+        self._check_chat(text)
+        self.region.say_to(self.thing, str(target), channel, text)
+        await self._slow_down(channel)
+
+    async def llDialog(self, avatar, text, buttons, channel):
+        if len(buttons) > 12:
+            raise LimitBroken(f"A dialog takes 12 buttons, not {len(buttons)}")
+        for label in buttons:
+            if type(label) is not str or label in RESERVED_LABELS:
+                raise LimitBroken(f"{label!r} cannot be a button")
+            check_size("A button", label, 23 if self.grid.opensim else 24, least=1)
+        self._open_dialog(avatar, text, buttons or ["OK"], channel)
+        await sleep(1)
+
+    async def llTextBox(self, avatar, text, channel):
+        self._open_dialog(avatar, text, [], channel)
+        await sleep(1)
+
+    def _open_dialog(self, key, text, labels, channel):
+        check_size("A dialog's text", text, 511, least=1)
+        self.script.measure()
+        if avatar := self.region.avatars.get(str(key)):
+            avatar.show_dialog(self.thing, text, labels, channel)
+
+    def _check_chat(self, text):
+        check_size("A chat message", text, 1000 if self.grid.opensim else 1024, least=1)
+
+    async def _slow_down(self, channel):
+        if self.grid.opensim and channel == 0:
+            self._recent_chat.count(self.grid.now)
+            if len(self._recent_chat.times) >= 11:
+                await sleep(2)
