@@ -1,6 +1,18 @@
-"""What the host chooses, as opposed to what each realm chooses."""
+"""What the host chooses, as opposed to what each realm chooses. Read from the environment."""
 
+import difflib
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.connection import parse_url
+
+
+class StartupError(Exception):
+    """The service cannot start. The message says why, and what to do."""
 
 
 @dataclass(frozen=True)
@@ -10,3 +22,126 @@ class Settings:
     practice: bool = True
     # Per avatar in 20 seconds. A simulator lets all of one owner's objects send 1,000.
     rate_limit: int = 1100
+    redis_url: str | None = field(default=None, repr=False)
+    redis_cluster: bool = False
+    trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = ()
+    log_level: str = "info"
+
+
+def parse_token(text: str) -> str:
+    if not re.fullmatch(r"[!-~]{1,1000}", text):
+        raise ValueError("must be up to 1,000 ASCII letters, digits and marks, with no spaces")
+    return text
+
+
+def _public_url(text: str) -> str:
+    # It goes into a string literal in each script, so quotes and backslashes are out.
+    shape = r"(https?)://([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?(/[a-z0-9._~%/-]*)?"
+    match = re.fullmatch(shape, text, re.IGNORECASE | re.ASCII)
+    if not match or len(text) > 200 or not 0 < int(match[3] or 80) < 65536:
+        raise ValueError("must be an address like https://dice.example.org, with no ? or # part")
+    if text.rstrip("/").endswith("/v1/hud"):
+        raise ValueError("must be the service's address alone: leave off /v1/hud")
+    return match[1].lower() + text[len(match[1]) :].rstrip("/")
+
+
+def _redis_url(text: str) -> str:
+    # Never quote the value: it may hold a password.
+    try:
+        for url in text.split(","):
+            options, parts = parse_url(url.strip()), urlsplit(url.strip())
+            if not (options.get("host") or options.get("path")):
+                raise ValueError
+            if "host" in options and not re.fullmatch(r"/?\d*", parts.path):
+                raise ValueError
+    except ValueError:
+        raise ValueError(
+            "must look like redis://localhost:6379/0, rediss://:password@host:6380 or"
+            " unix:///path/to/socket. In a password, write / as %2F, # as %23 and a comma as %2C"
+        ) from None
+    return text
+
+
+def _switch(text: str) -> bool:
+    if text.lower() not in ("on", "true", "yes", "1", "off", "false", "no", "0"):
+        raise ValueError(f"must be on or off, not {text!r}")
+    return text.lower() in ("on", "true", "yes", "1")
+
+
+def _rate_limit(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < 1:
+        raise ValueError(f"must be a whole number from 1 to 999999999, not {text!r}")
+    return int(text)
+
+
+def _networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
+    try:
+        return tuple(ip_network(word, strict=False) for word in text.replace(",", " ").split())
+    except ValueError:
+        raise ValueError(
+            f"must list addresses or networks, like 127.0.0.1,10.0.0.0/8, not {text!r}"
+        ) from None
+
+
+def _log_level(text: str) -> str:
+    if text.lower() not in ("debug", "info", "warning", "error"):
+        raise ValueError(f"must be debug, info, warning or error, not {text!r}")
+    return text.lower()
+
+
+VARIABLES: dict[str, Callable[[str], Any]] = {
+    "KNUCKLEBONE_ADMIN_TOKEN": parse_token,
+    "KNUCKLEBONE_PUBLIC_URL": _public_url,
+    "KNUCKLEBONE_PRACTICE": _switch,
+    "KNUCKLEBONE_RATE_LIMIT": _rate_limit,
+    "REDIS_URL": _redis_url,
+    "KNUCKLEBONE_REDIS_CLUSTER": _switch,
+    "KNUCKLEBONE_TRUSTED_PROXIES": _networks,
+    "KNUCKLEBONE_LOG_LEVEL": _log_level,
+}
+
+
+def read_settings(environment: Mapping[str, str]) -> Settings:
+    """The settings, or an error naming every malformed one. An empty value counts as unset.
+
+    `admin_token` is left empty when unset, for the caller to fill from the data folder.
+    """
+    values: dict[str, Any] = {"admin_token": ""}
+    problems = []
+    for name, parse in VARIABLES.items():
+        if text := environment.get(name, "").strip():
+            try:
+                values[name.removeprefix("KNUCKLEBONE_").lower()] = parse(text)
+            except ValueError as error:
+                problems.append(f"{name} {error}.")
+    settings = Settings(**values)
+    if problems := problems or _cluster_problems(settings):
+        raise StartupError("\n".join(problems))
+    return settings
+
+
+def _cluster_problems(settings: Settings) -> list[str]:
+    urls = settings.redis_url.split(",") if settings.redis_url else []
+    if not settings.redis_cluster:
+        several = "REDIS_URL lists several servers, which needs KNUCKLEBONE_REDIS_CLUSTER=on."
+        return [several] if len(urls) > 1 else []
+    nodes = [parse_url(url.strip()) for url in urls]
+    if not nodes or any("path" in node or node.get("db") for node in nodes):
+        return [
+            "KNUCKLEBONE_REDIS_CLUSTER is on, so REDIS_URL must list one or more of the cluster's"
+            " nodes, with no database number: redis://host1:6379,redis://host2:6379."
+        ]
+    return []
+
+
+def doubts(environment: Mapping[str, str]) -> list[str]:
+    """What is allowed but probably not meant."""
+    found = [
+        f"{name} is not a setting. Did you mean {close[0]}?"
+        for name in sorted(environment)
+        if name.startswith("KNUCKLEBONE_") and name not in VARIABLES
+        if (close := difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.87))
+    ]
+    if 0 < len(environment.get("KNUCKLEBONE_ADMIN_TOKEN", "").strip()) < 16:
+        found.append("KNUCKLEBONE_ADMIN_TOKEN is short enough to guess. Use 16 or more characters.")
+    return found

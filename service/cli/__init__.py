@@ -1,0 +1,13 @@
+"""The `knucklebone` command."""
+
+import click
+
+from service.cli.serve import serve
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+def main() -> None:
+    """Knucklebone, a referee for role-play combat in Second Life."""
+
+
+main.add_command(serve)

@@ -1,0 +1,1 @@
+"""What the host can see of a running service: logs and Prometheus metrics."""

@@ -1,0 +1,1 @@
+"""Running the service: the data folder, the choice of store, and gunicorn."""

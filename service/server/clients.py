@@ -1,0 +1,66 @@
+"""Redis clients that keep to the request's deadline, and never send a command twice."""
+
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.connection import parse_url
+from redis.maint_notifications import MaintNotificationsConfig
+from redis.retry import Retry
+
+from service.server.deadline import time_left
+
+CONNECT_SECONDS = 1.0
+COMMAND_SECONDS = 20.0
+
+
+class _KeepsDeadline(redis.connection.AbstractConnection):
+    _sock: Any
+    _wait = COMMAND_SECONDS
+
+    def connect_check_health(self, *args: Any, **kwargs: Any) -> None:
+        if self._sock:
+            return
+        # A paused Redis accepts connections, so the greeting gets the short wait too.
+        self.socket_connect_timeout = time_left(CONNECT_SECONDS)
+        self._wait = CONNECT_SECONDS
+        try:
+            super().connect_check_health(*args, **kwargs)
+        finally:
+            self._wait = COMMAND_SECONDS
+
+    def send_packed_command(self, command: Any, check_health: bool = True) -> None:
+        self.connect_check_health(check_health=False)
+        if self._sock:
+            self._sock.settimeout(time_left(self._wait))
+        super().send_packed_command(command, check_health)  # type: ignore[no-untyped-call]
+
+
+class _Tcp(_KeepsDeadline, redis.Connection):
+    pass
+
+
+class _Tls(_KeepsDeadline, redis.SSLConnection):
+    pass
+
+
+class _Unix(_KeepsDeadline, redis.UnixDomainSocketConnection):
+    pass
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    options: dict[str, Any] = parse_url(url)
+    kinds = {redis.SSLConnection: _Tls, redis.UnixDomainSocketConnection: _Unix}
+    return options | {
+        "connection_class": kinds.get(options.get("connection_class", object), _Tcp),
+        "decode_responses": False,
+        "socket_timeout": COMMAND_SECONDS,
+        # These would stretch time-outs behind the deadline's back.
+        "maint_notifications_config": MaintNotificationsConfig(enabled=False),
+    }
+
+
+def connect(url: str) -> redis.Redis:
+    """A client for one server. Nothing is sent until it is used."""
+    pool = redis.ConnectionPool(**connection_options(url), retry=Retry(NoBackoff(), 0))
+    return redis.Redis.from_pool(pool)

@@ -1,0 +1,24 @@
+"""The time by which the request on this thread must be done with the store."""
+
+import time
+from contextvars import ContextVar
+
+import redis
+
+# A HUD is promised an answer in 5 s. Counted from arrival, so time in the queue is included.
+HUD_SECONDS = 3.0
+# Room to back up or restore a large realm.
+OTHER_SECONDS = 120.0
+
+expires: ContextVar[float | None] = ContextVar("expires", default=None)
+
+
+def time_left(at_most: float) -> float:
+    """Seconds that the next wait on the store may take. Raises once there are none."""
+    moment = expires.get()
+    if moment is None:
+        return at_most
+    left = moment - time.monotonic()
+    if left <= 0:
+        raise redis.TimeoutError("The request's time ran out before the store answered")
+    return min(left, at_most)

@@ -1,0 +1,123 @@
+"""A Redis of the service's own: on a Unix socket, synced to the data folder, and gone at exit."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+import redis
+
+from service.server import keeper, snapshot
+from service.server.clients import connect
+from service.server.folder import WIND_DOWN_SECONDS, DataFolder, rename_durably, wait_for_lock
+from service.settings import StartupError
+
+LONGEST_SOCKET_PATH = 100
+OPTIONS = {
+    "port": "0",
+    "unixsocketperm": "600",
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "save": "",
+    "maxmemory-policy": "noeviction",
+}
+
+
+def find_redis() -> str | None:
+    return shutil.which("redis-server") or shutil.which("valkey-server")
+
+
+def take_over(program: str, folder: DataFolder) -> bool:
+    """Move what the embedded store saved into Redis's files. Says whether there was anything."""
+    if folder.written_by_redis() or not folder.snapshot.exists():
+        return False
+    entries = snapshot.read(folder.snapshot)
+    # Filled to one side and renamed, so that an interrupted take-over is simply done again.
+    staging = folder.path / "redis.new"
+    shutil.rmtree(staging, ignore_errors=True)
+    with PrivateRedis(program, folder, staging) as server, connect(server.url) as client:
+        snapshot.fill(client, entries)
+    rename_durably(staging, folder.redis)
+    rename_durably(folder.snapshot, folder.snapshot.with_suffix(".taken-over"))
+    return True
+
+
+class PrivateRedis:
+    def __init__(self, program: str, folder: DataFolder, files: Path) -> None:
+        self._program = str(Path(program).absolute())
+        self._files = files
+        self._lock_file = folder.run / "redis.lock"
+        self._log = folder.path / "redis.log"
+        self._socket = folder.run / "redis.sock"
+        self._scratch: Path | None = None
+        if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
+            self._scratch = Path(tempfile.mkdtemp(prefix="knucklebone-"))
+            self._socket = self._scratch / "redis.sock"
+        self.url = f"unix://{quote(str(self._socket))}"
+
+    def __enter__(self) -> "PrivateRedis":
+        self._files.mkdir(mode=0o700, exist_ok=True)
+        lock = self._claim()
+        options = OPTIONS | {"dir": str(self._files), "unixsocket": str(self._socket)}
+        command = [word for name, value in options.items() for word in (f"--{name}", value)]
+        with self._log.open("wb") as log:
+            # In its own session, so that Ctrl-C leaves it running while the workers finish.
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-I", "-S", keeper.__file__, str(lock), self._program, *command],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+        os.close(lock)
+        try:
+            self._wait_until_loaded()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._keeper.stdin:
+            self._keeper.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._keeper.wait(WIND_DOWN_SECONDS)
+        # In case Redis hangs, or its keeper was killed. Every write is on disk already.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._keeper.pid, signal.SIGKILL)
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _claim(self) -> int:
+        """Take the lock that Redis holds while it runs, so that two never share the files."""
+        try:
+            lock = wait_for_lock(self._lock_file, patience=0)
+        except StartupError:
+            # This folder's last Redis has outlived its service. The file says where it listens.
+            with contextlib.suppress(redis.RedisError, ValueError):
+                connect(self._lock_file.read_text()).shutdown()
+            lock = wait_for_lock(self._lock_file)
+        os.ftruncate(lock, 0)
+        os.write(lock, self.url.encode())
+        return lock
+
+    def _wait_until_loaded(self) -> None:
+        with connect(self.url) as client:
+            while True:
+                with contextlib.suppress(redis.ConnectionError):
+                    client.ping()
+                    return
+                said = self._log.read_text(errors="replace")
+                if "Redis ended" in said or self._keeper.poll() is not None:
+                    last_words = "\n".join(said.splitlines()[-6:])
+                    raise StartupError(
+                        f"{self._program} did not start. The end of {self._log}:\n{last_words}"
+                    )
+                time.sleep(0.02)
