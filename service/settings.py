@@ -27,6 +27,15 @@ class Settings:
     trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = ()
     log_level: str = "info"
 
+    @property
+    def redis_urls(self) -> list[str]:
+        return _split_urls(self.redis_url) if self.redis_url else []
+
+
+def _split_urls(text: str) -> list[str]:
+    # A password may hold a comma too.
+    return re.split(r"\s*,\s*(?=\w+://)", text)
+
 
 def parse_token(text: str) -> str:
     if not re.fullmatch(r"[!-~]{1,1000}", text):
@@ -48,8 +57,8 @@ def _public_url(text: str) -> str:
 def _redis_url(text: str) -> str:
     # Never quote the value: it may hold a password.
     try:
-        for url in text.split(","):
-            options, parts = parse_url(url.strip()), urlsplit(url.strip())
+        for url in _split_urls(text):
+            options, parts = parse_url(url), urlsplit(url)
             if not (options.get("host") or options.get("path")):
                 raise ValueError
             if "host" in options and not re.fullmatch(r"/?\d*", parts.path):
@@ -57,7 +66,7 @@ def _redis_url(text: str) -> str:
     except ValueError:
         raise ValueError(
             "must look like redis://localhost:6379/0, rediss://:password@host:6380 or"
-            " unix:///path/to/socket. In a password, write / as %2F, # as %23 and a comma as %2C"
+            " unix:///path/to/socket. In a password, write / as %2F, # as %23 and ? as %3F"
         ) from None
     return text
 
@@ -121,11 +130,11 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
 
 
 def _cluster_problems(settings: Settings) -> list[str]:
-    urls = settings.redis_url.split(",") if settings.redis_url else []
+    urls = settings.redis_urls
     if not settings.redis_cluster:
         several = "REDIS_URL lists several servers, which needs KNUCKLEBONE_REDIS_CLUSTER=on."
         return [several] if len(urls) > 1 else []
-    nodes = [parse_url(url.strip()) for url in urls]
+    nodes = [parse_url(url) for url in urls]
     if not nodes or any("path" in node or node.get("db") for node in nodes):
         return [
             "KNUCKLEBONE_REDIS_CLUSTER is on, so REDIS_URL must list one or more of the cluster's"

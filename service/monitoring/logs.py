@@ -110,8 +110,8 @@ class GunicornLogger(Logger):  # type: ignore[misc]
 
 
 def configure(settings: Settings) -> None:
-    urls = settings.redis_url.split(",") if settings.redis_url else []
-    secrets = [settings.admin_token, *(parse_url(url.strip()).get("password", "") for url in urls)]
+    passwords = (parse_url(url).get("password", "") for url in settings.redis_urls)
+    secrets = [settings.admin_token, *passwords]
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter(secrets, as_json=not sys.stderr.isatty()))
     handler.addFilter(FoldRepeats())

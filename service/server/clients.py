@@ -14,37 +14,37 @@ CONNECT_SECONDS = 1.0
 COMMAND_SECONDS = 20.0
 
 
-class _KeepsDeadline(redis.connection.AbstractConnection):
+class KeepsDeadline(redis.connection.AbstractConnection):
     _sock: Any
-    _wait = COMMAND_SECONDS
+    longest_wait = COMMAND_SECONDS
 
     def connect_check_health(self, *args: Any, **kwargs: Any) -> None:
         if self._sock:
             return
         # A paused Redis accepts connections, so the greeting gets the short wait too.
         self.socket_connect_timeout = time_left(CONNECT_SECONDS)
-        self._wait = CONNECT_SECONDS
+        self.longest_wait = CONNECT_SECONDS
         try:
             super().connect_check_health(*args, **kwargs)
         finally:
-            self._wait = COMMAND_SECONDS
+            self.longest_wait = COMMAND_SECONDS
 
     def send_packed_command(self, command: Any, check_health: bool = True) -> None:
         self.connect_check_health(check_health=False)
         if self._sock:
-            self._sock.settimeout(time_left(self._wait))
+            self._sock.settimeout(time_left(self.longest_wait))
         super().send_packed_command(command, check_health)  # type: ignore[no-untyped-call]
 
 
-class _Tcp(_KeepsDeadline, redis.Connection):
+class _Tcp(KeepsDeadline, redis.Connection):
     pass
 
 
-class _Tls(_KeepsDeadline, redis.SSLConnection):
+class _Tls(KeepsDeadline, redis.SSLConnection):
     pass
 
 
-class _Unix(_KeepsDeadline, redis.UnixDomainSocketConnection):
+class _Unix(KeepsDeadline, redis.UnixDomainSocketConnection):
     pass
 
 

@@ -1,17 +1,67 @@
-"""The client for Redis Cluster."""
+"""The client for Redis Cluster, made so that one lost node stops only its own realms."""
 
 import threading
-from typing import Any, cast
+import time
+from collections.abc import Sequence
+from typing import Any, ClassVar, cast
 
 import redis
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode, RedisCluster
 from redis.commands.core import Script
-from redis.exceptions import RedisClusterException
+from redis.exceptions import NoScriptError, RedisClusterException
 from redis.retry import Retry
 
-from service.server.clients import connection_options
+from service.server.clients import CONNECT_SECONDS, KeepsDeadline, connection_options
 from service.server.deadline import HUD_SECONDS, time_left
+
+
+class _Node(KeepsDeadline, redis.Connection):
+    # Nodes that hang, and when to try each again. Waiting on one would use up every thread.
+    _hung: ClassVar[dict[tuple[str, int], float]] = {}
+
+    def connect_check_health(self, *args: Any, **kwargs: Any) -> None:
+        if self._sock:
+            return
+        node = (self.host, self.port)
+        retry_at = time.monotonic() + time_left(CONNECT_SECONDS) + 1
+        if time.monotonic() < self._hung.get(node, 0):
+            raise redis.ConnectionError("This cluster node has stopped answering")
+        if node in self._hung:
+            self._hung[node] = retry_at
+        try:
+            super().connect_check_health(*args, **kwargs)
+        except redis.TimeoutError:
+            self._hung[node] = retry_at
+            raise
+        self._hung.pop(node, None)
+
+    def send_command(self, *args: Any, **kwargs: Any) -> None:
+        usual = self.longest_wait
+        if args[0] == "CLUSTER SLOTS":
+            # Other threads wait on this answer, whatever the asker's own deadline.
+            self.longest_wait = CONNECT_SECONDS
+        try:
+            super().send_command(*args, **kwargs)  # type: ignore[no-untyped-call]
+        finally:
+            self.longest_wait = usual
+
+
+class _TlsNode(_Node, redis.SSLConnection):
+    pass
+
+
+class _Script(Script):
+    def __call__(
+        self, keys: Sequence[Any] | None = None, args: Any = None, client: Any = None
+    ) -> Any:
+        cluster = self.registered_client if client is None else client
+        words = (len(keys or ()), *(keys or ()), *(args or ()))
+        try:
+            return cluster.evalsha(self.sha, *words)
+        except NoScriptError:
+            # This teaches the one node. SCRIPT LOAD would need every primary to be up.
+            return cluster.eval(self.script, *words)
 
 
 class _Cluster(RedisCluster):
@@ -32,22 +82,20 @@ class _LazyCluster:
         self._finding = threading.Lock()
 
     def register_script(self, script: str) -> Script:
-        return Script(cast(redis.Redis, self), script)
-
-    def get_encoder(self) -> Any:
-        return redis.ConnectionPool().get_encoder()
+        return _Script(cast(redis.Redis, self), script.encode())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cluster or self._find(), name)
 
     def _find(self) -> _Cluster:
+        shared = {k: v for k, v in self._nodes[0].items() if k not in ("host", "port", "db")}
+        uses_tls = issubclass(shared["connection_class"], redis.SSLConnection)
+        shared["connection_class"] = _TlsNode if uses_tls else _Node
         if not self._finding.acquire(timeout=time_left(HUD_SECONDS)):
             raise redis.TimeoutError("Still looking for the cluster")
         try:
-            shared = {k: v for k, v in self._nodes[0].items() if k not in ("host", "port", "db")}
             self._cluster = self._cluster or _Cluster(
                 startup_nodes=[ClusterNode(n["host"], n.get("port", 6379)) for n in self._nodes],
-                # One lost shard should stop only its own realms.
                 require_full_coverage=False,
                 retry=Retry(NoBackoff(), 0),
                 **shared,

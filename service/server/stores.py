@@ -32,7 +32,7 @@ class Store:
 
 def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> Store:
     if settings.redis_url:
-        return _external(settings.redis_url, settings.redis_cluster, folder)
+        return _external(settings.redis_urls, settings.redis_cluster, folder)
     program = find_redis()
     store = _private(program, folder, cleanup) if program else _embedded(folder)
     if folder.external_marker.exists():
@@ -83,8 +83,7 @@ def _open_embedded(folder: DataFolder, cleanup: ExitStack) -> redis.Redis:
     return store.client
 
 
-def _external(redis_url: str, cluster: bool, folder: DataFolder) -> Store:
-    urls = [url.strip() for url in redis_url.split(",")]
+def _external(urls: list[str], cluster: bool, folder: DataFolder) -> Store:
     notes = _inspect(urls[0], cluster)
     if folder.written_by_redis() or folder.snapshot.exists():
         notes.append(

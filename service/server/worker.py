@@ -15,7 +15,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
+from gunicorn.http.errors import NoMoreData
 from gunicorn.http.parser import RequestParser
+from gunicorn.util import write_error
 from gunicorn.workers.gthread import ThreadWorker
 
 from service.server import deadline
@@ -45,7 +47,8 @@ class Connection:
         """Whether to stop collecting. gunicorn's parser has the last word on what was sent."""
         head_end = self.received.find(b"\r\n\r\n")
         if head_end < 0:
-            return False
+            # What can never become a request, such as a TLS greeting, is refused at once.
+            return self.received.startswith(b"\x16") or b"\n\n" in self.received
         head = self.received[:head_end].lower()
         if b"\r\ntransfer-encoding:" in head:
             whole = self.received.endswith(b"\r\n0\r\n\r\n")
@@ -168,6 +171,9 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
             if self.handle_request(request, connection) and parser.finish_body():
                 connection.received = parser.unreader.take_buffered()
                 reusable = True
+        except NoMoreData:
+            with contextlib.suppress(OSError):
+                write_error(connection.sock, 400, "Bad Request", "This port speaks plain HTTP.")
         except (OSError, StopIteration):
             pass  # The client went away or stalled.
         except Exception as error:
