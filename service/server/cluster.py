@@ -55,7 +55,7 @@ class _Script(Script):
     def __call__(
         self, keys: Sequence[Any] | None = None, args: Any = None, client: Any = None
     ) -> Any:
-        cluster = self.registered_client if client is None else client
+        cluster: Any = self.registered_client if client is None else client
         words = (len(keys or ()), *(keys or ()), *(args or ()))
         try:
             return cluster.evalsha(self.sha, *words)
