@@ -1,0 +1,226 @@
+"""Getting into a fight: challenges, requests to join, and being away from the keyboard."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from engine import order
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.state import Fight, Fighter, JoinRequest
+from engine.table import AnyTable
+
+
+def require_free(table: AnyTable, key: str) -> None:
+    """Refuse unless the one acting is in no fight, challenge or scene."""
+    fight = table.fight_of(key)
+    if fight is None:
+        return
+    if fight.phase == "challenge" or request_of(fight, key):
+        raise Refusal("busy", "You have a challenge or request open. To drop it, say: decline")
+    raise Refusal("busy", "You are in a fight. Finish it first.")
+
+
+def require_available(table: AnyTable, key: str) -> None:
+    """Refuse if someone else has asked to be left alone."""
+    if table.character(key).afk_until > table.now:
+        raise Refusal("afk", f"{table.name(key)} is away from the keyboard. Try again later.")
+    if table.avatar(key).banned:
+        raise Refusal("target_banned", f"{table.name(key)} cannot play here. Pick someone else.")
+
+
+def require_room(table: AnyTable, newcomers: int = 1) -> None:
+    fight = table.require_fight()
+    if len(fight.fighters) + len(fight.requests) + newcomers > table.common.max_fighters:
+        raise Refusal(
+            "fight_full", f"A fight holds at most {table.common.max_fighters}. Start another."
+        )
+
+
+def require_newcomer(table: AnyTable, key: str) -> None:
+    """Refuse unless this avatar may come into the table's fight, which is under way."""
+    if order.require_present(table, key).fighter(key):
+        raise Refusal("no_rejoin", "You are out of that fight and cannot rejoin. Start another.")
+    require_room(table)
+    table.ruleset.check_fit(table, key)
+
+
+def enlist(table: AnyTable, key: str, side: str) -> Fighter:
+    """Tie a character to the table's fight, and make their fighter. The caller places it."""
+    character, avatar = table.character(key), table.avatar(key)
+    character.fight, character.afk_until = table.require_fight().id, 0
+    return Fighter(key, avatar.shown, avatar.username, side)
+
+
+def admit(table: AnyTable, fighter: Fighter) -> None:
+    """Put a newcomer at the end of the order."""
+    fight = table.require_fight()
+    allies = [other.id for other in fight.standing() if other.side == fighter.side]
+    fight.fighters.append(fighter)
+    if fight.phase != "gathering":
+        table.ruleset.on_enter(table, fighter)
+    table.emit("join", fighter.id, allies[0] if allies else None)
+
+
+def challenge(
+    table: AnyTable, challenger: str, opponents: Sequence[str], near: Collection[str] = ()
+) -> None:
+    """Invite `opponents`, who will form one side. `near` vouches for those newly arrived."""
+    require_free(table, challenger)
+    table.ruleset.check_fit(table, challenger)
+    region = table.avatar(challenger).region
+    opponents = list(dict.fromkeys(opponents))
+    for key in opponents:
+        name = table.name(key)
+        if key == challenger:
+            raise Refusal("self_target", "You cannot challenge yourself. Pick someone else.")
+        require_available(table, key)
+        if table.fight_of(key):
+            raise Refusal("target_busy", f"{name} is busy with another fight. Ask to join it.")
+        if key not in near and table.avatar(key).region.casefold() != region.casefold():
+            raise Refusal("other_region", f"{name} is not in this region. Meet them first.")
+        table.ruleset.check_fit(table, key)
+
+    fight = table.open_fight(region)
+    require_room(table, len(opponents) + 1)
+    fight.fighters.append(enlist(table, challenger, challenger))
+    for key in opponents:
+        invited = enlist(table, key, opponents[0])
+        invited.state = "invited"
+        fight.fighters.append(invited)
+    table.emit("challenge", challenger, opponents[0], opponents=opponents)
+
+
+def ask_to_join(table: AnyTable, key: str, fight: Fight[Any], ally: str | None) -> None:
+    """Ask for `ally`'s side, or with None for a side of one's own."""
+    require_free(table, key)
+    table.sit(fight)
+    order.require_started(table)
+    require_newcomer(table, key)
+    side = key
+    if ally is not None:
+        fighter = fight.fighter(ally)
+        if fighter is None or fighter.state != "standing":
+            raise Refusal("not_in_fight", f"{table.name(ally)} is not standing. Name a fighter.")
+        side = fighter.side
+    fight.requests.append(JoinRequest(enlist(table, key, side), table.now))
+    table.emit("ask_join", key, ally)
+
+
+def request_of(fight: Fight[Any], key: str) -> JoinRequest | None:
+    return next((request for request in fight.requests if request.fighter.id == key), None)
+
+
+def requests_for(fight: Fight[Any], key: str) -> list[JoinRequest]:
+    """The requests to join that wait for this avatar's answer."""
+    mine = fight.played_by(key)
+    return [
+        request
+        for request in fight.requests
+        if any(
+            fighter.side in _sides_to_ask(fight, request) and fighter.id not in request.declined
+            for fighter in mine
+        )
+    ]
+
+
+def is_invited(fight: Fight[Any], key: str) -> bool:
+    fighter = fight.fighter(key)
+    return fight.phase == "challenge" and fighter is not None and fighter.state == "invited"
+
+
+def accept(table: AnyTable, key: str, who: str | None = None) -> None:
+    """Say yes to the open challenge, or to `who`'s request to join (by default the oldest)."""
+    fight = _open_question(table)
+    invited = fight.fighter(key)
+    if invited and invited.state == "invited":
+        order.require_present(table, key)
+        invited.state = "standing"
+        table.emit("accept", key, fight.fighters[0].id)
+        _start_if_answered(table)
+        return
+    request = _request_to_answer(fight, key, who)
+    request.accepted += [fighter.id for fighter in fight.played_by(key)]
+    table.emit("allow_join", key, request.fighter.id)
+    review_requests(table)
+
+
+def decline(table: AnyTable, key: str, who: str | None = None) -> None:
+    """Say no to a challenge or a request to join, or take back one's own."""
+    fight = _open_question(table)
+    if fight.phase == "challenge" or request_of(fight, key):
+        withdraw(table, key)
+        return
+    request = _request_to_answer(fight, key, who)
+    request.declined += [fighter.id for fighter in fight.played_by(key)]
+    table.emit("deny_join", key, request.fighter.id)
+    review_requests(table)
+
+
+def withdraw(table: AnyTable, key: str) -> None:
+    """Step out of a challenge, or take back a request to join."""
+    fight = table.require_fight()
+    if request := request_of(fight, key):
+        drop_request(table, request, "withdrawn")
+    elif fight.fighters[0].id == key:
+        order.finish(table, "withdrawn", key)
+    else:
+        table.emit("decline", key, fight.fighters[0].id)
+        fight.fighters = [fighter for fighter in fight.fighters if fighter.id != key]
+        order.release(table, key)
+        _start_if_answered(table)
+
+
+def review_requests(table: AnyTable) -> None:
+    """Let in whoever has a yes from every side; turn away whoever no longer can."""
+    fight = table.require_fight()
+    for request in list(fight.requests):
+        waiting = _sides_to_ask(fight, request)
+        undecided = {f.side for f in fight.standing() if f.id not in request.declined}
+        if not waiting:
+            fight.requests.remove(request)
+            admit(table, request.fighter)
+        elif waiting - undecided:
+            drop_request(table, request, "refused")
+
+
+def drop_request(table: AnyTable, request: JoinRequest, reason: str) -> None:
+    table.require_fight().requests.remove(request)
+    order.release(table, request.fighter.id)
+    table.emit("not_joined", None, request.fighter.id, reason=reason)
+
+
+def set_afk(table: AnyTable, key: str, away: bool) -> None:
+    if away:
+        require_free(table, key)
+    table.character(key).afk_until = table.now + table.common.afk_seconds if away else 0
+    table.emit("afk", key, away=away, lasts=duration(table.common.afk_seconds))
+
+
+def _sides_to_ask(fight: Fight[Any], request: JoinRequest) -> set[str]:
+    agreed = {fighter.side for fighter in fight.fighters if fighter.id in request.accepted}
+    return {fighter.side for fighter in fight.standing()} - agreed
+
+
+def _open_question(table: AnyTable) -> Fight[Any]:
+    if table.fight is None:
+        raise _nothing_to_answer()
+    return table.fight
+
+
+def _request_to_answer(fight: Fight[Any], key: str, who: str | None) -> JoinRequest:
+    for request in requests_for(fight, key):
+        if who in (None, request.fighter.id):
+            return request
+    raise _nothing_to_answer()
+
+
+def _nothing_to_answer() -> Refusal:
+    return Refusal("nothing_to_answer", "Nothing is waiting for your answer. See: status")
+
+
+def _start_if_answered(table: AnyTable) -> None:
+    fight = table.require_fight()
+    if len(fight.fighters) < 2:
+        order.finish(table, "declined")
+    elif all(fighter.state == "standing" for fighter in fight.fighters):
+        order.start(table)

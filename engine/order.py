@@ -1,0 +1,168 @@
+"""Post order: whose turn it is, who may be struck, and how fighters and fights come to an end."""
+
+from typing import Any
+
+from engine.refusal import Refusal
+from engine.state import Exit, Fight, Fighter
+from engine.table import AnyTable
+
+_EXIT_EVENTS = {
+    "defeated": "defeat",
+    "yielded": "yield",
+    "forfeited": "forfeit",
+    "removed": "remove",
+}
+
+
+def start(table: AnyTable, first: Fighter | None = None) -> None:
+    """Begin round one with everyone who is standing."""
+    fight = table.require_fight()
+    fight.phase, fight.round = "active", 1
+    standing = fight.standing()
+    for fighter in standing:
+        table.ruleset.on_enter(table, fighter)
+    table.emit("start", fight.judge or standing[0].id, sides=sides(fight))
+    _begin_turn(table, first or standing[0])
+
+
+def sides(fight: Fight[Any]) -> list[list[str]]:
+    """The standing fighters' ids, side by side."""
+    by_side: dict[str, list[str]] = {}
+    for fighter in fight.standing():
+        by_side.setdefault(fighter.side, []).append(fighter.id)
+    return list(by_side.values())
+
+
+def require_present(table: AnyTable, key: str) -> Fight[Any]:
+    """The fight, provided that this avatar is in its region."""
+    fight = table.require_fight()
+    if table.avatar(key).region.casefold() != fight.region.casefold():
+        raise Refusal("other_region", f"This fight is in {fight.region}. Go there first.")
+    return fight
+
+
+def require_started(table: AnyTable) -> Fight[Any]:
+    fight = table.require_fight()
+    if fight.phase == "challenge":
+        raise Refusal("not_started", "The fight starts when everyone challenged has answered.")
+    if fight.phase == "gathering":
+        raise Refusal("not_started", f"Wait for {table.name(fight.judge)} to begin the scene.")
+    return fight
+
+
+def require_active(table: AnyTable) -> Fight[Any]:
+    fight = require_started(table)
+    if fight.phase == "paused":
+        raise Refusal("paused", "The fight is paused. It goes on when everyone says: resume")
+    return fight
+
+
+def require_standing(table: AnyTable, key: str) -> list[Fighter]:
+    """The fighters that this avatar plays: their own, or as the judge the NPCs."""
+    fighters = table.require_fight().played_by(key)
+    if not fighters:
+        raise Refusal("not_a_fighter", "Only those standing in the fight can do that.")
+    return fighters
+
+
+def require_turn(table: AnyTable, key: str) -> Fighter:
+    """The fighter on turn, provided that this avatar may act for them here and now."""
+    fight = require_active(table)
+    require_present(table, key)
+    fighter = fight.fighter(fight.turn)
+    if fighter is None or fight.player_of(fighter) != key:
+        raise Refusal("not_your_turn", f"It is {table.name(fight.turn)}'s turn. Wait for yours.")
+    return fighter
+
+
+def targets(fight: Fight[Any], attacker: Fighter) -> list[Fighter]:
+    return [
+        fighter
+        for fighter in fight.standing()
+        if fighter.side != attacker.side and fighter.away_since is None
+    ]
+
+
+def require_target(table: AnyTable, attacker: Fighter, target_id: str) -> Fighter:
+    target = table.require_fight().fighter(target_id)
+    name = table.name(target_id)
+    if target is None:
+        raise Refusal("not_in_fight", f"{name} is not in this fight. Pick someone who is.")
+    if target is attacker:
+        raise Refusal("self_target", "You cannot attack yourself. Pick an opponent.")
+    if target.state != "standing":
+        raise Refusal("target_out", f"{name} is out of the fight. Pick someone else.")
+    if target.side == attacker.side:
+        raise Refusal("ally", f"{name} is on your side. Pick an opponent.")
+    if target.away_since is not None:
+        raise Refusal(
+            "target_away", f"{name} is away and cannot be hit. Wait: they come back or forfeit."
+        )
+    return target
+
+
+def end_turn(table: AnyTable) -> None:
+    """Hand the turn to the next one standing. Does nothing once the fight is over."""
+    fight = table.fight
+    current = fight.fighter(fight.turn) if fight else None
+    if fight is None or current is None:
+        return
+    fight.votes = {}
+    table.ruleset.on_turn_end(table, current)
+    if fight.turn != current.id:
+        return
+    place = fight.fighters.index(current)
+    later = [fighter for fighter in fight.fighters[place + 1 :] if fighter.state == "standing"]
+    if not later:
+        fight.round += 1
+    _begin_turn(table, (later or fight.standing())[0])
+
+
+def _begin_turn(table: AnyTable, fighter: Fighter) -> None:
+    fight = table.require_fight()
+    fight.turn = fighter.id
+    restart_turn_clock(table)
+    table.ruleset.on_turn_start(table, fighter)
+
+
+def restart_turn_clock(table: AnyTable) -> None:
+    table.require_fight().turn_started = table.now
+    table.turn_began = True
+
+
+def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None) -> None:
+    """Put a fighter out for good, then end the fight or move the turn if that follows."""
+    fight = table.require_fight()
+    fighter.state, fighter.away_since = how, None
+    fight.votes = {}
+    table.emit(_EXIT_EVENTS[how], by, fighter.id)
+    if not fighter.npc and fighter.id != fight.judge:
+        release(table, fighter.id)
+    table.ruleset.on_out(table, fighter, how, by)
+    if fight.phase in ("gathering", "over"):
+        return
+    if table.ruleset.is_decided(table) or (fight.turn and not fight.standing()):
+        finish(table, "won" if how != "removed" and fight.standing() else "no_contest")
+    elif fight.turn == fighter.id:
+        end_turn(table)
+
+
+def finish(table: AnyTable, reason: str, by: str | None = None) -> None:
+    """End the fight. Only the reason "won" has winners: those left standing."""
+    fight = table.require_fight()
+    began = fight.phase != "challenge"
+    if began:
+        table.ruleset.on_end(table)
+    if reason == "won":
+        fight.winners = [fighter.id for fighter in fight.standing()]
+    table.emit("end" if began else "called_off", by, reason=reason, winners=fight.winners)
+    for key in fight.attending():
+        release(table, key)
+    fight.phase, fight.turn, fight.votes = "over", None, {}
+
+
+def release(table: AnyTable, key: str) -> None:
+    """Free a character from this fight, unless they have moved on to another."""
+    character = table.world.character(key)
+    if character and table.fight and character.fight == table.fight.id:
+        character.fight = None

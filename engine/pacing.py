@@ -1,0 +1,191 @@
+"""Keeping a fight moving: skips, time-outs, pauses, and leaving by choice."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from engine import entering, order
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.rules import CommonRules
+from engine.state import Exit, Fight, Fighter, Motion
+from engine.table import AnyTable
+
+Lapse = tuple[int, Callable[[AnyTable], None]]
+
+
+def click(table: AnyTable, key: str) -> None:
+    """Note that a player is at the keyboard, which makes a skipped fighter a target again."""
+    table.ruleset.on_click(table, key)
+    fight = table.fight
+    if fight is None:
+        return
+    for fighter in fight.fighters:
+        if fighter.away_since is None or fight.player_of(fighter) != key:
+            continue
+        # Clicking from another region would keep a forfeit off without facing the fight.
+        if table.avatar(key).region.casefold() != fight.region.casefold():
+            return
+        on_turn = fight.fighter(fight.turn)
+        if on_turn and not order.targets(fight, on_turn):
+            # They could not have posted with nobody to strike, so their time starts now.
+            order.restart_turn_clock(table)
+        fighter.away_since = None
+        table.emit("back", fighter.id)
+
+
+def seconds_until_skip(table: AnyTable) -> int:
+    return table.require_fight().turn_started + table.common.skip_seconds - table.now
+
+
+def require_can_skip(table: AnyTable, key: str) -> Fighter:
+    """The fighter whom this avatar may skip now."""
+    fight = order.require_active(table)
+    if key != fight.judge:
+        order.require_standing(table, key)
+    order.require_present(table, key)
+    slow = _on_turn(fight)
+    if fight.player_of(slow) == key:
+        raise Refusal("own_turn", "It is your own turn. Take it, or yield.")
+    if (wait := seconds_until_skip(table)) > 0:
+        raise Refusal(
+            "too_soon",
+            f"{table.name(slow.id)} still has {duration(wait)} to post. Skip after that.",
+        )
+    return slow
+
+
+def skip(table: AnyTable, key: str) -> None:
+    slow = require_can_skip(table, key)
+    slow.skips += 1
+    table.emit("skip", key, slow.id)
+    if slow.skips >= table.common.skips_to_forfeit:
+        leave(table, slow, "forfeited", key)
+        return
+    slow.away_since = table.now
+    order.end_turn(table)
+
+
+def pass_over(table: AnyTable) -> None:
+    """Staff move the turn on, with no wait and no mark against the fighter."""
+    table.emit("pass_over", None, _on_turn(order.require_active(table)).id)
+    order.end_turn(table)
+
+
+def _on_turn(fight: Fight[Any]) -> Fighter:
+    fighter = fight.fighter(fight.turn)
+    if fighter is None:
+        raise Refusal("no_turn", "Nobody is on turn, so there is nothing to skip.")
+    return fighter
+
+
+def require_can_yield(table: AnyTable, key: str) -> Fighter:
+    fighter = order.require_started(table).fighter(key)
+    if fighter is None or fighter.state != "standing":
+        raise Refusal("not_a_fighter", "Only those standing in the fight can yield.")
+    return fighter
+
+
+def give_up(table: AnyTable, key: str) -> None:
+    leave(table, require_can_yield(table, key), "yielded")
+
+
+def leave(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None) -> None:
+    """Take a fighter out between blows; a side that is gone no longer holds up a newcomer."""
+    order.take_out(table, fighter, how, by)
+    if table.fight and table.fight.phase != "over":
+        entering.review_requests(table)
+
+
+def remove(table: AnyTable, key: str) -> None:
+    """Take someone out of the table's fight, whatever their part in it, with no harm done."""
+    fight = table.require_fight()
+    fighter = fight.fighter(key)
+    if key == fight.judge:
+        order.finish(table, "staff")
+    elif fight.phase == "challenge" or entering.request_of(fight, key):
+        entering.withdraw(table, key)
+    elif fighter and fighter.state == "standing":
+        leave(table, fighter, "removed")
+    else:
+        raise Refusal("not_in_fight", f"{table.name(key)} is not standing in this fight.")
+
+
+def vote(table: AnyTable, key: str, motion: Motion) -> None:
+    """Agree to stop, pause or resume. It happens when everyone standing has; a turn resets it."""
+    fight = order.require_active(table) if motion == "pause" else order.require_started(table)
+    if motion == "resume" and fight.phase != "paused":
+        raise Refusal("not_paused", "The fight is not paused. Carry on.")
+    order.require_standing(table, key)
+    agreed = fight.votes.setdefault(motion, [])
+    if key in agreed:
+        raise Refusal("already_agreed", f"You have said {motion} already. Wait for the others.")
+    agreed.append(key)
+    if waiting := yet_to_agree(fight, motion):
+        table.emit("propose", key, motion=motion, waiting=waiting)
+    elif motion == "stop":
+        order.finish(table, "stopped", key)
+    elif motion == "pause":
+        fight.phase, fight.paused_at, fight.votes = "paused", table.now, {}
+        table.emit("pause", key, lasts=duration(table.common.pause_seconds))
+    else:
+        _resume(table, key)
+
+
+def yet_to_agree(fight: Fight[Any], motion: Motion) -> list[str]:
+    players = dict.fromkeys(fight.player_of(fighter) for fighter in fight.standing())
+    return [key for key in players if key not in fight.votes.get(motion, ())]
+
+
+def _resume(table: AnyTable, by: str | None = None) -> None:
+    fight = table.require_fight()
+    held = table.now - fight.paused_at
+    for fighter in fight.fighters:
+        if fighter.away_since is not None:
+            fighter.away_since += held
+    fight.phase, fight.votes = "active", {}
+    order.restart_turn_clock(table)
+    table.emit("resume", by)
+
+
+def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lapse | None:
+    """When time alone next changes this fight, and what it does then."""
+    if fight.phase == "over":
+        return None
+    if fight.phase == "challenge":
+        return fight.opened + common.challenge_seconds, partial(order.finish, reason="lapsed")
+    due: list[Lapse] = [
+        (
+            request.asked + common.challenge_seconds,
+            partial(entering.drop_request, request=request, reason="lapsed"),
+        )
+        for request in fight.requests
+    ]
+    if fight.phase == "paused":
+        # Ending it instead would let whoever is losing escape by never agreeing to resume.
+        due.append((fight.paused_at + common.pause_seconds, _resume))
+    elif takes_turns:
+        due += [
+            (fighter.away_since + common.away_seconds, partial(_forfeit, fighter=fighter))
+            for fighter in fight.fighters
+            if fighter.away_since is not None
+        ]
+        due.append((fight.last_active + common.idle_seconds, _end_idle))
+    return min(due, key=lambda lapse: lapse[0], default=None)
+
+
+def _forfeit(table: AnyTable, fighter: Fighter) -> None:
+    leave(table, fighter, "forfeited")
+
+
+def _end_idle(table: AnyTable) -> None:
+    order.finish(table, "idle")
+
+
+def catch_up(table: AnyTable) -> None:
+    """Apply, in order and each at its own time, whatever has lapsed while nobody looked."""
+    fight, now = table.require_fight(), table.now
+    while (lapse := next_lapse(fight, table.common, table.ruleset.takes_turns)) and lapse[0] <= now:
+        table.now = lapse[0]
+        lapse[1](table)
+    table.now = now

@@ -1,0 +1,103 @@
+"""The RP Tools sheet and its two moves."""
+
+from msgspec import Struct
+
+from engine import entering, order
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.rptools.rules import MAX_LEVEL, RpToolsRules
+from engine.state import Character, Exit, Fighter, Sheet
+from engine.table import Ruleset, Table
+
+
+class RpToolsSheet(Sheet):
+    level: int = 1
+    rest_until: int = 0
+
+
+class RpToolsState(Struct):
+    """The post order is all that an RP Tools fight needs."""
+
+
+RpToolsTable = Table[RpToolsSheet, RpToolsRules, RpToolsState]
+
+
+class RpTools(Ruleset[RpToolsSheet, RpToolsRules, RpToolsState]):
+    name = "rptools"
+    title = "RP Tools"
+    sheet_type = RpToolsSheet
+    rules_type = RpToolsRules
+    state_type = RpToolsState
+
+    def new_sheet(self, rules: RpToolsRules) -> RpToolsSheet:
+        return RpToolsSheet(rules.hearts_at(1), rules.hearts_at(1))
+
+    def reset(self, table: RpToolsTable, character: Character[RpToolsSheet]) -> None:
+        character.sheet.hp, character.sheet.rest_until = character.sheet.max_hp, 0
+
+    def refresh(self, character: Character[RpToolsSheet], rules: RpToolsRules, now: int) -> None:
+        if character.fight is None:
+            apply_level(character.sheet, character.sheet.level, rules)
+
+    def check_fit(self, table: RpToolsTable, key: str) -> None:
+        if (wait := table.sheet(key).rest_until - table.now) > 0:
+            raise Refusal(
+                "resting", f"{table.name(key)} is resting after a defeat. Wait {duration(wait)}."
+            )
+
+    def on_enter(self, table: RpToolsTable, fighter: Fighter) -> None:
+        sheet = table.sheet(fighter.id)
+        sheet.hp = sheet.max_hp = table.rules.hearts_at(sheet.level)
+
+    def on_out(self, table: RpToolsTable, fighter: Fighter, how: Exit, by: str | None) -> None:
+        if how != "removed" and table.rules.rest_seconds:
+            table.sheet(fighter.id).rest_until = table.now + table.rules.rest_seconds
+
+
+RULESET = RpTools()
+
+
+def apply_level(sheet: RpToolsSheet, level: int, rules: RpToolsRules) -> None:
+    """An unhurt sheet stays unhurt; a hurt one is not healed."""
+    hearts = rules.hearts_at(level)
+    sheet.hp = hearts if sheet.hp == sheet.max_hp else min(sheet.hp, hearts)
+    sheet.level, sheet.max_hp = level, hearts
+
+
+def require_own_level(table: RpToolsTable, key: str) -> None:
+    """Refuse unless this player may set their own level now."""
+    if table.rules.staff_set_levels:
+        raise Refusal("staff_only", "Staff set levels here. Ask one of them.")
+    entering.require_free(table, key)
+
+
+def set_level(table: RpToolsTable, key: str, level: int) -> None:
+    require_own_level(table, key)
+    if not 1 <= level <= MAX_LEVEL:
+        raise Refusal("bad_level", f"A level is a whole number from 1 to {MAX_LEVEL}.")
+    sheet = table.sheet(key)
+    before = sheet.level
+    apply_level(sheet, level, table.rules)
+    table.emit("level", key, level=level, before=before, max_hp=sheet.max_hp)
+
+
+def attack(table: RpToolsTable, key: str, target_id: str) -> None:
+    """Roll both sides until they differ. The event lists every pair, ties first."""
+    attacker = order.require_turn(table, key)
+    target = order.require_target(table, attacker, target_id)
+    pool = table.rules.dice
+    rolls = []
+    while True:
+        strike = table.dice.roll(attacker.id, pool.dice, pool.sides, pool.bonus)
+        guard = table.dice.roll(target.id, pool.dice, pool.sides, pool.bonus)
+        rolls += [strike, guard]
+        if strike.total != guard.total:
+            break
+    hit = strike.total > guard.total
+    sheet = table.sheet(target.id)
+    if hit:
+        sheet.hp = max(0, sheet.hp - table.rules.hearts_per_hit)
+    table.emit("attack", attacker.id, target.id, rolls, hit=hit, hp=sheet.hp, max_hp=sheet.max_hp)
+    if sheet.hp == 0:
+        order.take_out(table, target, "defeated", attacker.id)
+    order.end_turn(table)

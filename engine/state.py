@@ -1,0 +1,141 @@
+"""What is remembered between moves. It is stored as it is, so a new field needs a default."""
+
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from engine.dice import Roll
+
+FORMAT_VERSION = 1
+
+
+class Document(Struct, kw_only=True):
+    """Something stored on its own."""
+
+    v: int = FORMAT_VERSION
+
+
+class Avatar(Document):
+    key: str
+    username: str = ""
+    name: str = ""
+    region: str = ""
+    # Goes into the dice, so that repeating a request's id cannot repeat its roll.
+    actions: int = 0
+    banned: bool = False
+
+    @property
+    def shown(self) -> str:
+        return self.name or self.username or self.key[:8]
+
+
+class Sheet(Struct):
+    """Each system adds its own fields."""
+
+    hp: int
+    max_hp: int
+
+
+SheetT = TypeVar("SheetT", bound=Sheet)
+StateT = TypeVar("StateT")
+
+
+class Character(Document, Generic[SheetT]):
+    avatar: str
+    sheet: SheetT
+    # The fight they are in, invited to, asking to join, or judging.
+    fight: str | None = None
+    afk_until: int = 0
+    # Who beat them by forfeit, while the lasting harm from it waits for staff to confirm.
+    forfeit_to: str | None = None
+
+
+Exit = Literal["defeated", "yielded", "forfeited", "removed"]
+
+
+class Fighter(Struct):
+    # An avatar's key, or for an NPC any other id that is unique in the fight.
+    id: str
+    # Names are fixed on entry, so that renaming oneself mid-fight confuses nobody.
+    name: str
+    username: str
+    side: str
+    state: Literal["invited", "standing"] | Exit = "standing"
+    npc: bool = False
+    skips: int = 0
+    away_since: int | None = None
+
+
+class JoinRequest(Struct):
+    fighter: Fighter
+    asked: int
+    # The fighters who have said yes, and no.
+    accepted: list[str] = []
+    declined: list[str] = []
+
+
+Motion = Literal["stop", "pause", "resume"]
+
+
+class Fight(Document, Generic[StateT]):
+    # Unguessable: it is also the address of the fight's public page.
+    id: str
+    system: str
+    region: str
+    # The realm's rule changes as they stood when the fight was opened, as JSON.
+    rules: str
+    opened: int
+    last_active: int
+    state: StateT
+    # "gathering" is a judge's scene that has no post order yet.
+    phase: Literal["challenge", "gathering", "active", "paused", "over"] = "challenge"
+    # In post order. Those who are out stay listed, so that they cannot rejoin.
+    fighters: list[Fighter] = []
+    turn: str | None = None
+    turn_started: int = 0
+    round: int = 0
+    paused_at: int = 0
+    requests: list[JoinRequest] = []
+    votes: dict[Motion, list[str]] = {}
+    title: str = ""
+    judge: str | None = None
+    practice: bool = False
+    quiet: bool = False
+    winners: list[str] = []
+
+    def fighter(self, fighter_id: str | None) -> Fighter | None:
+        for fighter in self.fighters:
+            if fighter.id == fighter_id:
+                return fighter
+        return None
+
+    def standing(self) -> list[Fighter]:
+        return [fighter for fighter in self.fighters if fighter.state == "standing"]
+
+    def player_of(self, fighter: Fighter) -> str:
+        """The avatar who acts for a fighter."""
+        return self.judge if fighter.npc and self.judge else fighter.id
+
+    def played_by(self, avatar: str) -> list[Fighter]:
+        return [fighter for fighter in self.standing() if self.player_of(fighter) == avatar]
+
+    def attending(self) -> list[str]:
+        """The avatars still tied to it: standing, invited, asking to join, or judging."""
+        keys = [f.id for f in self.fighters if not f.npc and f.state in ("standing", "invited")]
+        keys += [request.fighter.id for request in self.requests]
+        return keys if self.judge is None or self.judge in keys else [*keys, self.judge]
+
+
+class Event(Struct):
+    """Something that happened. The service words it into `text`."""
+
+    kind: str
+    time: int
+    actor: str | None = None
+    target: str | None = None
+    rolls: list[Roll] = []
+    # Plain JSON values, which the log shows beside the fields above.
+    facts: dict[str, Any] = {}
+    # The only avatars who may see it. None means anyone.
+    audience: list[str] | None = None
+    text: str = ""

@@ -1,0 +1,201 @@
+"""Everything a move may look at or change, and the hooks by which a system shapes a fight."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Generic, Protocol, TypeVar
+
+from engine.dice import Dice, Roll
+from engine.refusal import Refusal
+from engine.rules import CommonRules, RulesT, rules_in_force
+from engine.state import Avatar, Character, Document, Event, Exit, Fight, Fighter, SheetT, StateT
+
+LedgerT = TypeVar("LedgerT", bound=Document)
+
+
+class World(Protocol):
+    """One system's state in one realm. Asking twice gives the same object."""
+
+    def avatar(self, key: str) -> Avatar | None: ...
+
+    def character(self, key: str) -> Character[Any] | None: ...
+
+    def fight(self, fight_id: str) -> Fight[Any] | None: ...
+
+    def ledger(self, name: str, ledger_type: type[LedgerT]) -> LedgerT:
+        """State shared between characters, such as a faction's posts. Blank until changed."""
+
+    def new_fight_id(self) -> str: ...
+
+    def add_fight(self, fight: Fight[Any]) -> None: ...
+
+
+class Table(Generic[SheetT, RulesT, StateT]):
+    """One move in the making, about at most one fight."""
+
+    common: CommonRules
+    rules: RulesT
+
+    def __init__(
+        self,
+        ruleset: Ruleset[SheetT, RulesT, StateT],
+        world: World,
+        dice: Dice,
+        now: int,
+        rule_changes: str = "{}",
+    ) -> None:
+        self.ruleset = ruleset
+        self.world = world
+        self.dice = dice
+        self.now = now
+        self.events: list[Event] = []
+        self.fight: Fight[StateT] | None = None
+        self.turn_began = False
+        self._rule_changes = rule_changes
+        self._use_rules(rule_changes)
+
+    def _use_rules(self, changes: str) -> None:
+        self.common, self.rules = rules_in_force(
+            changes, self.ruleset.name, self.ruleset.rules_type
+        )
+
+    def sit(self, fight: Fight[StateT]) -> Fight[StateT]:
+        """Make this move about `fight`, under the rules that it began with."""
+        self.fight = fight
+        self._use_rules(fight.rules)
+        return fight
+
+    def open_fight(self, region: str) -> Fight[StateT]:
+        fight = Fight(
+            id=self.world.new_fight_id(),
+            system=self.ruleset.name,
+            region=region,
+            rules=self._rule_changes,
+            opened=self.now,
+            last_active=self.now,
+            state=self.ruleset.state_type(),
+        )
+        self.world.add_fight(fight)
+        return self.sit(fight)
+
+    def require_fight(self) -> Fight[StateT]:
+        if self.fight is None or self.fight.phase == "over":
+            raise Refusal("not_fighting", f"You are not in a fight. {self.ruleset.how_to_start}")
+        return self.fight
+
+    def fight_of(self, key: str) -> Fight[StateT] | None:
+        fight_id = self.character(key).fight
+        return self.world.fight(fight_id) if fight_id else None
+
+    def avatar(self, key: str) -> Avatar:
+        return self.world.avatar(key) or Avatar(key=key)
+
+    def character(self, key: str) -> Character[SheetT]:
+        character = self.world.character(key)
+        if character is None:
+            raise Refusal(
+                "no_character",
+                f"{self.name(key)} has no {self.ruleset.title} character yet. "
+                "Ask them to wear the HUD.",
+            )
+        return character
+
+    def sheet(self, key: str) -> SheetT:
+        return self.character(key).sheet
+
+    def name(self, who: str | None) -> str:
+        """What to call someone in chat, with the username where two fighters look alike."""
+        if who is None:
+            return "Staff"
+        fighters = self.fight.fighters if self.fight else []
+        fighter = self.fight.fighter(who) if self.fight else None
+        if fighter is None:
+            avatar = self.avatar(who)
+            name, username = avatar.shown, avatar.username
+        else:
+            name, username = fighter.name, fighter.username
+        folded = name.casefold()
+        for other in fighters:
+            if other.id != who and other.name.casefold() == folded and username:
+                return f"{name} ({username})"
+        return name
+
+    def emit(
+        self,
+        kind: str,
+        actor: str | None = None,
+        target: str | None = None,
+        rolls: Sequence[Roll] = (),
+        audience: list[str] | None = None,
+        **facts: Any,
+    ) -> Event:
+        event = Event(kind, self.now, actor, target, list(rolls), facts, audience)
+        self.events.append(event)
+        if self.fight:
+            self.fight.last_active = self.now
+        return event
+
+
+AnyTable = Table[Any, Any, Any]
+
+
+class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
+    """A rule system, as the shared fight machinery sees it. Most hooks do nothing by default."""
+
+    name: str
+    title: str
+    sheet_type: type[SheetT]
+    rules_type: type[RulesT]
+    # What a fight remembers beyond its post order. Must be constructible with no arguments.
+    state_type: type[StateT]
+    ledger_type: type[Document] | None = None
+    how_to_start = "Challenge someone to start one."
+    # False for a system with no post order: then nothing is skipped and nothing lies idle.
+    takes_turns = True
+
+    @abstractmethod
+    def new_sheet(self, rules: RulesT) -> SheetT: ...
+
+    @abstractmethod
+    def reset(self, table: Table[SheetT, RulesT, StateT], character: Character[SheetT]) -> None:
+        """Full health, no wounds or effects. Level, role and stats stay."""
+
+    def refresh(self, character: Character[SheetT], rules: RulesT, now: int) -> None:
+        """Bring a sheet just read up to the present: recovery, changed tables."""
+
+    def check_fit(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
+        """Refuse if this character cannot enter a fight now."""
+
+    def is_beaten(self, table: Table[SheetT, RulesT, StateT], key: str) -> bool:
+        """Whether a sheet that staff have edited takes its fighter out."""
+        return table.sheet(key).hp <= 0
+
+    def is_decided(self, table: Table[SheetT, RulesT, StateT]) -> bool:
+        return len({fighter.side for fighter in table.require_fight().standing()}) < 2
+
+    def on_click(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
+        """The player has shown that they are at the keyboard."""
+
+    def on_enter(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
+        """A fighter takes their place, at the start or as a latecomer."""
+
+    def on_turn_start(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
+        """A fighter's turn begins."""
+
+    def on_turn_end(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
+        """A turn is over, whether played, skipped or cut short by leaving."""
+
+    def on_out(
+        self, table: Table[SheetT, RulesT, StateT], fighter: Fighter, how: Exit, by: str | None
+    ) -> None:
+        """A fighter has left the fight."""
+
+    def on_end(self, table: Table[SheetT, RulesT, StateT]) -> None:
+        """The fight is about to end, for whatever reason."""
+
+    def on_erase(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
+        """A character, already out of any fight, is about to be deleted: let go of them."""
+
+    def on_forfeit_confirmed(self, table: Table[SheetT, RulesT, StateT], key: str, by: str) -> None:
+        """Staff have allowed the lasting harm that `Character.forfeit_to` was holding back."""
