@@ -1,0 +1,150 @@
+"""One unit of work in a realm. Its state, log entries, mail and news are committed together."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from engine.dice import Dice
+from engine.state import Avatar, Event
+from engine.table import AnyTable, Table
+from service import delivery
+from service.entry import Entry, receipt_for
+from service.store import directory, layout, log, mail
+from service.store.transaction import Transaction
+from service.store.world import StoredWorld
+from service.text import clip
+
+if TYPE_CHECKING:
+    from service.systems.base import AnySystem
+
+DiceMaker = Callable[[bytes, str, str, int], Dice]
+
+SERVER = "server"
+ANNOUNCER_CHANNEL = -7_400_000
+MAX_MAIL_BYTES = 1000
+MAX_NEWS_BYTES = 500
+
+
+class Action:
+    """Make tables, change them with the engine's moves, then `conclude`."""
+
+    def __init__(
+        self,
+        tx: Transaction,
+        make_dice: DiceMaker,
+        *,
+        avatar: Avatar | None = None,
+        request_id: str | None = None,
+        near: tuple[str, ...] = (),
+        staff: str | None = None,
+    ) -> None:
+        self.tx = tx
+        self.realm = tx.realm
+        self.now = tx.now
+        # Whose HUD is acting, if anyone's.
+        self.avatar = avatar
+        self.near = near
+        # The staff member's name, for the log, when staff power is being used.
+        self.staff = staff
+        # Whether a HUD will say the result in local chat.
+        self.aloud = avatar is not None
+        self.undoable = True
+        self.entries: list[Entry] = []
+        # For the acting HUD: lines to say, lines to tell, and (channel, key) pairs to poke.
+        self.said: list[str] = []
+        self.told: list[str] = []
+        self.pokes: dict[tuple[int, str], None] = {}
+        self._key = avatar.key if avatar else SERVER
+        self._request_id = request_id or secrets.token_hex(16)
+        self._count = avatar.actions if avatar else 0
+        self._seed = tx.realm.seed_at(tx.now)
+        self._dice = make_dice(self._seed, self._key, self._request_id, self._count)
+        self._tables: list[tuple[AnySystem, AnyTable]] = []
+        self._notes: list[Event] = []
+
+    def world(self, system: AnySystem, catching_up: bool = False) -> StoredWorld:
+        return StoredWorld(self.tx, system.ruleset, catching_up)
+
+    def table(self, system: AnySystem, world: StoredWorld | None = None) -> AnyTable:
+        """A new table, about no fight yet. Each table with events becomes one log entry."""
+        world = world or self.world(system)
+        table = Table(system.ruleset, world, self._dice, self.now, world.rule_changes)
+        self._tables.append((system, table))
+        return table
+
+    def table_of(self, system: AnySystem, key: str, world: StoredWorld | None = None) -> AnyTable:
+        """A table about this character's fight, if they are in one."""
+        table = self.table(system, world)
+        if fight := table.fight_of(key):
+            table.sit(fight)
+        return table
+
+    def event_count(self) -> int:
+        return len(self._notes) + sum(len(table.events) for _, table in self._tables)
+
+    def note(self, kind: str, text: str, target: str | None = None, **facts: Any) -> None:
+        """Log something that belongs to no system, such as a ban. Only staff can read it."""
+        actor = self.avatar.key if self.avatar else None
+        self._notes.append(Event(kind, self.now, actor, target, [], facts, [], text))
+
+    def mail(self, system: AnySystem, key: str, text: str, region: str | None = None) -> None:
+        """Put a line in a character's mailbox and poke them. `region` saves looking it up."""
+        if region is None:
+            avatar = self.tx.peek(layout.AVATARS, key, Avatar)
+            region = avatar.region if avatar else ""
+        mail.send(self.tx, system.name, key, region, clip(text, MAX_MAIL_BYTES))
+        self.poke(system, key)
+
+    def poke(self, system: AnySystem, key: str) -> None:
+        self.pokes[system.link_channel, key] = None
+
+    def announce(self, region: str, text: str, time: int | None = None) -> None:
+        mail.send_news(self.tx, region, time or self.now, clip(text, MAX_NEWS_BYTES))
+        known = directory.region(self.tx, region) if self.avatar else None
+        if known and known.announcer:
+            # First, so that it is never the poke that a full reply leaves out.
+            self.pokes = {(ANNOUNCER_CHANNEL, known.announcer): None, **self.pokes}
+
+    def conclude(self) -> None:
+        """Word the events, log them, and tell everyone who should know. Then only commit."""
+        eventful = [(system, table) for system, table in self._tables if table.events]
+        for _, table in eventful:
+            if table.fight and table.fight.phase == "over":
+                self.tx.archive(table.fight.id)
+        # An undo puts back all that the commit changed, so it must be one entry's doing.
+        undoable = self.undoable and len(eventful) == 1
+        for system, table in eventful:
+            for event in table.events:
+                event.text = event.text or system.word(table, event)
+            fight = table.fight
+            entry = self._entry(system.name, table.events, system.line(table))
+            entry.fight = fight.id if fight else None
+            entry.region = fight.region if fight else entry.region
+            self._log(entry, undoable)
+            delivery.deliver(self, system, table, entry)
+        if self._notes:
+            self._log(self._entry(None, self._notes, ""), undoable=False)
+        if self.avatar and self.entries:
+            self.avatar.actions += 1
+
+    def _entry(self, system: str | None, events: list[Event], line: str) -> Entry:
+        return Entry(
+            time=self.now,
+            system=system,
+            fight=None,
+            region=self.avatar.region if self.avatar else "",
+            avatar=self._key,
+            request=self._request_id,
+            count=self._count,
+            events=events,
+            line=line,
+            staff=self.staff,
+            part=len(self.entries),
+        )
+
+    def _log(self, entry: Entry, undoable: bool) -> None:
+        entry.receipt = receipt_for(self._seed, entry.sealed())
+        self.entries.append(entry)
+        self.tx.log(entry, log.subjects_of(entry), undoable)

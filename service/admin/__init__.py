@@ -1,0 +1,14 @@
+"""The admin API. Importing a module of routes is what adds them."""
+
+from importlib import import_module
+
+from service.admin.routing import blueprint
+from service.systems import extensions
+
+_ROUTE_MODULES = ["announcements", "characters", "history", "huds"]
+
+for _name in _ROUTE_MODULES:
+    import_module(f"service.admin.{_name}")
+extensions("admin")
+
+__all__ = ["blueprint"]

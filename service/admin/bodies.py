@@ -1,0 +1,55 @@
+"""Reading a request's body the way `curl -d` sends it: JSON or a form, whatever its type says."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgspec
+from flask import request
+from marshmallow import RAISE, Schema, ValidationError
+
+from service.admin.errors import ApiError
+from service.text import clean, clip
+from service.validation import describe
+
+MAX_BODY_BYTES = 256 * 1024
+
+
+def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
+    request.max_content_length = limit + 1
+    too_large = ApiError(413, "too_large", f"The body may be at most {limit:,} bytes.")
+    if (request.content_length or 0) > limit:
+        raise too_large
+    if request.mimetype == "multipart/form-data":
+        return request.form.to_dict()
+    if len(data := request.get_data()) > limit:
+        raise too_large
+    try:
+        text = data.decode("utf-8-sig").strip()
+        if not text.startswith(("{", "[", "'{", '"')):
+            return dict(parse_qsl(text, keep_blank_values=True, errors="strict"))
+        body = msgspec.json.decode(text)
+    except UnicodeError:
+        raise ApiError(400, "bad_body", "The body is not UTF-8 text.") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        problem = f"The body looks like JSON but is not ({error}). Check its quotes."
+        raise ApiError(400, "bad_body", problem) from None
+    if not isinstance(body, dict):
+        raise ApiError(400, "bad_body", "The body must be a JSON object, or form fields.")
+    return body
+
+
+def load(schema: Schema, data: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate, naming each bad field and what it may be."""
+    allowed = [field.data_key or name for name, field in schema.load_fields.items()]
+    unknown = [clip(clean(name), 40) for name in data if name not in allowed]
+    if unknown and schema.unknown == RAISE:
+        problem = (
+            f"Unknown field: {', '.join(unknown[:5])}. Allowed: {', '.join(allowed) or 'none'}."
+        )
+        raise ApiError(400, "unknown_field", problem, choices=allowed)
+    try:
+        loaded: dict[str, Any] = schema.load(data)
+    except ValidationError as error:
+        raise ApiError(400, "bad_value", f"{describe(error)}.") from None
+    return loaded

@@ -1,0 +1,31 @@
+"""The one shape of an admin error: `{"error": {"code": ..., "message": ...}}`."""
+
+from typing import Any
+
+from flask import Response, jsonify
+
+from engine.refusal import Refusal
+from service.operations import NotFound
+
+
+class ApiError(Exception):
+    def __init__(self, status: int, code: str, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+        self.message = message
+        self.details = details
+
+    @classmethod
+    def of(cls, refusal: Refusal) -> "ApiError":
+        """404 for what does not exist, 400 for a `bad_` code, and otherwise 409."""
+        if isinstance(refusal, NotFound):
+            return cls(404, refusal.code, refusal.text, choices=refusal.choices)
+        return cls(400 if refusal.code.startswith("bad_") else 409, refusal.code, refusal.text)
+
+    def response(self) -> Response:
+        response = jsonify(error={"code": self.code, "message": self.message, **self.details})
+        response.status_code = self.status
+        if self.status == 401:
+            response.headers["WWW-Authenticate"] = "Bearer"
+        return response

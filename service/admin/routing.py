@@ -1,0 +1,109 @@
+"""Declaring an admin route once: its address, its schemas, and that it needs a token."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from flask import Blueprint, Response, jsonify, request
+from marshmallow import Schema
+
+from engine.refusal import Refusal
+from service.action import Action
+from service.admin.auth import OWNER, holder_of
+from service.admin.bodies import load, read_body
+from service.admin.errors import ApiError
+from service.referee import Referee, current_referee
+from service.store.realms import UnknownRealm
+from service.text import clean, clip
+
+T = TypeVar("T")
+View = Callable[..., Any]
+
+blueprint = Blueprint("admin", __name__)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    rule: str
+    view: View
+    query: type[Schema] | None
+    body: type[Schema] | None
+    reply: type[Schema] | None
+    owner_only: bool
+
+
+ROUTES: list[Route] = []
+
+
+@dataclass(frozen=True)
+class Call:
+    """An authenticated request, with its query and body validated."""
+
+    referee: Referee
+    realm: str
+    staff: str
+    query: dict[str, Any]
+    body: dict[str, Any]
+
+    def run(self, work: Callable[[Action], T]) -> T:
+        return self.referee.run(self.realm, work, self.staff)
+
+
+def route(
+    method: str,
+    path: str,
+    *,
+    query: type[Schema] | None = None,
+    body: type[Schema] | None = None,
+    reply: type[Schema] | None = None,
+    owner_only: bool = False,
+) -> Callable[[View], View]:
+    """Add a route below `/v1/realms/<realm>`, or at `path` itself if that starts with `/v1`.
+
+    The view takes a `Call` and the path's other parts, and returns JSON or a Response.
+    """
+    rule = path if path.startswith("/v1") else f"/v1/realms/<realm>{path}"
+
+    def register(view: View) -> View:
+        declared = Route(method, rule, view, query, body, reply, owner_only)
+        ROUTES.append(declared)
+        endpoint = f"{view.__module__}.{view.__name__}".replace(".", "_")
+        blueprint.add_url_rule(
+            rule, endpoint, lambda **parts: _serve(declared, parts), methods=[method]
+        )
+        return view
+
+    return register
+
+
+def _serve(declared: Route, parts: dict[str, str]) -> Response:
+    referee = current_referee()
+    realm = parts.pop("realm", "").lower()
+    try:
+        staff = _authenticate(referee, realm, declared.owner_only)
+        query = load((declared.query or Schema)(), request.args.to_dict())
+        body = load(declared.body(), read_body()) if declared.body else {}
+        result = declared.view(Call(referee, realm, staff, query, body), **parts)
+        response = result if isinstance(result, Response) else jsonify(result)
+    except ApiError as error:
+        response = error.response()
+    except Refusal as refusal:
+        response = ApiError.of(refusal).response()
+    except UnknownRealm:
+        known = referee.store.realm_names()
+        problem = f"There is no realm '{clip(clean(realm), 40)}'. Realms: {', '.join(known)}."
+        response = ApiError(404, "unknown_realm", problem, choices=known).response()
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _authenticate(referee: Referee, realm: str, owner_only: bool) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+    holder = holder_of(referee, token.strip(), realm) if scheme.lower() == "bearer" else None
+    if holder is None:
+        problem = "Send a valid admin token in the header 'Authorization: Bearer TOKEN'."
+        raise ApiError(401, "unauthorized", problem)
+    if owner_only and holder != OWNER:
+        raise ApiError(403, "owner_only", "Only the host's own admin token can do that.")
+    return holder

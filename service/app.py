@@ -1,0 +1,68 @@
+"""The Flask application, and the one place where its parts are wired together."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from flask import Flask, Response, jsonify
+from flask.json.provider import DefaultJSONProvider
+from redis import RedisError
+from werkzeug.exceptions import HTTPException
+
+from engine.dice import SeededDice
+from service import admin
+from service.action import DiceMaker
+from service.admin.errors import ApiError
+from service.hud import routes as hud_routes
+from service.referee import Referee, TooBusy, current_referee
+from service.settings import Settings
+from service.store.realms import Store
+from service.store.scripts import Client
+
+logger = logging.getLogger("knucklebone")
+
+
+class _ReadableJson(DefaultJSONProvider):
+    """Staff read these replies in a terminal."""
+
+    compact = False
+    ensure_ascii = False
+    sort_keys = False
+
+
+def create_app(
+    settings: Settings,
+    client: Client,
+    clock: Callable[[], float] = time.time,
+    dice: DiceMaker = SeededDice,
+) -> Flask:
+    app = Flask("service", static_folder=None)
+    app.json = _ReadableJson(app)
+    # A redirect would lose a script's POST.
+    app.url_map.merge_slashes = False
+    app.url_map.strict_slashes = False
+    app.extensions["knucklebone"] = Referee(settings, Store(client), clock, dice)
+    app.register_blueprint(hud_routes.blueprint)
+    app.register_blueprint(admin.blueprint)
+    app.add_url_rule("/healthz", view_func=_health)
+    app.register_error_handler(Exception, _error)
+    return app
+
+
+def _health() -> Response:
+    current_referee().store.ping()
+    return jsonify(status="ok")
+
+
+def _error(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        code = error.name.lower().replace(" ", "_")
+        response = ApiError(error.code or 500, code, error.description or error.name).response()
+        response.headers.extend((name, v) for name, v in error.get_headers() if name == "Allow")
+        return response
+    if isinstance(error, RedisError | OSError | TooBusy):
+        logger.warning("the store did not answer: %r", error)
+        problem = "The store did not answer. Check whether your change was made, then try again."
+        return ApiError(503, "unavailable", problem).response()
+    logger.error("unexpected error", exc_info=error)
+    return ApiError(500, "internal", "Something went wrong. The server's log says what.").response()

@@ -1,0 +1,1 @@
+"""The routes that scripts call: signing, the wire format, and the command language."""

@@ -1,0 +1,71 @@
+"""Giving each region's news to one announcer at a time."""
+
+from engine.phrases import duration
+from service.action import ANNOUNCER_CHANNEL
+from service.hud.dispatch import Authenticate
+from service.hud.wire import Reply, seen_position, seen_token
+from service.referee import Referee
+from service.store import layout, mail
+from service.store.directory import Region
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+from service.text import fold
+
+
+def answer(
+    referee: Referee,
+    realm: str,
+    authenticate: Authenticate,
+    *,
+    region_name: str,
+    announcer: str,
+    seen: str,
+) -> str:
+    def attempt() -> str:
+        tx = referee.open(realm)
+        credential = authenticate(tx.realm, tx.now)
+        reply = Reply(ANNOUNCER_CHANNEL)
+        closing = _serve(tx, reply, region_name, announcer, seen, credential.until)
+        tx.commit()
+        return reply.close(*closing)
+
+    return referee.retrying(realm, attempt)
+
+
+def _serve(
+    tx: Transaction, reply: Reply, name: str, announcer: str, seen: str, key_until: int | None
+) -> list[str]:
+    epoch = tx.realm.epoch
+    region = tx.get(layout.REGIONS, fold(name), Region) or Region(name=name)
+    news = mail.read_news(tx, name)
+    confirmed = seen_position(epoch, region.confirmed)
+    position = seen_position(epoch, seen)
+    warning = f"|Replace this script within {duration(key_until - tx.now)}" if key_until else ""
+
+    if region.announcer != announcer and region.on_duty(tx.now):
+        reply.add(f"hover Announcer: standing by{warning}")
+        # Its own position stays put, so that on taking over it goes by what was confirmed.
+        start = news.clock if confirmed is None else confirmed
+        return [f"seen {seen_token(epoch, start)}"]
+
+    if position is None or position > news.clock:
+        # After a restore everything in the box is new. With no position at all, start from now.
+        position = 0 if position is None and _is_from_before_restore(seen) else news.clock
+    if confirmed is not None and confirmed <= news.clock:
+        position = max(position, confirmed)
+    region.announcer, region.announcer_heard = announcer, tx.now
+    region.confirmed = seen_token(epoch, position)
+    tx.put(layout.REGIONS, fold(name), region)
+
+    reply.add(f"hover Announcer: on duty{warning}")
+    waiting = any(item.position > position for item in news.items)
+    reached = reply.add_mail("announce", news, position, may_clip=True)
+    unread = [(SYSTEMS[system].link_channel, avatar) for system, avatar in mail.unread_in(tx, name)]
+    # Those who never fetch must not crowd out the rest, so each call starts somewhere else.
+    first = tx.now * 7 % len(unread) if unread else 0
+    reply.add_pokes(unread[first:] + unread[:first])
+    return [f"seen {seen_token(epoch, reached)}", *(["more"] if waiting else [])]
+
+
+def _is_from_before_restore(seen: str) -> bool:
+    return seen_position(seen.partition(".")[0], seen) is not None

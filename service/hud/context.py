@@ -1,0 +1,221 @@
+"""What a command's handler is given: who is asking, the table, and ways to answer."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic
+
+from msgspec import Struct
+
+from engine.refusal import Refusal
+from engine.rules import MINUTE, RulesT
+from engine.state import Avatar, SheetT, StateT
+from engine.table import Table
+from service.entry import ALPHABET
+from service.hud.menus import Button, Menu
+from service.hud.naming import Candidate, best_matches, the_one
+from service.store import directory, layout
+from service.text import clip, fold, is_key, username_of
+
+if TYPE_CHECKING:
+    from service.action import Action
+    from service.hud.command import Commands
+    from service.settings import Settings
+    from service.systems.base import System
+
+CODE_SECONDS = 5 * MINUTE
+_TELL_PAGE_BYTES = 1300
+_NAME_SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
+
+
+class _Code(Struct):
+    command: str
+    about: str
+    code: str
+    until: int
+
+
+@dataclass
+class Context(Generic[SheetT, RulesT, StateT]):
+    action: Action
+    system: System[SheetT, RulesT, StateT]
+    # About the player's own fight, if they are in one.
+    table: Table[SheetT, RulesT, StateT]
+    commands: Commands
+    settings: Settings
+    avatar: Avatar
+    # Signed with the staff key, by someone on the staff list.
+    staff: bool
+    # The HUD has no mailbox position, or has mail coming in this reply.
+    fresh: bool
+    has_mail: bool
+    page: int = 1
+    # Turning a page must never make a move, even if the menu has gone stale.
+    paging: bool = False
+    told: list[str] = field(default_factory=list)
+    menu: Menu | None = None
+    question: str | None = None
+
+    @property
+    def me(self) -> str:
+        return self.avatar.key
+
+    @property
+    def near(self) -> tuple[str, ...]:
+        return self.action.near
+
+    @property
+    def trusted(self) -> bool:
+        """Whether this player's scenes may cause what outlasts them."""
+        return self.staff or self.me in self.action.realm.gms
+
+    def tell(self, text: str) -> None:
+        self.told.append(text)
+
+    def tell_pages(self, lines: Sequence[str], source: str) -> None:
+        """Tell many lines, a reply's worth at a time. `source` is the command that lists them."""
+        pages: list[list[str]] = [[]]
+        size = 0
+        for line in lines:
+            size += (cost := len(line.encode()) + len("tell \n"))
+            if size > _TELL_PAGE_BYTES and pages[-1]:
+                pages.append([])
+                size = cost
+            pages[-1].append(line)
+        number = min(self.page, len(pages))
+        self.told += pages[number - 1]
+        if number < len(pages):
+            more = Button("Next »", f"page {number + 1} {source}")
+            self.show(f"That was page {number} of {len(pages)}.", [more])
+
+    def show(self, text: str, buttons: Sequence[Button], source: str = "menu") -> None:
+        self.menu = Menu(text, buttons, source)
+
+    def ask(self, command: str, prompt: str) -> None:
+        """Open a text box whose answer completes `command`."""
+        hint = self.system.typed(f"{command} …")
+        self.question = f"{command}|{clip(prompt, 300)}|(Or type: {clip(hint, 150)})"
+
+    def confirmed(self, command: str, answer: str, warning: str, about: str = "") -> bool:
+        """Whether `answer` is the one-time code for `command`. With no answer, issue one.
+
+        A disguised chat link can make a player type a command, but not a code that it cannot
+        know. `about` ties the code to what was warned of; by default, to this fight.
+        """
+        tx, name = self.action.tx, f"code:{self.me}:{self.system.name}"
+        about = about or (self.table.fight.id if self.table.fight else "")
+        if not answer:
+            code = "".join(secrets.choice(ALPHABET) for _ in range(5))
+            tx.put_expiring(name, _Code(command, about, code, tx.now + CODE_SECONDS), CODE_SECONDS)
+            self.tell(f"{warning} To confirm, type: {self.system.typed(f'{command} {code}')}")
+            self.show(warning, [Button("Confirm", f"{command} {code}"), Button("Back", "menu")])
+            return False
+        issued = tx.get(name, "", _Code)
+        if (
+            issued is None
+            or issued.until < tx.now
+            or (issued.command, issued.about, issued.code) != (command, about, answer.upper())
+        ):
+            raise Refusal(
+                "bad_code", f"That code is wrong or used up. For a new one, say: {command}"
+            )
+        tx.put(name, "", None)
+        return True
+
+    def nearby(self) -> list[Avatar]:
+        """Those in chat range who have a character in this system, nearest first."""
+        tx, characters = self.action.tx, layout.characters(self.system.name)
+        tx.prefetch(characters, self.near)
+        return directory.avatars(tx, [key for key in self.near if tx.raw(characters, key)])
+
+    def who(self, text: str) -> str:
+        """The id meant by a key, a username, or the start of a name. The closest circle wins."""
+        text = text.strip(" ,.'＠")
+        if not text:
+            raise Refusal("name_needed", "Say whom you mean, by name or username.")
+        if fold(text) in ("me", "myself"):
+            return self.me
+        if is_key(text.lower()):
+            return text.lower()
+        fight = self.table.fight
+        fighters = [*fight.fighters, *(r.fighter for r in fight.requests)] if fight else []
+        # Opponents before oneself, so that Sam's `attack s` can mean Susan.
+        present = [Candidate.of(f) for f in fighters if f.id != self.me and f.state == "standing"]
+        matches = best_matches(text, [Candidate.of(fighter) for fighter in fighters])
+        exact = [c for c in matches if fold(text) == c.id or username_of(text) == c.username]
+        if matches:
+            return the_one(text, exact or [c for c in matches if c in present] or matches)
+        return the_one(text, self._strangers(text))
+
+    def _strangers(self, text: str) -> list[Candidate]:
+        tx = self.action.tx
+        known = directory.with_name_starting(tx, text)
+        here = [avatar for avatar in known if fold(avatar.region) == fold(self.avatar.region)]
+        circles = [self.nearby(), [a for a in here if a.key != self.me], known]
+        named = [avatar for avatar in known if avatar.username == username_of(text)]
+        # A full username is never taken for the start of another's, unless its owner is far away.
+        if any(avatar in here or avatar.key in self.near for avatar in named):
+            circles.insert(0, named)
+        for circle in circles:
+            if matches := best_matches(text, [Candidate.of(avatar) for avatar in circle]):
+                return matches
+        return []
+
+    def several(self, text: str) -> list[str]:
+        """The ids meant by `susan`, `Susan Smith, bill`, `susan and bill` or `susan bill`."""
+        if len(text.split()) > 3 * self.table.common.max_fighters:
+            raise Refusal("fight_full", f"A fight holds at most {self.table.common.max_fighters}.")
+        if whole := self._who_if_known(text):
+            return [whole]
+        found = []
+        for part in filter(None, _NAME_SEPARATORS.split(text)):
+            words = part.split()
+            while words:
+                # The longest run of words that names someone, so that a surname is not a person.
+                for length in range(min(len(words), 4), 1, -1):
+                    if key := self._who_if_known(" ".join(words[:length])):
+                        break
+                else:
+                    length, key = 1, self.who(words[0])
+                found.append(key)
+                del words[:length]
+        return found or [self.who("")]
+
+    def _who_if_known(self, text: str) -> str | None:
+        try:
+            return self.who(text)
+        except Refusal as refusal:
+            if refusal.code != "unknown_name":
+                raise
+            return None
+
+    def pick(self, text: str, command: str, ids: Iterable[str], source: str = "") -> None:
+        """Show a button for each id, which sends `command` with it."""
+        people = [self._candidate(who) for who in ids]
+        names = [fold(clip(person.name, 12)) for person in people]
+        buttons = [
+            # A dialog shows about ten letters, so where those match, the username tells more.
+            Button(
+                person.username if names.count(name) > 1 and person.username else person.name,
+                f"{command} {person.id}",
+            )
+            for person, name in zip(people, names, strict=True)
+        ]
+        self.show(text, buttons, source or command)
+
+    def _candidate(self, who: str) -> Candidate:
+        fighter = self.table.fight.fighter(who) if self.table.fight else None
+        return Candidate.of(fighter or self.table.avatar(who))
+
+    def readable(self, command: str) -> str:
+        """A button's command as someone would type it, with usernames for keys."""
+        return " ".join(
+            (self._candidate(word).username or word) if is_key(word) else word
+            for word in command.split()
+        )
+
+
+AnyContext = Context[Any, Any, Any]

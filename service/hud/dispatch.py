@@ -1,0 +1,240 @@
+"""From a checked request to its reply, acting exactly once."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from msgspec import Struct, structs
+
+from engine import pacing
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.state import Avatar
+from service.action import Action
+from service.hud import menus
+from service.hud.command import Command, Commands, split_verb, whole_number
+from service.hud.commands import EVERY_SYSTEM
+from service.hud.context import AnyContext, Context
+from service.hud.request import Credential, HudRequest, Rejected
+from service.hud.wire import Result, denial, directive, hud_reply, seen_position
+from service.realm import Realm
+from service.referee import Referee
+from service.store import directory, layout
+from service.store.realms import Revision
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+
+# Says which key signed the request, or raises Rejected.
+Authenticate = Callable[[Realm, int], Credential]
+
+_ECHO_SECONDS = 2
+_ECHO_MEMORY = 8
+_BARE_DICE = re.compile(r"[0-9]*d[0-9%]")
+
+
+class _Heard(Struct, array_like=True):
+    command: str
+    object: str
+    time: int
+
+
+def authenticated(
+    referee: Referee, realm: str, now: int, authenticate: Authenticate
+) -> tuple[Revision, Credential]:
+    revision = referee.store.cached_realm(realm)
+    try:
+        return revision, authenticate(revision.realm, now)
+    except Rejected:
+        # The key may be newer than this worker's copy of the realm.
+        revision = referee.store.realm(realm)
+        return revision, authenticate(revision.realm, now)
+
+
+def answer(referee: Referee, request: HudRequest, authenticate: Authenticate) -> str:
+    """The reply's text. Raises Rejected, UnknownRealm, TooBusy, or the store's own errors."""
+    return referee.retrying(request.realm, lambda: _Attempt(referee, request, authenticate).reply())
+
+
+@cache
+def _commands(system: str) -> Commands:
+    return Commands(SYSTEMS[system].commands, EVERY_SYSTEM)
+
+
+class _Attempt:
+    """One try at a request, over one reading of the store."""
+
+    def __init__(self, referee: Referee, request: HudRequest, authenticate: Authenticate) -> None:
+        self.referee = referee
+        self.request = request
+        self.system = SYSTEMS[request.system]
+        now = referee.now()
+        revision, self.credential = authenticated(referee, request.realm, now, authenticate)
+        seen = seen_position(revision.realm.epoch, request.seen)
+        self.tx, self.inbox, requests = referee.store.open_for_hud(
+            revision,
+            now,
+            avatar=request.avatar,
+            system=request.system,
+            region=request.region,
+            request_id=request.id,
+            seen=seen,
+            heard=request.heard is not None,
+        )
+        if requests > referee.settings.rate_limit:
+            raise Rejected(429, "too_many", "Too many requests. Wait 20 seconds.")
+        # A position in the future is from data that the store has since lost.
+        self.seen = seen if seen is not None and seen <= self.inbox.clock else None
+
+    def reply(self) -> str:
+        request = self.request
+        reply_key = layout.reply(request.avatar, request.id)
+        context = self._context(self.tx)
+        result = self.tx.get(reply_key, "", Result)
+        if result is None:
+            context, result, refused = self._act(context)
+            tx = context.action.tx
+            # A refusal is kept too, or a late copy of the request could succeed unseen.
+            if refused or context.action.entries or tx.has_changes():
+                tx.put_expiring(reply_key, result, layout.REPLY_SECONDS)
+        hover = self.system.hover(context.table, request.avatar)
+        context.action.tx.commit()
+        return hud_reply(
+            result,
+            channel=self.system.link_channel,
+            hover=hover,
+            notices=self._notices(),
+            inbox=self.inbox,
+            epoch=self.tx.realm.epoch,
+            position=self.inbox.clock if self.seen is None else self.seen,
+            mail_first=request.cmd.casefold() == "sync",
+        )
+
+    def _context(self, tx: Transaction) -> AnyContext:
+        request = self.request
+        avatar = _meet(tx, request)
+        action = Action(
+            tx, self.referee.make_dice, avatar=avatar, request_id=request.id, near=request.near
+        )
+        world = action.world(self.system)
+        world.ensure_character(avatar.key)
+        return Context(
+            action=action,
+            system=self.system,
+            table=action.table_of(self.system, avatar.key, world),
+            commands=_commands(request.system),
+            settings=self.referee.settings,
+            avatar=avatar,
+            staff=self.credential.scope == "staff" and avatar.key in tx.realm.staff,
+            fresh=self.seen is None,
+            has_mail=bool(self.inbox.items),
+        )
+
+    def _act(self, context: AnyContext) -> tuple[AnyContext, Result, bool]:
+        if context.avatar.banned:
+            return context, Result([denial("banned", "You are banned here. Ask staff why.")]), False
+        if self._is_echo(context.action.tx):
+            return context, Result(), False
+        command = None
+        try:
+            command, rest = _parse(context, self.request.cmd)
+            _run(context, command, rest)
+        except Refusal as refusal:
+            # Start again from what was read: only the click itself still counts.
+            context = self._context(self.tx.again())
+            if not (command and command.automatic):
+                pacing.click(context.table, context.me)
+            result = self._conclude(context)
+            result.lines.insert(0, denial(refusal.code, refusal.text))
+            return context, result, True
+        if context.action.event_count() or context.action.tx.has_changes():
+            self._remember_heard(context.action.tx)
+        return context, self._conclude(context), False
+
+    def _conclude(self, context: AnyContext) -> Result:
+        action = context.action
+        action.conclude()
+        lines = [directive("say", line) for line in action.said]
+        lines += [directive("tell", line) for line in action.told + context.told]
+        result = Result(lines, pokes=list(action.pokes))
+        if context.question:
+            result.dialog = [f"ask {context.question}"]
+            if self.request.typed:
+                result.hint = context.question.partition("|")[2].replace("|", " ")
+        elif context.menu and context.menu.buttons:
+            page = menus.page_of(context.menu, context.page)
+            result.dialog = menus.dialog_lines(page)
+            if self.request.typed:
+                choices = " · ".join(context.readable(button.command) for button in page.buttons)
+                result.hint = (
+                    f"{page.text.replace('|', ' ')} After /{self.system.channel}: {choices}"
+                )
+        return result
+
+    def _heard_before(self, tx: Transaction) -> list[_Heard]:
+        name = layout.heard(self.request.avatar, self.request.system)
+        return tx.get(name, "", list[_Heard]) or []
+
+    def _is_echo(self, tx: Transaction) -> bool:
+        """Whether another HUD on this avatar heard the same words and has acted on them."""
+        request = self.request
+        return request.heard is not None and any(
+            heard.command == request.cmd
+            and heard.object != request.object
+            and abs(heard.time - request.heard) <= _ECHO_SECONDS
+            for heard in self._heard_before(tx)
+        )
+
+    def _remember_heard(self, tx: Transaction) -> None:
+        request = self.request
+        if request.heard is not None:
+            recent = [*self._heard_before(tx), _Heard(request.cmd, request.object, request.heard)]
+            name = layout.heard(request.avatar, request.system)
+            tx.put_expiring(name, recent[-_ECHO_MEMORY:], layout.REPLY_SECONDS)
+
+    def _notices(self) -> list[str]:
+        until = self.credential.until
+        if until is None or self.request.cmd.casefold() == "sync":
+            return []
+        return [f"This HUD stops working in {duration(until - self.tx.now)}. Get a new one."]
+
+
+def _parse(context: AnyContext, text: str) -> tuple[Command, str]:
+    verb, rest = split_verb(text or "menu")
+    if verb == "page":
+        number, _, inner = rest.partition(" ")
+        context.page = max(whole_number(number, "A page"), 1)
+        context.paging = True
+        verb, rest = split_verb(inner or "menu")
+    if _BARE_DICE.match(verb):
+        verb, rest = "roll", f"{verb} {rest}"
+    return context.commands.find(verb), rest
+
+
+def _run(context: AnyContext, command: Command, rest: str) -> None:
+    if command.staff:
+        if not context.staff:
+            raise Refusal("staff_only", "That needs a staff HUD and a place on the staff list.")
+        context.action.staff = context.avatar.username or context.me
+        context.action.aloud = False
+    if not command.automatic:
+        pacing.click(context.table, context.me)
+    events = context.action.event_count()
+    command.run(context, rest)
+    if context.paging and context.action.event_count() != events:
+        raise Refusal("stale_menu", "That menu is out of date. Click the dice again.")
+
+
+def _meet(tx: Transaction, request: HudRequest) -> Avatar:
+    """The avatar, made or brought up to date."""
+    known = tx.get(layout.AVATARS, request.avatar, Avatar)
+    avatar = known or Avatar(key=request.avatar)
+    username = request.username or avatar.username
+    name = request.name or avatar.name or request.legacy_name
+    if known is None or (username, name) != (avatar.username, avatar.name):
+        before = structs.replace(known) if known else None
+        avatar.username, avatar.name = username, name
+        directory.reindex(tx, before, avatar)
+        tx.put(layout.AVATARS, avatar.key, avatar)
+    avatar.region = request.region
+    directory.note_region(tx, request.region)
+    return avatar

@@ -1,0 +1,196 @@
+"""Reading and checking what a script sends."""
+
+import base64
+import hmac
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
+
+from service.realm import Realm, Scope
+from service.systems import SYSTEMS
+from service.text import clean, clean_name, is_key, username_of
+from service.validation import describe
+
+MAX_BODY_BYTES = 8192
+MAX_COMMAND_BYTES = 1024
+MAX_NEAR = 20
+CLOCK_TOLERANCE = 120
+
+_NAMES_NOT_LOADED = ("???", "Loading...", "(Loading...)", "(???)")
+_REGION_CORNER = re.compile(r"\(\s*-?\d+\s*,\s*-?\d+\s*\)\s*$")
+
+
+class Rejected(Exception):
+    """A request that never reached the rules."""
+
+    def __init__(self, status: int, code: str, text: str) -> None:
+        self.status = status
+        self.code = code
+        self.text = text
+
+
+@dataclass(slots=True)
+class HudRequest:
+    """A command and who sent it. Every text in it has been cleaned."""
+
+    realm: str
+    system: str
+    id: str
+    cmd: str
+    avatar: str
+    username: str
+    region: str
+    name: str = ""
+    legacy_name: str = ""
+    object: str = ""
+    near: tuple[str, ...] = ()
+    seen: str = ""
+    heard: int | None = None
+    typed: bool = False
+
+
+class Credential(NamedTuple):
+    scope: Scope
+    # When the key stops working, if it has been rotated.
+    until: int | None = None
+
+
+class _Keys(fields.Field[tuple[str, ...]]):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        keys = value.lower().replace(",", " ").split()
+        if len(keys) > MAX_NEAR:
+            raise ValidationError(f"holds at most {MAX_NEAR} keys")
+        if not all(map(is_key, keys)):
+            raise ValidationError("must be avatar keys joined by commas")
+        return tuple(dict.fromkeys(keys))
+
+
+def _fits_chat(command: str) -> None:
+    if len(command.encode()) > MAX_COMMAND_BYTES:
+        raise ValidationError(f"is longer than {MAX_COMMAND_BYTES} bytes")
+
+
+class SignedForm(Schema):
+    class Meta:
+        # A newer script may send more than this version knows.
+        unknown = EXCLUDE
+
+    realm = fields.String(required=True)
+    id = fields.String(
+        required=True,
+        validate=validate.Regexp(r"[A-Za-z0-9-]{1,64}\Z", error="is 1 to 64 of A-Z a-z 0-9 -"),
+    )
+    time = fields.Integer(required=True)
+    seen = fields.String(load_default="")
+
+
+class HudForm(SignedForm):
+    system = fields.String(
+        required=True, validate=validate.OneOf(SYSTEMS, error="must be one of {choices}")
+    )
+    cmd = fields.String(required=True, validate=_fits_chat)
+    name = fields.String(load_default="")
+    near = _Keys(load_default=())
+    heard = fields.Integer(load_default=None, validate=validate.Range(0, 2**40))
+    typed = fields.Boolean(load_default=False)
+
+
+class Signed:
+    """A script's call: its form, its simulator's headers, and its signature."""
+
+    def __init__(self, environ: Mapping[str, Any], body: bytes, schema: Schema) -> None:
+        self._environ = environ
+        owner = environ.get("HTTP_X_SECONDLIFE_OWNER_KEY", "")
+        self.owner = owner.lower()
+        if not is_key(self.owner):
+            raise _malformed("the X-SecondLife-Owner-Key header must be a key")
+        try:
+            pairs = parse_qsl(body.decode(), keep_blank_values=True, errors="strict")
+            self.form: dict[str, Any] = schema.load(dict(pairs))
+        except UnicodeDecodeError:
+            raise _malformed("the body is not UTF-8") from None
+        except ValidationError as error:
+            raise _malformed(describe(error)) from None
+        self.realm: str = self.form["realm"].strip().lower()
+        self.region = clean(_REGION_CORNER.sub("", self._header("REGION")))[:64].strip()
+        if not self.region:
+            raise _malformed("the X-SecondLife-Region header is missing")
+        object_key = self._header("OBJECT_KEY").lower()
+        self.object = object_key if is_key(object_key) else ""
+        self._message = owner.encode() + b"\n" + body
+
+    def _header(self, name: str) -> str:
+        # WSGI hands headers over as Latin-1, whatever they were.
+        value: str = self._environ.get(f"HTTP_X_SECONDLIFE_{name}", "")[:200]
+        return value if value.isascii() else value.encode("latin-1").decode(errors="replace")
+
+    def credential(self, realm: Realm, now: int, scopes: tuple[Scope, ...]) -> Credential:
+        """Which of the realm's keys signed this. Raises Rejected if none did, or not lately."""
+        credential = self._signer(realm, now, scopes)
+        if credential is None:
+            raise bad_signature()
+        if abs(self.form["time"] - now) > CLOCK_TOLERANCE:
+            raise Rejected(
+                403,
+                "bad_time",
+                f"The request's time is over {CLOCK_TOLERANCE} s off. "
+                "Ask the sim owner to check the server's clock.",
+            )
+        return credential
+
+    def _signer(self, realm: Realm, now: int, scopes: tuple[Scope, ...]) -> Credential | None:
+        text = self._environ.get("HTTP_X_SIGNATURE", "").strip()
+        try:
+            given = (
+                bytes.fromhex(text) if len(text) == 64 else base64.b64decode(text, validate=True)
+            )
+        except ValueError:
+            return None
+        keys = [(realm.keys[scope], Credential(scope)) for scope in scopes]
+        keys += [
+            (old.key, Credential(old.scope, old.until))
+            for old in realm.old_keys
+            if old.scope in scopes and old.until > now
+        ]
+        for key, credential in keys:
+            if hmac.compare_digest(given, hmac.digest(key.encode(), self._message, "sha256")):
+                return credential
+        return None
+
+    def hud_request(self) -> HudRequest:
+        form = self.form
+        legacy_name = _loaded(self._header("OWNER_NAME"))
+        return HudRequest(
+            realm=self.realm,
+            system=form["system"],
+            id=form["id"],
+            cmd=clean(form["cmd"]),
+            avatar=self.owner,
+            username=username_of(legacy_name)[:64],
+            region=self.region,
+            name=clean_name(_loaded(form["name"])),
+            legacy_name=clean_name(legacy_name.removesuffix(" Resident")),
+            object=self.object,
+            near=tuple(key for key in form["near"] if key != self.owner),
+            seen=form["seen"],
+            heard=form["heard"],
+            typed=form["typed"],
+        )
+
+
+def _loaded(name: str) -> str:
+    return "" if name.strip() in _NAMES_NOT_LOADED else name
+
+
+def _malformed(problem: str) -> Rejected:
+    return Rejected(400, "bad_request", f"The request is malformed: {problem}.")
+
+
+def bad_signature() -> Rejected:
+    return Rejected(
+        403, "bad_signature", "This script's key or realm is not accepted. Ask staff for a new one."
+    )

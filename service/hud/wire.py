@@ -1,0 +1,123 @@
+"""The reply: directives, fitted into what a script can receive."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from msgspec import Struct
+
+from service.store.mail import Inbox
+from service.text import clip
+
+MAX_REPLY_BYTES = 2048
+MAX_TEXT_BYTES = 1000
+MAX_HOVER_BYTES = 254
+# Room for `seen`, `more` and `end`.
+_CLOSING_BYTES = 48
+# Beyond these, pokes give way to menus and mail: the announcer pokes whoever is left out.
+_FIRST_POKES = 6
+
+
+class Result(Struct, omit_defaults=True):
+    """What a command came to. It is stored, so that a retry gets the same."""
+
+    lines: list[str] = []
+    # `menu` and `button` lines, or an `ask`: sent whole or not at all.
+    dialog: list[str] = []
+    pokes: list[tuple[int, str]] = []
+    # The menu as text, sent if there is room.
+    hint: str = ""
+
+
+def directive(verb: str, text: str) -> str:
+    # A line of chat that starts with a slash is an emote, or a command.
+    return f"{verb} {clip(text.lstrip('/'), MAX_TEXT_BYTES)}"
+
+
+def denial(code: str, text: str) -> str:
+    return directive(f"deny {code}", text)
+
+
+def seen_token(epoch: str, position: int) -> str:
+    return f"{epoch}.{position}"
+
+
+def seen_position(epoch: str, token: str) -> int | None:
+    """None for no token, or one from before a restore."""
+    prefix, _, position = token.partition(".")
+    sound = prefix == epoch and position.isascii() and position.isdigit() and len(position) < 15
+    return int(position) if sound else None
+
+
+class Reply:
+    """Takes lines, most important first, for as long as they fit."""
+
+    def __init__(self, own_channel: int) -> None:
+        self._lines: list[str] = []
+        self._room = MAX_REPLY_BYTES - _CLOSING_BYTES
+        self._channel = own_channel
+
+    def add(self, *lines: str) -> bool:
+        size = sum(len(line.encode()) + 1 for line in lines)
+        if size > self._room:
+            return False
+        self._room -= size
+        self._lines += lines
+        return True
+
+    def add_clipped(self, line: str) -> None:
+        if not self.add(line) and self._room > 60:
+            self.add(clip(line, self._room - 1))
+
+    def add_pokes(self, pokes: Iterable[tuple[int, str]]) -> None:
+        for channel, key in pokes:
+            switch = [] if channel == self._channel else [f"channel {channel}"]
+            if not self.add(*switch, f"poke {key}"):
+                return
+            self._channel = channel
+
+    def add_mail(self, verb: str, inbox: Inbox, position: int, may_clip: bool) -> int:
+        """Add the items after `position` that fit. Returns the position that this reaches."""
+        unseen = (item for item in inbox.items if item.position > position)
+        for reached, items in groupby(unseen, key=lambda item: item.position):
+            lines = [directive(verb, item.text) for item in items]
+            if not self.add(*lines):
+                if not may_clip:
+                    return position
+                # One commit's mail that no reply could hold must not block the mailbox.
+                share = self._room // len(lines) - 1
+                self.add(*(clip(line, max(share, 40)) for line in lines))
+                return int(reached)
+            position, may_clip = reached, False
+        return inbox.clock
+
+    def close(self, *lines: str) -> str:
+        return "\n".join([*self._lines, *lines, "end"])
+
+
+def hud_reply(
+    result: Result,
+    *,
+    channel: int,
+    hover: str,
+    notices: Sequence[str],
+    inbox: Inbox,
+    epoch: str,
+    position: int,
+    mail_first: bool,
+) -> str:
+    """`mail_first` is for `sync`, which must always move the mailbox on."""
+    reply = Reply(channel)
+    if mail_first:
+        position = reply.add_mail("tell", inbox, position, may_clip=True)
+    for line in result.lines:
+        reply.add_clipped(line)
+    reply.add_pokes(result.pokes[:_FIRST_POKES])
+    reply.add(f"hover {clip(hover, MAX_HOVER_BYTES)}")
+    reply.add(*result.dialog)
+    reply.add(*(directive("tell", notice) for notice in notices))
+    reply.add_pokes(result.pokes[_FIRST_POKES:])
+    position = reply.add_mail("tell", inbox, position, may_clip=False)
+    if result.hint:
+        reply.add_clipped(directive("tell", result.hint))
+    more = ["more"] if position < inbox.clock else []
+    return reply.close(f"seen {seen_token(epoch, position)}", *more)

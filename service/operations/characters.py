@@ -1,0 +1,92 @@
+"""Reading, editing and resetting one character."""
+
+from typing import Any
+
+from engine import pacing
+from engine.state import Avatar
+from engine.table import AnyTable
+from service.action import Action
+from service.operations import NotFound
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+
+
+def systems_of(action: Action, avatar: Avatar) -> list[AnySystem]:
+    return [system for system in SYSTEMS.values() if action.world(system).character(avatar.key)]
+
+
+def _table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
+    if action.world(system).character(avatar.key) is None:
+        played = [other.name for other in systems_of(action, avatar)]
+        raise NotFound(
+            "no_character",
+            f"{avatar.shown} has no {system.name} character. They have: {', '.join(played)}.",
+            played,
+        )
+    return action.table_of(system, avatar.key)
+
+
+def _view(table: AnyTable, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
+    character = table.character(avatar.key)
+    return {
+        "key": avatar.key,
+        "username": avatar.username,
+        "name": avatar.shown,
+        "region": avatar.region,
+        "banned": avatar.banned,
+        "system": system.name,
+        "fight": character.fight,
+        "afk": character.afk_until > table.now,
+        "forfeit_to": character.forfeit_to,
+        **system.sheet_view(table, avatar.key),
+    }
+
+
+def show(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
+    return _view(_table(action, system, avatar), system, avatar)
+
+
+def edit(
+    action: Action, system: AnySystem, avatar: Avatar, changes: dict[str, Any]
+) -> dict[str, Any]:
+    """Apply what the system's `sheet_schema` has loaded, making the character if need be."""
+    key = avatar.key
+    action.world(system).ensure_character(key)
+    table = action.table_of(system, key)
+    before = system.sheet_view(table, key)
+    system.edit(table, key, changes)
+    after = system.sheet_view(table, key)
+    changed = {name: value for name, value in after.items() if value != before.get(name)}
+    if changed or table.events:
+        said = {name: value for name, value in changed.items() if name in changes} or changes
+        text = ", ".join(f"{name} {_plain(value)}" for name, value in said.items())
+        # First, ahead of whatever the system added as following from it.
+        table.emit("edit", None, key, changes=text, before={n: before.get(n) for n in changed})
+        table.events.insert(0, table.events.pop())
+    fight = table.fight
+    fighter = fight.fighter(key) if fight and fight.phase in ("active", "paused") else None
+    if fighter and fighter.state == "standing" and system.ruleset.is_beaten(table, key):
+        pacing.leave(table, fighter, "defeated")
+    return _view(table, system, avatar)
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value in (None, "") else str(value)
+
+
+def reset(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
+    """Full health, no wounds or effects, out of any fight. Level, role and stats stay."""
+    table = _table(action, system, avatar)
+    character = table.character(avatar.key)
+    table.emit("reset", None, avatar.key)
+    if table.fight:
+        pacing.remove(table, avatar.key)
+    character.fight, character.forfeit_to = None, None
+    system.ruleset.reset(table, character)
+    return _view(table, system, avatar)
+
+
+def reset_everywhere(action: Action, avatar: Avatar) -> list[dict[str, Any]]:
+    return [reset(action, system, avatar) for system in systems_of(action, avatar)]

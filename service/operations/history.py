@@ -1,0 +1,52 @@
+"""The log as staff read it: one row per event, newest first."""
+
+from typing import Any
+
+import msgspec
+
+from engine.refusal import Refusal
+from service.entry import Entry
+from service.store import log
+from service.store.transaction import Transaction
+
+
+def event_view(entry: Entry, position: int) -> dict[str, Any]:
+    event = entry.events[position]
+    return {
+        **event.facts,
+        "receipt": entry.event_receipt(position),
+        "time": event.time,
+        "system": entry.system,
+        "kind": event.kind,
+        "actor": event.actor,
+        "target": event.target,
+        "text": event.text,
+        "rolls": msgspec.to_builtins(event.rolls),
+        "fight": entry.fight or event.facts.get("fight"),
+        "region": entry.region,
+        "staff": entry.staff,
+        "secret": event.audience is not None,
+        "undone": entry.undone,
+    }
+
+
+def events(
+    tx: Transaction, limit: int, subject: str = "", before: str | None = None
+) -> dict[str, Any]:
+    """A page of events, of all or of one avatar or fight. `next` is `before` for the next page."""
+    start, end = _read_cursor(before) if before else (None, None)
+    rows: list[dict[str, Any]] = []
+    for number, entry in log.newest(tx, limit + 1, subject, start):
+        last = min(end or 0, len(entry.events)) if number == start else len(entry.events)
+        for position in reversed(range(last)):
+            if len(rows) == limit:
+                return {"events": rows, "next": f"{number}.{position + 1}"}
+            rows.append(event_view(entry, position))
+    return {"events": rows, "next": None}
+
+
+def _read_cursor(cursor: str) -> tuple[int, int]:
+    number, _, position = cursor.partition(".")
+    if not all(part.isascii() and part.isdigit() and len(part) < 13 for part in (number, position)):
+        raise Refusal("bad_value", "before: must be the `next` value of an earlier page.")
+    return int(number), int(position)

@@ -1,0 +1,87 @@
+"""A realm: one community's keys, staff and rules."""
+
+import hmac
+import re
+import secrets
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from engine.rules import DAY
+from engine.state import Document
+
+Scope = Literal["player", "staff", "announcer"]
+SCOPES: tuple[Scope, ...] = ("player", "staff", "announcer")
+MAIN_REALM = "main"
+REALM_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,39}")
+
+
+class OldKey(Struct):
+    """A rotated key that still works for a while."""
+
+    scope: Scope
+    key: str
+    until: int
+
+
+class AdminToken(Struct):
+    name: str
+    sha256: str
+    created: int
+
+
+class Realm(Document):
+    name: str
+    # Changes with each restore, which makes every HUD's mailbox position stale.
+    epoch: str
+    keys: dict[Scope, str]
+    dice_secret: str
+    old_keys: list[OldKey] = []
+    tokens: list[AdminToken] = []
+    staff: list[str] = []
+    gms: list[str] = []
+    # Changes to the default rules, under "common" or a system's name.
+    rules: dict[str, dict[str, Any]] = {}
+    public_roster: bool = False
+    # When everything in a throw-away realm is deleted.
+    expires: int | None = None
+
+    def rule_changes(self, system: str) -> str:
+        """The changes that bear on one system, in the form that a fight keeps."""
+        changes = {name: self.rules[name] for name in ("common", system) if name in self.rules}
+        return msgspec.json.encode(changes).decode()
+
+    def seed_at(self, time: int) -> bytes:
+        """The dice seed of the UTC day that holds `time`."""
+        return _seed(self.dice_secret, time // DAY)
+
+
+def day_of(time: int) -> date:
+    return datetime.fromtimestamp(time, UTC).date()
+
+
+@lru_cache(maxsize=256)
+def _seed(secret: str, day_number: int) -> bytes:
+    # Derived, so every day's seed exists in advance, and publishing one says nothing of another.
+    return hmac.digest(secret.encode(), day_of(day_number * DAY).isoformat().encode(), "sha256")
+
+
+def new_key() -> str:
+    return secrets.token_hex(24)
+
+
+def new_epoch() -> str:
+    return secrets.token_hex(3)
+
+
+def new_realm(name: str, expires: int | None = None) -> Realm:
+    return Realm(
+        name=name,
+        epoch=new_epoch(),
+        keys={scope: new_key() for scope in SCOPES},
+        dice_secret=secrets.token_hex(32),
+        expires=expires,
+    )

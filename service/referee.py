@@ -1,0 +1,82 @@
+"""What every route shares, and the loop that retries an action until it commits."""
+
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from flask import current_app
+
+from engine import pacing
+from service.action import Action, DiceMaker
+from service.settings import Settings
+from service.store.realms import Store
+from service.store.transaction import Conflict, Transaction
+from service.store.world import Overdue
+from service.systems import SYSTEMS
+
+T = TypeVar("T")
+
+RETRY_SECONDS = 2.0
+
+
+class TooBusy(Exception):
+    """Others kept changing what this action depends on. Nothing was written."""
+
+
+@dataclass(frozen=True)
+class Referee:
+    settings: Settings
+    store: Store
+    clock: Callable[[], float]
+    make_dice: DiceMaker
+
+    def now(self) -> int:
+        return int(self.clock())
+
+    def open(self, realm: str) -> Transaction:
+        return self.store.open(self.store.realm(realm), self.now())
+
+    def run(self, realm: str, work: Callable[[Action], T], staff: str | None = None) -> T:
+        """Do `work` exactly once. It may be called again, so it must touch only its action."""
+
+        def attempt() -> T:
+            action = Action(self.open(realm), self.make_dice, staff=staff)
+            result = work(action)
+            action.conclude()
+            action.tx.commit()
+            return result
+
+        return self.retrying(realm, attempt)
+
+    def retrying(self, realm: str, attempt: Callable[[], T]) -> T:
+        deadline = time.monotonic() + RETRY_SECONDS
+        conflicts = 0
+        while True:
+            try:
+                try:
+                    return attempt()
+                except Overdue as overdue:
+                    self._catch_up(realm, overdue)
+            except Conflict:
+                # Spread out rivals, so that they do not collide again in step.
+                time.sleep(random.uniform(0, 0.002 * min(conflicts, 20)))
+                conflicts += 1
+            if time.monotonic() > deadline:
+                raise TooBusy
+
+    def _catch_up(self, realm: str, overdue: Overdue) -> None:
+        system = SYSTEMS[overdue.system]
+        action = Action(self.open(realm), self.make_dice)
+        table = action.table(system, action.world(system, catching_up=True))
+        if fight := table.world.fight(overdue.fight_id):
+            table.sit(fight)
+            pacing.catch_up(table)
+            action.conclude()
+            action.tx.commit()
+
+
+def current_referee() -> Referee:
+    referee: Referee = current_app.extensions["knucklebone"]
+    return referee

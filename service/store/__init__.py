@@ -1,0 +1,1 @@
+"""Every Redis key, read and write. Nothing outside this package talks to Redis."""

@@ -1,0 +1,77 @@
+-- Writes an action, all of it, but only if nothing that it read has changed. Returns 1 if written.
+-- ARGV: the realm's revision, the seconds that a throw-away realm has left (else 0), then steps,
+-- each a name and its arguments. Every "same" step comes before the first write.
+local prefix = string.sub(KEYS[1], 1, -4)
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+local lifetime = tonumber(ARGV[2])
+local touched, tick = {}, nil
+
+local function write(command, name, ...)
+  touched[name] = true
+  return redis.call(command, prefix .. name, ...)
+end
+
+local function add_to_log(receipt, entry, undo, subjects, log_size, undo_size)
+  local number = write('INCR', 'last-entry')
+  local header = receipt
+  for subject in string.gmatch(subjects, '%S+') do
+    header = header .. ' ' .. subject .. '=' .. (redis.call('HGET', prefix .. 'heads', subject) or 0)
+    write('HSET', 'heads', subject, number)
+  end
+  write('HSET', 'entries', number, header .. '\n' .. entry)
+  write('HSET', 'receipts', receipt, number)
+  if undo ~= '' then write('HSET', 'undo', number, undo) end
+  write('HDEL', 'undo', number - undo_size)
+  local oldest = redis.call('HGET', prefix .. 'entries', number - log_size)
+  if oldest then
+    write('HDEL', 'entries', number - log_size)
+    write('HDEL', 'receipts', string.match(oldest, '^%w+'))
+  end
+end
+
+local function post(box, item, size, seconds)
+  tick = tick or write('INCR', 'tick')
+  if write('LPUSH', box, tick .. ' ' .. item) > tonumber(size) then
+    write('LTRIM', box, 0, size - 1)
+  end
+  write('EXPIRE', box, seconds)
+end
+
+local function archive(fight_id, size)
+  if write('RPUSH', 'archived', fight_id) > tonumber(size) then
+    local oldest = write('LPOP', 'archived')
+    if write('HDEL', 'archive', oldest) == 1 then write('HDEL', 'heads', oldest) end
+  end
+end
+
+local at = 3
+while at <= #ARGV do
+  local step = ARGV[at]
+  if step == 'same' then
+    local key, field = prefix .. ARGV[at + 1], ARGV[at + 2]
+    local value
+    if field == '' then value = redis.call('GET', key) else value = redis.call('HGET', key, field) end
+    if (value or '') ~= ARGV[at + 3] then return 0 end
+    at = at + 4
+  elseif step == 'log' then
+    add_to_log(unpack(ARGV, at + 1, at + 6))
+    at = at + 7
+  elseif step == 'post' then
+    post(unpack(ARGV, at + 1, at + 4))
+    at = at + 5
+  elseif step == 'archive' then
+    archive(ARGV[at + 1], ARGV[at + 2])
+    at = at + 3
+  else -- the number of words in a plain command
+    write(unpack(ARGV, at + 1, at + step))
+    at = at + step + 1
+  end
+end
+
+if lifetime > 0 then
+  for name in pairs(touched) do
+    local left = redis.call('TTL', prefix .. name)
+    if left == -1 or left > lifetime then redis.call('EXPIRE', prefix .. name, lifetime) end
+  end
+end
+return 1

@@ -1,0 +1,76 @@
+"""Who and where a realm knows: avatars by name, and regions."""
+
+from engine.state import Avatar, Document
+from service.store import layout
+from service.store.codec import decode, encode
+from service.store.transaction import Transaction
+from service.text import fold, username_of
+
+_MATCHES = 60
+# Four missed calls. Any sooner, and a slow reply could have two announcers say the same news.
+DUTY_SECONDS = 60
+
+
+class Region(Document):
+    name: str
+    # The object on duty there, when it last called, and the news that it has confirmed.
+    announcer: str | None = None
+    announcer_heard: int | None = None
+    confirmed: str = ""
+
+    def on_duty(self, now: int) -> bool:
+        return self.announcer_heard is not None and now - self.announcer_heard < DUTY_SECONDS
+
+
+def name_entries(avatar: Avatar) -> set[tuple[str, str]]:
+    """Each index that holds this avatar, with the member. Every avatar is in USERNAMES."""
+    entries = {(layout.USERNAMES, layout.name_entry(avatar.username, avatar.key))}
+    if not avatar.username.startswith(username_of(avatar.name)):
+        entries.add((layout.DISPLAY_NAMES, layout.name_entry(avatar.name, avatar.key)))
+    return entries
+
+
+def reindex(tx: Transaction, before: Avatar | None, after: Avatar | None) -> None:
+    old = name_entries(before) if before else set()
+    new = name_entries(after) if after else set()
+    for index, member in old - new:
+        tx.write("ZREM", index, member)
+    for index, member in new - old:
+        tx.write("ZADD", index, 0, member)
+
+
+def avatars(tx: Transaction, keys: list[str]) -> list[Avatar]:
+    """Those of `keys` that the realm knows, to look at only."""
+    tx.prefetch(layout.AVATARS, keys)
+    return [avatar for key in keys if (avatar := tx.peek(layout.AVATARS, key, Avatar))]
+
+
+def _starting(tx: Transaction, index: str, start: str) -> list[str]:
+    low = b"[" + fold(start).encode()
+    members = tx.client.zrangebylex(tx.prefix + index, low, low + b"\xff", 0, _MATCHES)
+    return [member.rpartition(b"\0")[2].decode() for member in members]
+
+
+def with_username(tx: Transaction, username: str) -> list[Avatar]:
+    return avatars(tx, _starting(tx, layout.USERNAMES, username + "\0"))
+
+
+def with_name_starting(tx: Transaction, start: str) -> list[Avatar]:
+    """The first avatars whose username or display name starts so."""
+    keys = _starting(tx, layout.USERNAMES, username_of(start))
+    keys += _starting(tx, layout.DISPLAY_NAMES, start)
+    return avatars(tx, list(dict.fromkeys(keys)))
+
+
+def note_region(tx: Transaction, name: str) -> None:
+    if not tx.raw(layout.REGIONS, fold(name)):
+        tx.write("HSETNX", layout.REGIONS, fold(name), encode(Region(name=name)))
+
+
+def region(tx: Transaction, name: str) -> Region | None:
+    return tx.peek(layout.REGIONS, fold(name), Region) if name else None
+
+
+def regions(tx: Transaction) -> list[Region]:
+    stored = tx.client.hvals(tx.prefix + layout.REGIONS)
+    return sorted((decode(raw, Region) for raw in stored), key=lambda found: fold(found.name))

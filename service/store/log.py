@@ -1,0 +1,43 @@
+"""Reading the log."""
+
+from typing import NamedTuple
+
+from service.entry import Entry
+from service.store import layout
+from service.store.codec import decode
+from service.store.scripts import Script
+from service.store.transaction import Transaction
+from service.text import is_key
+
+_WALK = Script("walk")
+
+
+class Numbered(NamedTuple):
+    number: int
+    entry: Entry
+
+
+def subjects_of(entry: Entry) -> list[str]:
+    """The avatars and the fight under which an entry can be found."""
+    named = {entry.avatar, *(who for e in entry.events for who in (e.actor, e.target) if who)}
+    avatars = [who for who in named if is_key(who)]
+    return [*avatars, entry.fight] if entry.fight else avatars
+
+
+def parse_entry(stored: bytes) -> Entry:
+    return decode(stored.partition(b"\n")[2], Entry)
+
+
+def newest(
+    tx: Transaction, count: int, subject: str = "", start: int | None = None
+) -> list[Numbered]:
+    """Entries from `start` backwards: all, or those of one avatar or fight."""
+    args = [subject, "" if start is None else start, count]
+    found = _WALK(tx.client, [tx.prefix + "rev"], args)
+    return [Numbered(found[at], parse_entry(found[at + 1])) for at in range(0, len(found), 2)]
+
+
+def by_receipt(tx: Transaction, receipt: str) -> Numbered | None:
+    number = tx.raw(layout.RECEIPTS, receipt).decode()
+    stored = tx.raw(layout.ENTRIES, number) if number else b""
+    return Numbered(int(number), parse_entry(stored)) if stored else None

@@ -1,0 +1,196 @@
+"""Read, decide, then write only if nothing that was read has changed."""
+
+import secrets
+import zlib
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from msgspec import Raw, Struct
+
+from service.entry import Entry
+from service.realm import Realm
+from service.store import layout
+from service.store.codec import decode, encode
+from service.store.scripts import Client, Script
+
+T = TypeVar("T")
+# A collection and a field. An empty field means a key of its own, which expires.
+Address = tuple[str, str]
+
+_COMMIT = Script("commit")
+
+
+class Conflict(Exception):
+    """Something that was read has changed. Start again."""
+
+
+class Change(Struct, array_like=True):
+    """One document that an action changed, for undoing it."""
+
+    collection: str
+    field: str
+    # JSON null if the action made it.
+    before: Raw
+    after_fingerprint: int
+
+
+def fingerprint(raw: bytes) -> int:
+    return len(raw) << 32 | zlib.crc32(raw)
+
+
+class Transaction:
+    """Hands out documents to change in place, and writes back those that differ."""
+
+    def __init__(self, client: Client, realm: Realm, revision: bytes, now: int) -> None:
+        self.client = client
+        self.realm = realm
+        self.revision = revision
+        self.now = now
+        self.prefix = layout.prefix(realm.name)
+        # As stored; empty for what does not exist.
+        self.stored: dict[Address, bytes] = {}
+        self._documents: dict[Address, Any] = {}
+        self._unchanged: dict[Address, bytes] = {}
+        self._lifetimes: dict[Address, int] = {}
+        self._steps: list[Any] = []
+        self._edited_realm: Realm | None = None
+
+    def again(self) -> "Transaction":
+        """A transaction over the same reads, without this one's changes."""
+        fresh = Transaction(self.client, self.realm, self.revision, self.now)
+        fresh.stored = self.stored
+        return fresh
+
+    def raw(self, collection: str, field: str) -> bytes:
+        address = collection, field
+        if address not in self.stored:
+            key = self.prefix + collection
+            value = self.client.hget(key, field) if field else self.client.get(key)
+            self.stored[address] = value or b""
+        return self.stored[address]
+
+    def prefetch(self, collection: str, fields: Iterable[str]) -> None:
+        """Read many documents in one round trip."""
+        if missing := [field for field in fields if (collection, field) not in self.stored]:
+            values = self.client.hmget(self.prefix + collection, missing)
+            for field, value in zip(missing, values, strict=True):
+                self.stored[collection, field] = value or b""
+
+    def get(
+        self,
+        collection: str,
+        field: str,
+        document_type: type[T],
+        refresh: Callable[[T], None] | None = None,
+    ) -> T | None:
+        """A document that the commit depends on. What `refresh` does is not itself a change."""
+        address = collection, field
+        if address not in self._documents:
+            raw = self.raw(collection, field)
+            document = decode(raw, document_type) if raw else None
+            if document is not None and refresh:
+                refresh(document)
+            self._documents[address] = document
+            self._unchanged[address] = b"" if document is None else encode(document)
+        found: T | None = self._documents[address]
+        return found
+
+    def get_or_blank(self, collection: str, field: str, document_type: type[T]) -> T:
+        """Like `get`, with a default document that is stored only if it is changed."""
+        document = self.get(collection, field, document_type)
+        if document is None:
+            document = self._documents[collection, field] = document_type()
+            self._unchanged[collection, field] = encode(document)
+        return document
+
+    def peek(self, collection: str, field: str, document_type: type[T]) -> T | None:
+        """A document to look at only: the commit goes ahead even if it changes meanwhile."""
+        if (collection, field) in self._documents:
+            return self.get(collection, field, document_type)
+        raw = self.raw(collection, field)
+        return decode(raw, document_type) if raw else None
+
+    def put(self, collection: str, field: str, document: Any, *, new: bool = False) -> None:
+        """Replace a document, or with None delete it. `new` saves reading one that cannot exist."""
+        address = collection, field
+        if new:
+            self.stored.setdefault(address, b"")
+        self._unchanged.setdefault(address, self.raw(collection, field))
+        self._documents[address] = document
+
+    def put_expiring(self, name: str, document: Any, seconds: int) -> None:
+        """Store a document under a key of its own; read it with an empty field."""
+        self.put(name, "", document)
+        self._lifetimes[name, ""] = seconds
+
+    def edit_realm(self) -> Realm:
+        """The realm, to change. `realm` itself is shared between requests and must not be."""
+        if self._edited_realm is None:
+            self._edited_realm = decode(encode(self.realm), Realm)
+        return self._edited_realm
+
+    def write(self, command: str, name: str, *args: Any) -> None:
+        """Add a plain Redis command on one of the realm's keys. It must be one that cannot fail."""
+        self._steps += (len(args) + 2, command, name, *args)
+
+    def post(self, box: str, time: int, text: str, size: int, seconds: int) -> None:
+        self._steps += ("post", box, f"{time} {text}", size, seconds)
+
+    def archive(self, fight_id: str) -> None:
+        """Move a finished fight out of the list of those under way."""
+        self.put(layout.ARCHIVE, fight_id, self._documents[layout.FIGHTS, fight_id], new=True)
+        self.put(layout.FIGHTS, fight_id, None)
+        size = layout.THROWAWAY_ARCHIVED_FIGHTS if self.realm.expires else layout.ARCHIVED_FIGHTS
+        self._steps += ("archive", fight_id, size)
+
+    def log(self, entry: Entry, subjects: Iterable[str], undoable: bool) -> None:
+        """Add an entry, to be found under each avatar or fight in `subjects`. Call this last."""
+        changes = [
+            Change(*address, Raw(self.stored[address] or b"null"), fingerprint(after))
+            for address, after in (self._changed() if undoable else ())
+            if layout.is_play(address[0])
+        ]
+        size = layout.THROWAWAY_LOG_ENTRIES if self.realm.expires else layout.LOG_ENTRIES
+        undo = encode(changes) if changes else b""
+        self._steps += ("log", entry.receipt, encode(entry), undo, " ".join(subjects), size)
+        self._steps.append(min(size, layout.UNDO_ENTRIES))
+
+    def _changed(self) -> list[tuple[Address, bytes]]:
+        return [
+            (address, after)
+            for address, document in self._documents.items()
+            if (after := b"" if document is None else encode(document)) != self._unchanged[address]
+        ]
+
+    def has_changes(self) -> bool:
+        return bool(self._steps or self._edited_realm or self._changed())
+
+    def commit(self) -> None:
+        """Write everything or nothing. Raises Conflict for nothing."""
+        changed = self._changed()
+        if not (changed or self._steps or self._edited_realm):
+            return
+        lifetime = max(self.realm.expires - self.now, 1) if self.realm.expires else 0
+        args: list[Any] = [self.revision, lifetime]
+        for address in self._documents:
+            args += ("same", *address, self.stored[address])
+        for address, after in changed:
+            command = self._storing(address, after)
+            args += (len(command), *command)
+        if self._edited_realm:
+            self.write("SET", "realm", encode(self._edited_realm))
+            self.write("SET", "rev", new_revision())
+        if not _COMMIT(self.client, [self.prefix + "rev"], args + self._steps):
+            raise Conflict
+
+    def _storing(self, address: Address, after: bytes) -> tuple[Any, ...]:
+        collection, field = address
+        if field:
+            return ("HSET", collection, field, after) if after else ("HDEL", collection, field)
+        if after:
+            return "SETEX", collection, self._lifetimes[address], after
+        return "DEL", collection
+
+
+def new_revision() -> str:
+    return secrets.token_hex(8)

@@ -1,0 +1,79 @@
+"""The engine's view of one system in one realm, backed by a transaction."""
+
+import secrets
+from functools import cache
+from typing import Any
+
+from engine import pacing
+from engine.rules import rules_in_force
+from engine.state import Avatar, Character, Fight
+from engine.table import LedgerT, Ruleset
+from service.store import layout
+from service.store.transaction import Transaction
+
+AnyRuleset = Ruleset[Any, Any, Any]
+
+
+class Overdue(Exception):
+    """A fight was read that time has changed. That is committed on its own before going on."""
+
+    def __init__(self, system: str, fight_id: str) -> None:
+        self.system = system
+        self.fight_id = fight_id
+
+
+@cache
+def character_type(ruleset: AnyRuleset) -> type[Character[Any]]:
+    return Character[ruleset.sheet_type]  # type: ignore[name-defined]
+
+
+@cache
+def fight_type(ruleset: AnyRuleset) -> type[Fight[Any]]:
+    return Fight[ruleset.state_type]  # type: ignore[name-defined]
+
+
+class StoredWorld:
+    def __init__(self, tx: Transaction, ruleset: AnyRuleset, catching_up: bool = False) -> None:
+        self._tx = tx
+        self._ruleset = ruleset
+        self._catching_up = catching_up
+        self._characters = layout.characters(ruleset.name)
+        self.rule_changes = tx.realm.rule_changes(ruleset.name)
+        self.common, self.rules = rules_in_force(
+            self.rule_changes, ruleset.name, ruleset.rules_type
+        )
+
+    def avatar(self, key: str) -> Avatar | None:
+        return self._tx.peek(layout.AVATARS, key, Avatar)
+
+    def character(self, key: str) -> Character[Any] | None:
+        return self._tx.get(self._characters, key, character_type(self._ruleset), self._refresh)
+
+    def _refresh(self, character: Character[Any]) -> None:
+        self._ruleset.refresh(character, self.rules, self._tx.now)
+
+    def ensure_character(self, key: str) -> Character[Any]:
+        character = self.character(key)
+        if character is None:
+            character = Character(avatar=key, sheet=self._ruleset.new_sheet(self.rules))
+            self._tx.put(self._characters, key, character)
+        return character
+
+    def fight(self, fight_id: str) -> Fight[Any] | None:
+        ruleset = self._ruleset
+        fight = self._tx.get(layout.FIGHTS, fight_id, fight_type(ruleset))
+        if fight and not self._catching_up:
+            common, _ = rules_in_force(fight.rules, ruleset.name, ruleset.rules_type)
+            lapse = pacing.next_lapse(fight, common, ruleset.takes_turns)
+            if lapse and lapse[0] <= self._tx.now:
+                raise Overdue(ruleset.name, fight_id)
+        return fight
+
+    def ledger(self, name: str, ledger_type: type[LedgerT]) -> LedgerT:
+        return self._tx.get_or_blank(layout.ledgers(self._ruleset.name), name, ledger_type)
+
+    def new_fight_id(self) -> str:
+        return secrets.token_hex(10)
+
+    def add_fight(self, fight: Fight[Any]) -> None:
+        self._tx.put(layout.FIGHTS, fight.id, fight, new=True)

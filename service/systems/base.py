@@ -1,0 +1,131 @@
+"""What a rule system gives the service: its commands, its menus, its words and its sheet."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+import msgspec
+from marshmallow import Schema
+
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.rules import RulesT
+from engine.state import Event, SheetT, StateT
+from engine.table import Ruleset, Table
+from service.action import ANNOUNCER_CHANNEL
+from service.hud.menus import Button, Menu
+from service.systems import prompts, wording
+from service.systems.odds import OddsTable
+from service.text import is_key
+
+if TYPE_CHECKING:
+    from service.hud.command import Commands
+    from service.hud.context import Context
+
+Wording = Callable[[Any, Event], str]
+
+
+class System(ABC, Generic[SheetT, RulesT, StateT]):
+    ruleset: Ruleset[SheetT, RulesT, StateT]
+    commands: Commands
+    # The file in lsl/, and the chat channel that it listens on.
+    script: str
+    channel: int
+    # The fields that staff may change. None is required.
+    sheet_schema: type[Schema]
+    # By kind of event, on top of the shared wording.
+    wordings: ClassVar[Mapping[str, Wording]] = {}
+    # Kinds that are told to the player rather than said aloud.
+    personal_kinds: ClassVar[frozenset[str]] = frozenset({"afk"})
+
+    @property
+    def name(self) -> str:
+        return self.ruleset.name
+
+    @property
+    def title(self) -> str:
+        return self.ruleset.title
+
+    @property
+    def link_channel(self) -> int:
+        return ANNOUNCER_CHANNEL - self.channel
+
+    def typed(self, command: str) -> str:
+        return f"/{self.channel} {command}"
+
+    @abstractmethod
+    def health(self, table: Table[SheetT, RulesT, StateT], who: str) -> str:
+        """A few characters for how a fighter is doing, such as `2/3 HP`."""
+
+    @abstractmethod
+    def summary(self, table: Table[SheetT, RulesT, StateT], who: str) -> str:
+        """A sheet on one line, without the name."""
+
+    def default_roll(self, table: Table[SheetT, RulesT, StateT]) -> str:
+        return "d20"
+
+    def word(self, table: Table[SheetT, RulesT, StateT], event: Event) -> str:
+        """One event as a sentence or two. It runs after the move, so use the event's facts."""
+        if event.kind in self.wordings:
+            return self.wordings[event.kind](table, event)
+        return wording.word(self, table, event)
+
+    def line(self, table: Table[SheetT, RulesT, StateT]) -> str:
+        """The action's one line of chat, less the receipt, from its worded events."""
+        texts = [event.text for event in table.events if event.audience is None and event.text]
+        return " ".join(filter(None, [*texts, wording.whose_turn(table)])) if texts else ""
+
+    def news(self, table: Table[SheetT, RulesT, StateT], event: Event) -> tuple[str, str] | None:
+        """The field of `Announce` that governs this event, and what the region would hear.
+
+        Apart from avatars' names, news must hold no text that a player chose.
+        """
+        return wording.news(table, event)
+
+    def nudge(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
+        """What this action now asks of another player, if anything."""
+        return prompts.nudge(self, table, key)
+
+    def prompt(self, context: Context[SheetT, RulesT, StateT]) -> Menu | None:
+        """A question that waits for this player. It opens by itself when their mail arrives."""
+        return prompts.open_question(context)
+
+    def buttons(self, context: Context[SheetT, RulesT, StateT]) -> list[Button]:
+        """Buttons for the top of the main menu, before those that commands declare."""
+        return []
+
+    def hover(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
+        """A `|` breaks the line."""
+        return f"{self.title}|{self.health(table, key)}|{prompts.situation(table, key)}".strip("|")
+
+    def status(self, table: Table[SheetT, RulesT, StateT], who: str, viewer: str) -> list[str]:
+        lines = [f"{table.name(who)}: {self.summary(table, who)}."]
+        if is_key(who) and (left := table.character(who).afk_until - table.now) > 0:
+            lines[0] += f" Away from the keyboard for up to {duration(left)}."
+        return lines + wording.fight_status(self, table)
+
+    def odds(self, rules: RulesT) -> list[OddsTable]:
+        """Exact odds under these rules, for the odds page."""
+        return []
+
+    def odds_line(self, context: Context[SheetT, RulesT, StateT], who: str) -> str:
+        """The player's chances against `who`, on one line."""
+        raise Refusal("no_odds", f"{self.title} has no odds to give.")
+
+    def sheet_view(self, table: Table[SheetT, RulesT, StateT], key: str) -> dict[str, Any]:
+        """The sheet as the admin API shows it: flat, with `hp` and `max_hp`."""
+        view: dict[str, Any] = msgspec.to_builtins(table.sheet(key))
+        return view
+
+    def edit(self, table: Table[SheetT, RulesT, StateT], key: str, changes: dict[str, Any]) -> None:
+        """Apply what `sheet_schema` has loaded."""
+        sheet = table.sheet(key)
+        for name, value in changes.items():
+            setattr(sheet, name, value)
+        if sheet.hp > sheet.max_hp:
+            raise Refusal("bad_value", f"hp: must be from 0 to {sheet.max_hp} for this character.")
+
+
+AnySystem = System[Any, Any, Any]

@@ -1,0 +1,215 @@
+"""Commands for systems with a post order. Each system picks the sets that its rules have."""
+
+from collections.abc import Callable
+from functools import partial
+
+from engine import entering, order, pacing
+from engine.refusal import Refusal
+from engine.state import Fighter, Motion
+from service.hud.command import Commands, switch
+from service.hud.context import AnyContext
+from service.hud.menus import Button
+from service.systems import prompts
+
+challenges = Commands()
+joining = Commands()
+in_fight = Commands()
+
+
+def allowed(check: Callable[[], object]) -> bool:
+    """Whether one of the engine's `require_` checks passes, so that menus follow the same rules."""
+    try:
+        check()
+    except Refusal:
+        return False
+    return True
+
+
+def is_free(context: AnyContext) -> bool:
+    return context.table.fight is None
+
+
+def fighter_on_turn(context: AnyContext) -> Fighter | None:
+    """The fighter for whom this player may act right now."""
+    try:
+        return order.require_turn(context.table, context.me)
+    except Refusal:
+        return None
+
+
+def open_targets(context: AnyContext) -> list[Fighter]:
+    attacker = fighter_on_turn(context)
+    return order.targets(context.table.require_fight(), attacker) if attacker else []
+
+
+def choose_target(context: AnyContext, rest: str, command: str) -> str | None:
+    """The target named, or the only one there is. With several, shows a menu and returns None."""
+    attacker = order.require_turn(context.table, context.me)
+    if rest:
+        return context.who(rest)
+    targets = order.targets(context.table.require_fight(), attacker)
+    if not targets:
+        raise Refusal("target_away", "Your opponents are away. Wait: they come back or forfeit.")
+    if len(targets) == 1:
+        return targets[0].id
+    context.pick(f"{command.capitalize()} whom?", command, [target.id for target in targets])
+    return None
+
+
+def pick_or_type(
+    context: AnyContext, rest: str, command: str, question: str, ids: list[str]
+) -> bool:
+    """With no name in `rest`, offer `ids` and a text box for anyone else, and return True."""
+    if rest == "?" or (not rest and not ids):
+        context.ask(command, f"{question} Type a name or username.")
+    elif not rest:
+        context.pick(question, command, ids)
+        buttons = context.menu.buttons if context.menu else ()
+        context.show(question, [*buttons, Button("Type names…", f"{command} ?")], command)
+    return rest in ("", "?")
+
+
+def _can_enter(context: AnyContext, key: str) -> bool:
+    return allowed(partial(context.table.ruleset.check_fit, context.table, key))
+
+
+@challenges.add(
+    "challenge WHO[, WHO…]",
+    "ask one or more people to a fight",
+    aliases=("duel", "fight"),
+    button="Challenge",
+    when=lambda context: is_free(context) and _can_enter(context, context.me),
+)
+def challenge(context: AnyContext, rest: str) -> None:
+    table = context.table
+    entering.require_free(table, context.me)
+    open_to_it = [
+        avatar.key
+        for avatar in ([] if rest else context.nearby())
+        if allowed(partial(entering.require_available, table, avatar.key))
+        and table.fight_of(avatar.key) is None
+        and _can_enter(context, avatar.key)
+    ]
+    if not pick_or_type(context, rest, "challenge", "Challenge whom?", open_to_it):
+        entering.challenge(table, context.me, context.several(rest), context.near)
+
+
+def _nearby_fighters(context: AnyContext) -> list[str]:
+    """Those in chat range who stand in a fight that this player could ask to join."""
+    found = []
+    for avatar in context.nearby():
+        fight = context.table.fight_of(avatar.key)
+        fighter = fight.fighter(avatar.key) if fight else None
+        open_to_me = fight and fight.phase in ("active", "paused") and not fight.fighter(context.me)
+        if open_to_me and fighter and fighter.state == "standing":
+            found.append(avatar.key)
+    return found
+
+
+@joining.add(
+    "join [WHO]",
+    "ask to join WHO's side; plain join, or join against WHO, is for a side of your own",
+)
+def join(context: AnyContext, rest: str) -> None:
+    table = context.table
+    entering.require_free(table, context.me)
+    first, _, name = rest.partition(" ")
+    alone = not rest or (first.casefold() == "against" and bool(name))
+    if rest:
+        who = context.who(name if alone else rest)
+    else:
+        by_fight = {table.character(key).fight: key for key in _nearby_fighters(context)}
+        if not by_fight:
+            raise Refusal(
+                "no_fight_near", "I see no fight to join near you. Say: join against NAME"
+            )
+        if len(by_fight) > 1:
+            context.pick("Join whose fight?", "join against", by_fight.values(), "join")
+            return
+        [who] = by_fight.values()
+    fight = table.fight_of(who)
+    if fight is None:
+        raise Refusal(
+            "not_fighting", f"{table.name(who)} is not in a fight. Challenge them instead."
+        )
+    entering.ask_to_join(table, context.me, fight, None if alone else who)
+
+
+@joining.add(
+    "sides",
+    "",
+    button="Join…",
+    when=lambda context: is_free(context) and bool(_nearby_fighters(context)),
+)
+def sides(context: AnyContext, rest: str) -> None:
+    context.pick("Join whose side?", "join", _nearby_fighters(context), "sides")
+    buttons = context.menu.buttons if context.menu else ()
+    context.show("Join whose side?", [*buttons, Button("My own side", "join")], "sides")
+
+
+@joining.add("accept [WHO]", "say yes to a challenge or a request to join", aliases=("yes",))
+def accept(context: AnyContext, rest: str) -> None:
+    entering.accept(context.table, context.me, context.who(rest) if rest else None)
+    context.menu = context.system.prompt(context)
+
+
+def _can_withdraw(context: AnyContext) -> bool:
+    fight = context.table.fight
+    return bool(fight and (fight.phase == "challenge" or entering.request_of(fight, context.me)))
+
+
+@joining.add(
+    "decline [WHO]",
+    "say no, or take back your own challenge or request",
+    aliases=("no", "cancel", "withdraw"),
+    button="Withdraw",
+    when=_can_withdraw,
+)
+def decline(context: AnyContext, rest: str) -> None:
+    entering.decline(context.table, context.me, context.who(rest) if rest else None)
+
+
+def _can_skip(context: AnyContext) -> bool:
+    return allowed(partial(pacing.require_can_skip, context.table, context.me))
+
+
+@in_fight.add("skip", "pass over someone who has not posted in time", button="Skip", when=_can_skip)
+def skip(context: AnyContext, rest: str) -> None:
+    pacing.skip(context.table, context.me)
+
+
+@in_fight.add(
+    "yield",
+    "give up; it counts as a defeat",
+    aliases=("surrender",),
+    button="Yield",
+    when=lambda context: allowed(partial(pacing.require_can_yield, context.table, context.me)),
+)
+def give_up(context: AnyContext, rest: str) -> None:
+    pacing.require_can_yield(context.table, context.me)
+    if context.confirmed("yield", rest, "Yielding counts as a defeat."):
+        pacing.give_up(context.table, context.me)
+
+
+def _add_motion(motion: Motion, help: str) -> None:
+    def offered(context: AnyContext) -> bool:
+        return prompts.may_agree(context.table, context.me, motion)
+
+    @in_fight.add(motion, help, button=motion.capitalize(), when=offered)
+    def agree(context: AnyContext, rest: str) -> None:
+        if motion == "stop" and _can_withdraw(context):
+            entering.withdraw(context.table, context.me)
+        else:
+            pacing.vote(context.table, context.me, motion)
+
+
+_add_motion("stop", "agree to end the fight with no winner")
+_add_motion("pause", "agree to hold the fight until another day")
+_add_motion("resume", "agree to go on after a pause")
+
+
+@in_fight.add("afk [on/off]", "block challenges and attacks", button="AFK on/off", when=is_free)
+def afk(context: AnyContext, rest: str) -> None:
+    table = context.table
+    away = table.character(context.me).afk_until > table.now
+    entering.set_afk(table, context.me, switch(rest, away))

@@ -1,0 +1,16 @@
+"""The shape in which a system gives its exact odds, so that one page can show any of them."""
+
+from typing import Literal, NamedTuple
+
+
+class OddsTable(NamedTuple):
+    title: str
+    # A sentence or two on how to read it, and what it assumes.
+    note: str
+    # "chance" cells run from 0 to 1 and are shown as percentages.
+    unit: Literal["chance", "number"]
+    rows_are: str
+    columns_are: str
+    columns: list[str]
+    # A label and a cell per column. None is a pairing that cannot happen.
+    rows: list[tuple[str, list[float | None]]]

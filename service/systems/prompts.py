@@ -1,0 +1,83 @@
+"""What a fight is waiting for from one player: as a dialog, a line of mail, and hover text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from engine import entering, order, pacing
+from engine.state import Motion
+from engine.table import AnyTable
+from service.hud.menus import Button, Menu
+
+if TYPE_CHECKING:
+    from service.hud.context import AnyContext
+    from service.systems.base import AnySystem
+
+
+def open_question(context: AnyContext) -> Menu | None:
+    table, me, system = context.table, context.me, context.system
+    fight = table.fight
+    if fight is None:
+        return None
+    if entering.is_invited(fight, me):
+        challenger = fight.fighters[0].id
+        return Menu(
+            f"{table.name(challenger)} ({system.summary(table, challenger)}) challenges you.",
+            [Button("Accept", "accept"), Button("Decline", "decline")],
+        )
+    for request in entering.requests_for(fight, me):
+        who = request.fighter.id
+        allies = [f.id for f in fight.standing() if f.side == request.fighter.side]
+        side = f"{table.name(allies[0])}'s side" if allies else "a side of their own"
+        return Menu(
+            f"{table.name(who)} ({system.summary(table, who)}) asks to join on {side}.",
+            [Button("Accept", f"accept {who}"), Button("Decline", f"decline {who}")],
+        )
+    return None
+
+
+def nudge(system: AnySystem, table: AnyTable, key: str) -> str:
+    fight = table.fight
+    if fight is None or fight.phase == "over":
+        return ""
+    answer = f"Type {system.typed('accept')} or {system.typed('decline')}."
+    for event in table.events:
+        if event.kind == "challenge" and entering.is_invited(fight, key):
+            return f"{table.name(event.actor)} challenges you. {answer}"
+        if event.kind == "ask_join" and entering.requests_for(fight, key):
+            return f"May {table.name(event.actor)} join? {answer}"
+        if event.kind == "propose" and key in event.facts["waiting"]:
+            return f"To agree, click the dice or type {system.typed(event.facts['motion'])}."
+        if event.kind == "skip" and event.target == key and fight.played_by(key):
+            return "You were skipped. Click the dice soon, or you forfeit."
+    on_turn = fight.fighter(fight.turn)
+    if table.turn_began and fight.phase == "active" and on_turn and fight.player_of(on_turn) == key:
+        return f"{on_turn.name}'s turn: you act for them." if on_turn.npc else "Your turn."
+    return ""
+
+
+def situation(table: AnyTable, key: str) -> str:
+    """The last line of hover text."""
+    fight = table.fight
+    if fight is None or fight.phase == "over" or table.character(key).fight != fight.id:
+        return "AFK" if table.character(key).afk_until > table.now else ""
+    if fight.phase == "challenge":
+        return "You are challenged" if entering.is_invited(fight, key) else "Waiting for an answer"
+    if entering.request_of(fight, key):
+        return "Asking to join"
+    if fight.phase != "active":
+        return fight.phase.capitalize()
+    if any(fighter.away_since is not None for fighter in fight.played_by(key)):
+        return "Skipped: click to come back"
+    on_turn = fight.fighter(fight.turn)
+    if on_turn is None:
+        return ""
+    if on_turn.id != key:
+        return f"{table.name(on_turn.id)}'s turn"
+    return "Your turn" if order.targets(fight, on_turn) else "Your turn, but they are away"
+
+
+def may_agree(table: AnyTable, key: str, motion: Motion) -> bool:
+    fight = table.fight
+    phases = {"stop": ("active", "paused"), "pause": ("active",), "resume": ("paused",)}[motion]
+    return bool(fight and fight.phase in phases and key in pacing.yet_to_agree(fight, motion))

@@ -1,0 +1,52 @@
+"""RP Tools on the HUD."""
+
+from typing import Any, ClassVar
+
+from marshmallow import Schema
+
+from engine.phrases import count
+from engine.rptools import combat
+from engine.rptools.combat import RpToolsSheet, RpToolsState, RpToolsTable
+from engine.rptools.rules import MAX_LEVEL, RpToolsRules
+from service.systems.base import System
+from service.systems.rptools.commands import commands
+from service.systems.rptools.wording import WORDINGS, hearts
+from service.validation import Whole
+
+
+class RpToolsSheetSchema(Schema):
+    hp = Whole(0, 20, metadata={"description": "Hearts left"})
+    level = Whole(1, MAX_LEVEL, metadata={"description": "Decides max_hp"})
+
+
+class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
+    ruleset = combat.RULESET
+    commands = commands
+    script = "rp_tools_dice.lsl"
+    channel = 7
+    sheet_schema = RpToolsSheetSchema
+    wordings: ClassVar = WORDINGS
+    personal_kinds = System.personal_kinds | {"level"}
+
+    def default_roll(self, table: RpToolsTable) -> str:
+        return f"{table.rules.dice.dice}d{table.rules.dice.sides}"
+
+    def health(self, table: RpToolsTable, who: str) -> str:
+        sheet = table.sheet(who)
+        return hearts(sheet.hp, sheet.max_hp)
+
+    def summary(self, table: RpToolsTable, who: str) -> str:
+        sheet = table.sheet(who)
+        # Someone about to enter a fight will start it at full hearts.
+        fighter = table.fight.fighter(who) if table.fight else None
+        entering = table.fight and (table.fight.phase == "challenge" or fighter is None)
+        left = "" if entering or sheet.hp == sheet.max_hp else f"{sheet.hp} of "
+        return f"level {sheet.level}, {left}{count(sheet.max_hp, 'heart')}"
+
+    def edit(self, table: RpToolsTable, key: str, changes: dict[str, Any]) -> None:
+        if "level" in changes:
+            combat.apply_level(table.sheet(key), changes["level"], table.rules)
+        super().edit(table, key, changes)
+
+
+SYSTEM = RpToolsSystem()

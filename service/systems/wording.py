@@ -1,0 +1,196 @@
+"""The words for what happens in every system."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from engine import pacing
+from engine.dice import Roll
+from engine.phrases import duration, listing, signed
+from engine.state import Event
+from engine.table import AnyTable
+from service.text import is_key
+
+if TYPE_CHECKING:
+    from service.systems.base import AnySystem
+
+# `{actor}` and `{target}` are names; any other field is one of the event's facts.
+_SENTENCES = {
+    "accept": "{actor} accepts.",
+    "decline": "{actor} declines.",
+    "allow_join": "{actor} agrees to let {target} in.",
+    "deny_join": "{actor} says no to {target}.",
+    "defeat": "{target} is defeated.",
+    "yield": "{target} yields.",
+    "forfeit": "{target} forfeits by staying away.",
+    "remove": "{target} is taken out of the fight.",
+    "skip": "{actor} skips {target}, who cannot be hit until they are back.",
+    "pass_over": "Staff pass over {target}'s turn.",
+    "back": "{actor} is back.",
+    "pause": "The fight is paused for up to {lasts}, or until all say resume.",
+    "resume": "The fight resumes.",
+    "reset": "Staff have reset {target}.",
+    "edit": "Staff changed {target}'s sheet: {changes}.",
+}
+_ENDINGS = {
+    "stopped": "The fight ends by agreement.",
+    "idle": "The fight has lain idle too long, and ends with no winner.",
+    "staff": "Staff end the fight, with no winner.",
+    "lapsed": "The challenge has lapsed.",
+    "withdrawn": "The challenge is withdrawn.",
+    "declined": "There is no fight.",
+}
+_NOT_JOINED = {
+    "withdrawn": "{target} no longer asks to join.",
+    "refused": "{target} stays out of the fight.",
+    "lapsed": "{target}'s request to join has lapsed.",
+}
+
+
+def faces(roll: Roll) -> str:
+    """`9 (4+5)`, `12 (3+4+3 +2)`, or just `7` for one plain die."""
+    if len(roll.dice) == 1 and not roll.bonus:
+        return str(roll.total)
+    return f"{roll.total} ({' '.join(filter(None, [_sum_of(roll), signed(roll.bonus)]))})"
+
+
+def _sum_of(roll: Roll) -> str:
+    kept = list(roll.dice)
+    for face in roll.dropped:
+        kept.remove(face)
+    dropped = f", dropped {' '.join(map(str, roll.dropped))}" if roll.dropped else ""
+    return "+".join(map(str, kept)) + dropped
+
+
+def names(table: AnyTable, ids: list[str]) -> str:
+    return listing(table.name(who) for who in ids)
+
+
+def word(system: AnySystem, table: AnyTable, event: Event) -> str:
+    facts = event.facts
+    match event.kind:
+        case "roll":
+            return _free_roll(table, event)
+        case "challenge":
+            sheets = [
+                f"{table.name(key)} ({system.summary(table, key)})"
+                for key in [event.actor or "", *facts["opponents"]]
+            ]
+            return f"{sheets[0]} challenges {listing(sheets[1:])}."
+        case "start":
+            return f"The fight begins: {' against '.join(names(table, s) for s in facts['sides'])}."
+        case "ask_join" | "join":
+            side = f"{table.name(event.target)}'s side" if event.target else "a side of their own"
+            if event.kind == "join":
+                return f"{table.name(event.actor)} joins the fight on {side}."
+            sheet = system.summary(table, event.actor or "")
+            return f"{table.name(event.actor)} ({sheet}) asks to join on {side}."
+        case "propose":
+            waiting = names(table, facts["waiting"])
+            return f"{table.name(event.actor)} asks to {facts['motion']}. Waiting for {waiting}."
+        case "afk" if facts["away"]:
+            return fill("{actor} is afk: no fights for {lasts}, or until afk off.", table, event)
+        case "afk":
+            return f"{table.name(event.actor)} is no longer afk."
+        case "end" | "called_off":
+            return _ending(table, facts["reason"], facts["winners"])
+    sentence = (
+        _NOT_JOINED[facts["reason"]] if event.kind == "not_joined" else _SENTENCES[event.kind]
+    )
+    return fill(sentence, table, event)
+
+
+def fill(sentence: str, table: AnyTable, event: Event) -> str:
+    """A sentence with `{actor}`, `{target}` and the event's facts filled in."""
+    return sentence.format(
+        actor=table.name(event.actor), target=table.name(event.target), **event.facts
+    )
+
+
+def _ending(table: AnyTable, reason: str, winners: list[str]) -> str:
+    if winners:
+        return f"{names(table, winners)} {'wins' if len(winners) == 1 else 'win'}."
+    return _ENDINGS.get(reason, "The fight ends with no winner.")
+
+
+def _free_roll(table: AnyTable, event: Event) -> str:
+    facts = event.facts
+    label = f" “{facts['label']}”" if facts["label"] else ""
+    parts = [
+        f"-({_sum_of(roll)})" if sign < 0 else f"+{_sum_of(roll)}"
+        for roll, sign in zip(event.rolls, facts["signs"], strict=True)
+    ]
+    working = " ".join(filter(None, [*parts, signed(facts["modifier"])])).removeprefix("+")
+    shown = "" if working == str(facts["total"]) else f" ({working})"
+    return f"{table.name(event.actor)} rolls {facts['notation']}{label}: {facts['total']}{shown}."
+
+
+def whose_turn(table: AnyTable) -> str:
+    fight = table.fight
+    if fight and fight.phase == "active" and fight.turn and table.turn_began:
+        return f"Next: {table.name(fight.turn)}."
+    return ""
+
+
+def news(table: AnyTable, event: Event) -> tuple[str, str] | None:
+    """NPCs are left out, because anyone may judge a scene and name them."""
+    facts = event.facts
+    if event.kind == "start":
+        sides = [players for side in facts["sides"] if (players := _players(side))]
+        versus = " against ".join(names(table, side) for side in sides)
+        return "start", f"A fight begins: {versus}." if versus else "A fight begins."
+    if event.kind == "end":
+        if winners := _players(facts["winners"]):
+            return "end", f"The fight is over: {_ending(table, 'won', winners)}"
+        players = _players([fighter.id for fighter in table.fight.fighters]) if table.fight else []
+        return (
+            "end",
+            f"The fight of {names(table, players)} is over." if players else "A fight is over.",
+        )
+    if not is_key(event.target or ""):
+        return None
+    if event.kind == "defeat" and is_key(event.actor or ""):
+        return "defeat", fill("{actor} has defeated {target}.", table, event)
+    if event.kind in ("defeat", "yield", "forfeit"):
+        return "defeat", fill(_SENTENCES[event.kind], table, event)
+    return ("reset", event.text) if event.kind == "reset" else None
+
+
+def _players(ids: list[Any]) -> list[str]:
+    return [who for who in ids if is_key(who)]
+
+
+def fight_status(system: AnySystem, table: AnyTable) -> list[str]:
+    fight = table.fight
+    if fight is None or fight.phase == "over":
+        return []
+    if fight.phase == "challenge":
+        waiting = names(table, [f.id for f in fight.fighters if f.state == "invited"])
+        left = duration(fight.opened + table.common.challenge_seconds - table.now)
+        return [f"{fight.fighters[0].name}'s challenge waits for {waiting}, for {left} more."]
+    side_numbers = list(dict.fromkeys(fighter.side for fighter in fight.fighters))
+    order = []
+    for fighter in fight.standing():
+        notes = [system.health(table, fighter.id)]
+        if len(fight.fighters) > 2:
+            notes.append(f"side {side_numbers.index(fighter.side) + 1}")
+        if fighter.away_since is not None:
+            notes.append("away")
+        order.append(f"{table.name(fighter.id)} ({', '.join(notes)})")
+    stage = f"Round {fight.round}" if fight.round else "Gathering"
+    lines = [
+        f"{stage}: {', '.join(order[at : at + 6])}."
+        if not at
+        else f"{', '.join(order[at : at + 6])}."
+        for at in range(0, len(order), 6)
+    ] or [f"{stage}: nobody yet."]
+    if fight.phase == "paused":
+        left = duration(fight.paused_at + table.common.pause_seconds - table.now)
+        lines[-1] += f" Paused for up to {left}."
+    elif fight.turn:
+        wait = pacing.seconds_until_skip(table)
+        skip = f"can be skipped in {duration(wait)}" if wait > 0 else "can be skipped now"
+        lines[-1] += f" It is {table.name(fight.turn)}'s turn, which {skip}."
+    if fight.requests:
+        lines.append(f"Asking to join: {listing(r.fighter.name for r in fight.requests)}.")
+    return lines
