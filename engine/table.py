@@ -56,9 +56,7 @@ class Table(Generic[SheetT, RulesT, StateT]):
         self._use_rules(rule_changes)
 
     def _use_rules(self, changes: str) -> None:
-        self.common, self.rules = rules_in_force(
-            changes, self.ruleset.name, self.ruleset.rules_type
-        )
+        self.common, self.rules = self.ruleset.rules_under(changes)
 
     def sit(self, fight: Fight[StateT]) -> Fight[StateT]:
         """Make this move about `fight`, under the rules that it began with."""
@@ -153,6 +151,9 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     how_to_start = "Challenge someone to start one."
     # False for a system with no post order: then nothing is skipped and nothing lies idle.
     takes_turns = True
+
+    def rules_under(self, changes_json: str) -> tuple[CommonRules, RulesT]:
+        return rules_in_force(changes_json, self.name, self.rules_type)
 
     @abstractmethod
     def new_sheet(self, rules: RulesT) -> SheetT: ...

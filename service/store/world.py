@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 from engine import pacing
-from engine.rules import rules_in_force
 from engine.state import Avatar, Character, Fight
 from engine.table import LedgerT, Ruleset
 from service.store import layout
@@ -39,9 +38,7 @@ class StoredWorld:
         self._catching_up = catching_up
         self._characters = layout.characters(ruleset.name)
         self.rule_changes = tx.realm.rule_changes(ruleset.name)
-        self.common, self.rules = rules_in_force(
-            self.rule_changes, ruleset.name, ruleset.rules_type
-        )
+        self.common, self.rules = ruleset.rules_under(self.rule_changes)
 
     def avatar(self, key: str) -> Avatar | None:
         return self._tx.peek(layout.AVATARS, key, Avatar)
@@ -63,7 +60,7 @@ class StoredWorld:
         ruleset = self._ruleset
         fight = self._tx.get(layout.FIGHTS, fight_id, fight_type(ruleset))
         if fight and not self._catching_up:
-            common, _ = rules_in_force(fight.rules, ruleset.name, ruleset.rules_type)
+            common, _ = ruleset.rules_under(fight.rules)
             lapse = pacing.next_lapse(fight, common, ruleset.takes_turns)
             if lapse and lapse[0] <= self._tx.now:
                 raise Overdue(ruleset.name, fight_id)
