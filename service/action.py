@@ -51,6 +51,8 @@ class Action:
         # Whether a HUD will say the result in local chat.
         self.aloud = avatar is not None
         self.undoable = True
+        # Keeps its events out of region-wide news.
+        self.quiet = False
         self.entries: list[Entry] = []
         # For the acting HUD: lines to say, lines to tell, and (channel, key) pairs to poke.
         self.said: list[str] = []
@@ -110,9 +112,9 @@ class Action:
     def conclude(self) -> None:
         """Word the events, log them, and tell everyone who should know. Then only commit."""
         eventful = [(system, table) for system, table in self._tables if table.events]
-        for _, table in eventful:
-            if table.fight and table.fight.phase == "over":
-                self.tx.archive(table.fight.id)
+        # Several tables may be about one fight, which is archived once.
+        for ended in {t.fight.id for _, t in eventful if t.fight and t.fight.phase == "over"}:
+            self.tx.archive(ended)
         # An undo puts back all that the commit changed, so it must be one entry's doing.
         undoable = self.undoable and len(eventful) == 1
         for system, table in eventful:

@@ -53,7 +53,7 @@ def deliver(action: Action, system: AnySystem, table: AnyTable, entry: Entry) ->
             else:
                 action.mail(system, key, secret)
 
-    if not (fight and fight.quiet):
+    if not (action.quiet or (fight and fight.quiet)):
         _announce(action, system, table, entry)
 
 

@@ -32,6 +32,8 @@ class Entry(Document):
     part: int = 0
     receipt: str = ""
     undone: bool = False
+    # Someone's key and names were erased from it, so it no longer matches its receipt.
+    redacted: bool = False
 
     def sealed(self) -> dict[str, Any]:
         """The public part, which the receipt vouches for. Its shape must never change."""

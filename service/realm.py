@@ -46,6 +46,8 @@ class Realm(Document):
     # Changes to the default rules, under "common" or a system's name.
     rules: dict[str, dict[str, Any]] = {}
     public_roster: bool = False
+    # Where a new avatar's `actions` start: past those of anyone erased or lost in a restore.
+    first_count: int = 0
     # When everything in a throw-away realm is deleted.
     expires: int | None = None
 

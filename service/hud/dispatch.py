@@ -227,7 +227,7 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
 def _meet(tx: Transaction, request: HudRequest) -> Avatar:
     """The avatar, made or brought up to date."""
     known = tx.get(layout.AVATARS, request.avatar, Avatar)
-    avatar = known or Avatar(key=request.avatar)
+    avatar = known or Avatar(key=request.avatar, actions=tx.realm.first_count)
     username = request.username or avatar.username
     name = request.name or avatar.name or request.legacy_name
     if known is None or (username, name) != (avatar.username, avatar.name):

@@ -20,6 +20,7 @@ class Numbered(NamedTuple):
 def subjects_of(entry: Entry) -> list[str]:
     """The avatars and the fight under which an entry can be found."""
     named = {entry.avatar, *(who for e in entry.events for who in (e.actor, e.target) if who)}
+    named.update(who for event in entry.events for who in event.facts.get("affected", ()))
     avatars = [who for who in named if is_key(who)]
     return [*avatars, entry.fight] if entry.fight else avatars
 
