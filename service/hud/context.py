@@ -52,6 +52,8 @@ class Context(Generic[SheetT, RulesT, StateT]):
     # The HUD has no mailbox position, or has mail coming in this reply.
     fresh: bool
     has_mail: bool
+    # Typed in chat rather than clicked, so a dialog that was not asked for would be in the way.
+    typed: bool = False
     page: int = 1
     # Turning a page must never make a move, even if the menu has gone stale.
     paging: bool = False

@@ -127,6 +127,7 @@ class _Attempt:
             staff=self.credential.scope == "staff" and avatar.key in tx.realm.staff,
             fresh=self.seen is None,
             has_mail=bool(self.inbox.items),
+            typed=request.typed,
         )
 
     def _act(self, context: AnyContext) -> tuple[AnyContext, Result, bool]:
