@@ -59,7 +59,7 @@ def _serve(
 
     reply.add(f"hover Announcer: on duty{warning}")
     waiting = any(item.position > position for item in news.items)
-    reached = reply.add_mail("announce", news, position, may_clip=True)
+    reached = reply.add_mail("announce", news, position)
     unread = [(SYSTEMS[system].link_channel, avatar) for system, avatar in mail.unread_in(tx, name)]
     # Those who never fetch must not crowd out the rest, so each call starts somewhere else.
     first = tx.now * 7 % len(unread) if unread else 0

@@ -1,7 +1,6 @@
 """The reply: directives, fitted into what a script can receive."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from msgspec import Struct
 
@@ -75,19 +74,13 @@ class Reply:
                 return
             self._channel = channel
 
-    def add_mail(self, verb: str, inbox: Inbox, position: int, may_clip: bool) -> int:
+    def add_mail(self, verb: str, inbox: Inbox, position: int) -> int:
         """Add the items after `position` that fit. Returns the position that this reaches."""
-        unseen = (item for item in inbox.items if item.position > position)
-        for reached, items in groupby(unseen, key=lambda item: item.position):
-            lines = [directive(verb, item.text) for item in items]
-            if not self.add(*lines):
-                if not may_clip:
+        for item in inbox.items:
+            if item.position > position:
+                if not self.add(directive(verb, item.text)):
                     return position
-                # One commit's mail that no reply could hold must not block the mailbox.
-                share = self._room // len(lines) - 1
-                self.add(*(clip(line, max(share, 40)) for line in lines))
-                return int(reached)
-            position, may_clip = reached, False
+                position = item.position
         return inbox.clock
 
     def close(self, *lines: str) -> str:
@@ -108,7 +101,7 @@ def hud_reply(
     """`mail_first` is for `sync`, which must always move the mailbox on."""
     reply = Reply(channel)
     if mail_first:
-        position = reply.add_mail("tell", inbox, position, may_clip=True)
+        position = reply.add_mail("tell", inbox, position)
     for line in result.lines:
         reply.add_clipped(line)
     reply.add_pokes(result.pokes[:_FIRST_POKES])
@@ -116,7 +109,7 @@ def hud_reply(
     reply.add(*result.dialog)
     reply.add(*(directive("tell", notice) for notice in notices))
     reply.add_pokes(result.pokes[_FIRST_POKES:])
-    position = reply.add_mail("tell", inbox, position, may_clip=False)
+    position = reply.add_mail("tell", inbox, position)
     if result.hint:
         reply.add_clipped(directive("tell", result.hint))
     more = ["more"] if position < inbox.clock else []

@@ -4,7 +4,7 @@
 local prefix = string.sub(KEYS[1], 1, -4)
 if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
 local lifetime = tonumber(ARGV[2])
-local touched, tick = {}, nil
+local touched = {}
 
 local function write(command, name, ...)
   touched[name] = true
@@ -30,8 +30,7 @@ local function add_to_log(receipt, entry, undo, subjects, log_size, undo_size)
 end
 
 local function post(box, item, size, seconds)
-  tick = tick or write('INCR', 'tick')
-  if write('LPUSH', box, tick .. ' ' .. item) > tonumber(size) then
+  if write('LPUSH', box, write('INCR', 'tick') .. ' ' .. item) > tonumber(size) then
     write('LTRIM', box, 0, size - 1)
   end
   write('EXPIRE', box, seconds)

@@ -7,7 +7,7 @@ from service.store.transaction import Transaction
 
 
 class Item(NamedTuple):
-    # The realm's mail clock at the commit that posted it. One commit's items share a position.
+    # The realm's mail clock, which moves on by one for each item posted.
     position: int
     text: str
 

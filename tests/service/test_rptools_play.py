@@ -134,9 +134,8 @@ def test_reattaching_heals_nobody(service):
 def test_a_fight_keeps_the_rules_it_began_with(service):
     bob, _ = duel(service)
     service.edit_realm(rules={"rptools": {"dice": {"dice": 1, "sides": 20}}})
-    assert {roll["sides"] for roll in (bob("attack"), service.events("attack"))[1][0]["rolls"]} == {
-        6
-    }
+    bob.do("attack")
+    assert {roll["sides"] for roll in service.events("attack")[0]["rolls"]} == {6}
     assert "rolls d20" in service.player("Cat Resident")("roll").said
 
 

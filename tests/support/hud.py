@@ -66,6 +66,12 @@ class Reply:
         return dict(button.split("|", 1) for button in self.all("button"))
 
     @property
+    def first_button(self):
+        """The command of the top left button. A dialog lists its rows from the bottom."""
+        commands = list(self.buttons.values())
+        return commands[(len(commands) - 1) // 3 * 3]
+
+    @property
     def receipt(self):
         return (self.said or self.told).rpartition("#")[2][:10]
 
