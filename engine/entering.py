@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from engine import order
+from engine.order import admit as admit
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Fight, Fighter, JoinRequest
@@ -49,16 +50,6 @@ def enlist(table: AnyTable, key: str, side: str) -> Fighter:
     character, avatar = table.character(key), table.avatar(key)
     character.fight, character.afk_until = table.require_fight().id, 0
     return Fighter(key, avatar.shown, avatar.username, side)
-
-
-def admit(table: AnyTable, fighter: Fighter) -> None:
-    """Put a newcomer at the end of the order."""
-    fight = table.require_fight()
-    allies = [other.id for other in fight.standing() if other.side == fighter.side]
-    fight.fighters.append(fighter)
-    if fight.phase != "gathering":
-        table.ruleset.on_enter(table, fighter)
-    table.emit("join", fighter.id, allies[0] if allies else None)
 
 
 def challenge(
@@ -117,7 +108,8 @@ def requests_for(fight: Fight[Any], key: str) -> list[JoinRequest]:
         request
         for request in fight.requests
         if any(
-            fighter.side in _sides_to_ask(fight, request) and fighter.id not in request.declined
+            fighter.side in order.sides_to_ask(fight, request)
+            and fighter.id not in request.declined
             for fighter in mine
         )
     ]
@@ -141,7 +133,7 @@ def accept(table: AnyTable, key: str, who: str | None = None) -> None:
     request = _request_to_answer(fight, key, who)
     request.accepted += [fighter.id for fighter in fight.played_by(key)]
     table.emit("allow_join", key, request.fighter.id)
-    review_requests(table)
+    order.review_requests(table)
 
 
 def decline(table: AnyTable, key: str, who: str | None = None) -> None:
@@ -153,14 +145,14 @@ def decline(table: AnyTable, key: str, who: str | None = None) -> None:
     request = _request_to_answer(fight, key, who)
     request.declined += [fighter.id for fighter in fight.played_by(key)]
     table.emit("deny_join", key, request.fighter.id)
-    review_requests(table)
+    order.review_requests(table)
 
 
 def withdraw(table: AnyTable, key: str) -> None:
     """Step out of a challenge, or take back a request to join."""
     fight = table.require_fight()
     if request := request_of(fight, key):
-        drop_request(table, request, "withdrawn")
+        order.drop_request(table, request, "withdrawn")
     elif fight.fighters[0].id == key:
         order.finish(table, "withdrawn", key)
     else:
@@ -170,35 +162,11 @@ def withdraw(table: AnyTable, key: str) -> None:
         _start_if_answered(table)
 
 
-def review_requests(table: AnyTable) -> None:
-    """Let in whoever has a yes from every side; turn away whoever no longer can."""
-    fight = table.require_fight()
-    for request in list(fight.requests):
-        waiting = _sides_to_ask(fight, request)
-        undecided = {f.side for f in fight.standing() if f.id not in request.declined}
-        if not waiting:
-            fight.requests.remove(request)
-            admit(table, request.fighter)
-        elif waiting - undecided:
-            drop_request(table, request, "refused")
-
-
-def drop_request(table: AnyTable, request: JoinRequest, reason: str) -> None:
-    table.require_fight().requests.remove(request)
-    order.release(table, request.fighter.id)
-    table.emit("not_joined", None, request.fighter.id, reason=reason)
-
-
 def set_afk(table: AnyTable, key: str, away: bool) -> None:
     if away:
         require_free(table, key)
     table.character(key).afk_until = table.now + table.common.afk_seconds if away else 0
     table.emit("afk", key, away=away, lasts=duration(table.common.afk_seconds))
-
-
-def _sides_to_ask(fight: Fight[Any], request: JoinRequest) -> set[str]:
-    agreed = {fighter.side for fighter in fight.fighters if fighter.id in request.accepted}
-    return {fighter.side for fighter in fight.standing()} - agreed
 
 
 def _open_question(table: AnyTable) -> Fight[Any]:

@@ -1,9 +1,9 @@
-"""Post order: whose turn it is, who may be struck, and how fighters and fights come to an end."""
+"""Post order: who is in it, whose turn it is, who may be struck, and how it ends."""
 
 from typing import Any
 
 from engine.refusal import Refusal
-from engine.state import Exit, Fight, Fighter
+from engine.state import Exit, Fight, Fighter, JoinRequest
 from engine.table import AnyTable
 
 _EXIT_EVENTS = {
@@ -130,6 +130,40 @@ def restart_turn_clock(table: AnyTable) -> None:
     table.turn_began = True
 
 
+def admit(table: AnyTable, fighter: Fighter) -> None:
+    """Put a newcomer at the end of the order."""
+    fight = table.require_fight()
+    allies = [other.id for other in fight.standing() if other.side == fighter.side]
+    fight.fighters.append(fighter)
+    if fight.phase != "gathering":
+        table.ruleset.on_enter(table, fighter)
+    table.emit("join", fighter.id, allies[0] if allies else None)
+
+
+def review_requests(table: AnyTable) -> None:
+    """Let in whoever has a yes from every side; turn away whoever no longer can."""
+    fight = table.require_fight()
+    for request in list(fight.requests):
+        waiting = sides_to_ask(fight, request)
+        undecided = {f.side for f in fight.standing() if f.id not in request.declined}
+        if not waiting:
+            fight.requests.remove(request)
+            admit(table, request.fighter)
+        elif waiting - undecided:
+            drop_request(table, request, "refused")
+
+
+def drop_request(table: AnyTable, request: JoinRequest, reason: str) -> None:
+    table.require_fight().requests.remove(request)
+    release(table, request.fighter.id)
+    table.emit("not_joined", None, request.fighter.id, reason=reason)
+
+
+def sides_to_ask(fight: Fight[Any], request: JoinRequest) -> set[str]:
+    agreed = {fighter.side for fighter in fight.fighters if fighter.id in request.accepted}
+    return {fighter.side for fighter in fight.standing()} - agreed
+
+
 def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None) -> None:
     """Put a fighter out for good, then end the fight or move the turn if that follows."""
     fight = table.require_fight()
@@ -143,7 +177,10 @@ def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None
         return
     if table.ruleset.is_decided(table) or (fight.turn and not fight.standing()):
         finish(table, "won" if how != "removed" and fight.standing() else "no_contest")
-    elif fight.turn == fighter.id:
+        return
+    # A side that is gone no longer holds up a newcomer.
+    review_requests(table)
+    if fight.turn == fighter.id:
         end_turn(table)
 
 

@@ -8,7 +8,7 @@ from engine import entering, order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rules import CommonRules
-from engine.state import Exit, Fight, Fighter, Motion
+from engine.state import Fight, Fighter, Motion
 from engine.table import AnyTable
 
 Lapse = tuple[int, Callable[[AnyTable], None]]
@@ -60,7 +60,7 @@ def skip(table: AnyTable, key: str) -> None:
     slow.skips += 1
     table.emit("skip", key, slow.id)
     if slow.skips >= table.common.skips_to_forfeit:
-        leave(table, slow, "forfeited", key)
+        order.take_out(table, slow, "forfeited", key)
         return
     slow.away_since = table.now
     order.end_turn(table)
@@ -87,14 +87,10 @@ def require_can_yield(table: AnyTable, key: str) -> Fighter:
 
 
 def give_up(table: AnyTable, key: str) -> None:
-    leave(table, require_can_yield(table, key), "yielded")
+    order.take_out(table, require_can_yield(table, key), "yielded")
 
 
-def leave(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None) -> None:
-    """Take a fighter out between blows; a side that is gone no longer holds up a newcomer."""
-    order.take_out(table, fighter, how, by)
-    if table.fight and table.fight.phase != "over":
-        entering.review_requests(table)
+leave = order.take_out
 
 
 def remove(table: AnyTable, key: str) -> None:
@@ -106,7 +102,7 @@ def remove(table: AnyTable, key: str) -> None:
     elif fight.phase == "challenge" or entering.request_of(fight, key):
         entering.withdraw(table, key)
     elif fighter and fighter.state == "standing":
-        leave(table, fighter, "removed")
+        order.take_out(table, fighter, "removed")
     else:
         raise Refusal("not_in_fight", f"{table.name(key)} is not standing in this fight.")
 
@@ -157,7 +153,7 @@ def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lap
     due: list[Lapse] = [
         (
             request.asked + common.challenge_seconds,
-            partial(entering.drop_request, request=request, reason="lapsed"),
+            partial(order.drop_request, request=request, reason="lapsed"),
         )
         for request in fight.requests
     ]
@@ -175,7 +171,7 @@ def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lap
 
 
 def _forfeit(table: AnyTable, fighter: Fighter) -> None:
-    leave(table, fighter, "forfeited")
+    order.take_out(table, fighter, "forfeited")
 
 
 def _end_idle(table: AnyTable) -> None:
