@@ -68,7 +68,10 @@ def _announce(action: Action, system: AnySystem, table: AnyTable, entry: Entry) 
     # The realm's choice as it is now, not as the fight began: this is no rule of the fight.
     wanted = action.world(system).common.announce
     if news := [item for item in news if getattr(wanted, item[1])]:
-        last = news[-1][0]
-        region = table.fight.region if table.fight else table.avatar(last.target or "").region
+        if table.fight or action.aloud:
+            region = entry.region
+        else:
+            # Staff may act from anywhere, so it is news where the one it befell is.
+            region = table.avatar(news[0][0].target or "").region
         if region:
-            action.announce(region, " ".join(text for _, _, text in news), last.time)
+            action.announce(region, " ".join(text for _, _, text in news), news[-1][0].time)
