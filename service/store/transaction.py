@@ -76,6 +76,10 @@ class Transaction:
             for field, value in zip(missing, values, strict=True):
                 self.stored[collection, field] = value or b""
 
+    def fields(self, collection: str) -> list[str]:
+        """The names of all the documents in a collection. For small ones only."""
+        return [name.decode() for name in self.client.hkeys(self.prefix + collection)]
+
     def get(
         self,
         collection: str,
