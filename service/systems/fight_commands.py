@@ -130,7 +130,7 @@ def join(context: AnyContext, rest: str) -> None:
     fight = table.fight_of(who)
     if fight is None:
         raise Refusal(
-            "not_fighting", f"{table.name(who)} is not in a fight. Challenge them instead."
+            "not_fighting", f"{table.name(who)} is not in a fight. {table.ruleset.how_to_start}"
         )
     entering.ask_to_join(table, context.me, fight, None if alone else who)
 
