@@ -8,7 +8,10 @@ from engine.phrases import count
 from engine.rptools import combat
 from engine.rptools.combat import RpToolsSheet, RpToolsState, RpToolsTable
 from engine.rptools.rules import MAX_LEVEL, RpToolsRules
+from service.hud.context import AnyContext
 from service.systems.base import System
+from service.systems.odds import OddsTable
+from service.systems.rptools import odds
 from service.systems.rptools.commands import commands
 from service.systems.rptools.wording import WORDINGS, hearts
 from service.validation import Whole
@@ -42,6 +45,12 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
         entering = table.fight and (table.fight.phase == "challenge" or fighter is None)
         left = "" if entering or sheet.hp == sheet.max_hp else f"{sheet.hp} of "
         return f"level {sheet.level}, {left}{count(sheet.max_hp, 'heart')}"
+
+    def odds(self, rules: RpToolsRules) -> list[OddsTable]:
+        return odds.tables(rules)
+
+    def odds_line(self, context: AnyContext, who: str) -> str:
+        return odds.line(context.table, context.me, who)
 
     def edit(self, table: RpToolsTable, key: str, changes: dict[str, Any]) -> None:
         if "level" in changes:
