@@ -8,6 +8,7 @@ from service.systems.base import AnySystem
 
 _PACKAGES = [
     "rptools",
+    "rpcss",
 ]
 
 SYSTEMS: dict[str, AnySystem] = {

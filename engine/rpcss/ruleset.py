@@ -1,0 +1,83 @@
+"""How RPCSS hooks into the shared fight machinery."""
+
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.rpcss import posts, recovery, wounds
+from engine.rpcss.roles import FOUNDLING
+from engine.rpcss.rules import RpcssRules
+from engine.rpcss.state import Faction, RpcssSheet, RpcssState, RpcssTable
+from engine.state import Character, Exit, Fighter
+from engine.table import Ruleset
+
+
+class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
+    name = "rpcss"
+    title = "RPCSS"
+    sheet_type = RpcssSheet
+    rules_type = RpcssRules
+    state_type = RpcssState
+    ledger_type = Faction
+    how_to_start = "Attack someone near you to start one."
+
+    def new_sheet(self, rules: RpcssRules) -> RpcssSheet:
+        return RpcssSheet(rules.row(FOUNDLING).hp, rules.row(FOUNDLING).hp)
+
+    def reset(self, table: RpcssTable, character: Character[RpcssSheet]) -> None:
+        sheet = character.sheet
+        recovery.set_hp(sheet, sheet.max_hp, table.rules, table.now)
+        sheet.needs_treatment = sheet.ambushed = False
+
+    def refresh(self, character: Character[RpcssSheet], rules: RpcssRules, now: int) -> None:
+        sheet = character.sheet
+        if character.fight is None:
+            # When the realm changes the table, the unhurt stay unhurt and the hurt are not healed.
+            max_hp = rules.row(sheet.role).hp
+            sheet.hp = max_hp if sheet.hp == sheet.max_hp else min(sheet.hp, max_hp)
+            sheet.max_hp = max_hp
+        recovery.catch_up(sheet, now)
+
+    def check_fit(self, table: RpcssTable, key: str) -> None:
+        sheet = table.sheet(key)
+        if sheet.hp > 0:
+            return
+        if due := recovery.next_hp_at(sheet):
+            advice = f"The first returns in {duration(due - table.now)}."
+        else:
+            advice = "Wait for the wound roll." if sheet.defeat else "Find a healer."
+        raise Refusal("beaten", f"{table.name(key)} cannot fight at 0 HP. {advice}")
+
+    def on_click(self, table: RpcssTable, key: str) -> None:
+        table.sheet(key).ambushed = False
+
+    def on_out(self, table: RpcssTable, fighter: Fighter, how: Exit, by: str | None) -> None:
+        if how == "defeated" and by:
+            wounds.offer(table, by, fighter.id)
+        elif how == "yielded" and (victor := _victor_over(table, fighter)):
+            wounds.offer(table, victor, fighter.id)
+        elif how == "forfeited" and (victor := _victor_over(table, fighter)):
+            table.character(fighter.id).forfeit_to = victor
+            table.emit("wound_waits", victor, fighter.id)
+
+    def on_forfeit_confirmed(self, table: RpcssTable, key: str, by: str) -> None:
+        """Rolled at once: an offer would lapse on a winner long gone, and walking away pay."""
+        character = table.character(key)
+        if table.fight_of(key):
+            raise Refusal(
+                "busy", f"{table.name(key)} is in another fight. Confirm this when it is over."
+            )
+        character.forfeit_to = None
+        wounds.inflict(table, by, key, table.rules)
+
+    def on_erase(self, table: RpcssTable, key: str) -> None:
+        posts.strike_off(table, key)
+
+
+def _victor_over(table: RpcssTable, loser: Fighter) -> str | None:
+    """Whoever attacked them last, if still standing; otherwise the first opponent who is."""
+    fight = table.require_fight()
+    opponents = [fighter.id for fighter in fight.standing() if fighter.side != loser.side]
+    last = fight.state.last_attacker.get(loser.id)
+    return last if last in opponents else next(iter(opponents), None)
+
+
+RULESET = Rpcss()
