@@ -5,7 +5,19 @@ from importlib import import_module
 from service.admin.routing import blueprint
 from service.systems import extensions
 
-_ROUTE_MODULES = ["announcements", "characters", "history", "huds"]
+_ROUTE_MODULES = [
+    "realms",
+    "access",
+    "huds",
+    "roster",
+    "characters",
+    "fights",
+    "history",
+    "announcements",
+    "rules",
+    "backup",
+    "openapi",
+]
 
 for _name in _ROUTE_MODULES:
     import_module(f"service.admin.{_name}")

@@ -1,18 +1,13 @@
 """Who an admin token belongs to."""
 
-import hashlib
 import hmac
 from contextlib import suppress
 
+from service.operations.access import OWNER, token_hash
 from service.referee import Referee
 from service.store.realms import UnknownRealm
 
-OWNER = "owner"
-
-
-def token_hash(token: str) -> str:
-    """Tokens are long and random, so a slow hash would add nothing."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+__all__ = ["OWNER", "holder_of", "token_hash"]
 
 
 def holder_of(referee: Referee, token: str, realm: str | None) -> str | None:

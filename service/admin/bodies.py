@@ -15,15 +15,27 @@ from service.validation import describe
 MAX_BODY_BYTES = 256 * 1024
 
 
-def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
+def _allow(limit: int, size: int | None) -> None:
     request.max_content_length = limit + 1
-    too_large = ApiError(413, "too_large", f"The body may be at most {limit:,} bytes.")
-    if (request.content_length or 0) > limit:
-        raise too_large
+    if (size or 0) > limit:
+        raise ApiError(413, "too_large", f"The body may be at most {limit:,} bytes.")
+
+
+def read_bytes(limit: int) -> bytes:
+    """The body as it came, or the file in it if it is an upload from a form."""
+    _allow(limit, request.content_length)
     if request.mimetype == "multipart/form-data":
+        return next((upload.read() for upload in request.files.values()), b"")
+    data = request.get_data()
+    _allow(limit, len(data))
+    return data
+
+
+def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
+    if request.mimetype == "multipart/form-data":
+        _allow(limit, request.content_length)
         return request.form.to_dict()
-    if len(data := request.get_data()) > limit:
-        raise too_large
+    data = read_bytes(limit)
     try:
         text = data.decode("utf-8-sig").strip()
         if not text.startswith(("{", "[", "'{", '"')):

@@ -1,4 +1,4 @@
-"""One character's sheet."""
+"""One avatar, and their characters."""
 
 from typing import Any
 
@@ -7,16 +7,51 @@ from marshmallow import Schema, fields
 from service.action import Action
 from service.admin.bodies import load, read_body
 from service.admin.errors import ApiError
+from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
-from service.operations import characters
+from service.operations import bans, characters, erasure
 from service.operations.lookup import find_avatar, find_system
+from service.systems import SYSTEMS
+
+# The fields that may be sent depend on the system in the path.
+_ANY_SYSTEMS_FIELDS = {"anyOf": [system.sheet_schema for system in SYSTEMS.values()]}
 
 
 class ResetFields(Schema):
     system = fields.String(metadata={"description": "Reset only this system's character"})
 
 
-@route("GET", "/characters/<who>/<system>")
+class ForfeitVerdict(Schema):
+    confirm = fields.Boolean(
+        required=True, metadata={"description": "True allows its lasting harm, false waives it"}
+    )
+
+
+class BanFields(Schema):
+    reason = fields.String(metadata={"description": "Logged, and told to the player"})
+
+
+class Standing(Person):
+    banned = fields.Boolean()
+
+
+class Erased(Reply):
+    erased = fields.String(metadata={"description": "The avatar's key"})
+    log_entries = fields.Integer(metadata={"description": "How many no longer name them"})
+
+
+@route("GET", "/characters/<who>", reply=Sheets)
+def show_all(call: Call, who: str) -> dict[str, Any]:
+    """An avatar's sheet in each system that they play."""
+
+    def work(action: Action) -> list[dict[str, Any]]:
+        avatar = find_avatar(action.tx, who)
+        return [characters.show(action, s, avatar) for s in characters.systems_of(action, avatar)]
+
+    return {"characters": call.run(work)}
+
+
+@route("GET", "/characters/<who>/<system>", reply=Sheet)
 def show(call: Call, who: str, system: str) -> dict[str, Any]:
     """A character's sheet."""
     return call.run(
@@ -24,7 +59,7 @@ def show(call: Call, who: str, system: str) -> dict[str, Any]:
     )
 
 
-@route("PATCH", "/characters/<who>/<system>")
+@route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet)
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Change fields of a character's sheet."""
     found = find_system(system)
@@ -38,7 +73,7 @@ def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     )
 
 
-@route("POST", "/characters/<who>/reset", query=ResetFields, body=ResetFields)
+@route("POST", "/characters/<who>/reset", query=ResetFields, body=ResetFields, reply=Sheets)
 def reset(call: Call, who: str) -> dict[str, Any]:
     """Full health, no wounds or effects, out of any fight. Level, role and stats stay."""
     system = call.query.get("system") or call.body.get("system")
@@ -50,3 +85,32 @@ def reset(call: Call, who: str) -> dict[str, Any]:
         return characters.reset_everywhere(action, avatar)
 
     return {"characters": call.run(work)}
+
+
+@route("POST", "/characters/<who>/<system>/forfeit", body=ForfeitVerdict, reply=Sheet)
+def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
+    """Confirm or waive the lasting harm of a forfeit."""
+    found, confirm = find_system(system), call.body["confirm"]
+    return call.run(
+        lambda action: characters.settle_forfeit(
+            action, found, find_avatar(action.tx, who), confirm
+        )
+    )
+
+
+@route("POST", "/characters/<who>/ban", body=BanFields, reply=Standing)
+def ban(call: Call, who: str) -> dict[str, Any]:
+    """Refuse an avatar's HUDs, and take them out of any fight. Their sheets are kept."""
+    return call.run(lambda action: bans.ban(action, find_avatar(action.tx, who), **call.body))
+
+
+@route("POST", "/characters/<who>/unban", body=Schema, reply=Standing)
+def unban(call: Call, who: str) -> dict[str, Any]:
+    """Lift a ban."""
+    return call.run(lambda action: bans.unban(action, find_avatar(action.tx, who)))
+
+
+@route("DELETE", "/characters/<who>", body=Schema, reply=Erased)
+def erase(call: Call, who: str) -> dict[str, Any]:
+    """Erase an avatar's characters in every system, and their key and names from all records."""
+    return erasure.erase(call.referee, call.realm, call.staff, who)

@@ -2,23 +2,82 @@
 
 from typing import Any
 
-from marshmallow import Schema, fields
+from flask import Response
+from marshmallow import INCLUDE, Schema, fields
 
+from service.admin.errors import ApiError
+from service.admin.replies import Reply, download, optional_text
 from service.admin.routing import Call, route
-from service.operations import history
+from service.operations import exports, history
+from service.operations.fights import find_fight
 from service.operations.lookup import find_avatar
+from service.store.transaction import Transaction
 from service.validation import Whole
 
 
-class LogQuery(Schema):
+class LogFilter(Schema):
     who = fields.String(metadata={"description": "Only actions that involve this avatar"})
+    fight = fields.String(metadata={"description": "Only this fight's actions"})
+
+
+class LogQuery(LogFilter):
     limit = Whole(1, 1000, load_default=100)
     before = fields.String(metadata={"description": "The `next` value of the page before"})
 
 
-@route("GET", "/log", query=LogQuery)
+class Roll(Schema):
+    by = fields.String(required=True)
+    sides = fields.Integer(required=True)
+    dice = fields.List(fields.Integer(), required=True)
+    bonus = fields.Integer(required=True)
+    total = fields.Integer(required=True)
+    index = fields.Integer(required=True, metadata={"description": "Dice thrown before these"})
+    dropped = fields.List(fields.Integer())
+
+
+class Event(Reply):
+    """Each kind adds facts of its own, such as `hit`."""
+
+    class Meta:
+        unknown = INCLUDE
+
+    receipt = fields.String()
+    time = fields.Integer()
+    system = optional_text()
+    kind = fields.String()
+    actor = optional_text()
+    target = optional_text()
+    text = fields.String()
+    rolls = fields.List(fields.Nested(Roll))
+    fight = optional_text()
+    region = fields.String()
+    staff = optional_text("Who did it, if it was done with staff power")
+    secret = fields.Boolean(metadata={"description": "Whether it was kept from local chat"})
+    undone = fields.Boolean()
+
+
+class LogPage(Reply):
+    events = fields.List(fields.Nested(Event))
+    next = optional_text("Null on the last page")
+
+
+def _subject(tx: Transaction, query: dict[str, Any]) -> str:
+    who, fight = query.get("who"), query.get("fight")
+    if who and fight:
+        raise ApiError(400, "bad_value", "Give who or fight, not both.")
+    return find_avatar(tx, who).key if who else find_fight(tx, fight)[1] if fight else ""
+
+
+@route("GET", "/log", query=LogQuery, reply=LogPage)
 def log(call: Call) -> dict[str, Any]:
     """Events, newest first."""
     tx, query = call.referee.open(call.realm), call.query
-    subject = find_avatar(tx, query["who"]).key if query.get("who") else ""
-    return history.events(tx, query["limit"], subject, query.get("before"))
+    return history.events(tx, query["limit"], _subject(tx, query), query.get("before"))
+
+
+@route("GET", "/log.csv", query=LogFilter, media="text/csv")
+def export(call: Call) -> Response:
+    """The whole log, for a spreadsheet."""
+    tx = call.referee.open(call.realm)
+    text = exports.log_csv(tx, _subject(tx, call.query))
+    return download(text, "text/csv", f"{call.realm}-log.csv")

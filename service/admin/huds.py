@@ -3,20 +3,23 @@
 from flask import Response, request
 from marshmallow import Schema, fields, validate
 
+from service.admin.replies import Reply
 from service.admin.routing import Call, route
 from service.operations import huds
 from service.realm import SCOPES, Scope
 from service.scripts import unreachable_reason
 
 
-class Keys(Schema):
+class Keys(Reply):
     player = fields.String()
     staff = fields.String()
     announcer = fields.String()
 
 
 class ScriptQuery(Schema):
-    scope = fields.String(validate=validate.OneOf(SCOPES))
+    scope = fields.String(
+        validate=validate.OneOf(SCOPES), metadata={"description": "Whose key it gets"}
+    )
 
 
 @route("GET", "/keys", reply=Keys)
@@ -25,7 +28,7 @@ def keys(call: Call) -> dict[Scope, str]:
     return call.referee.store.realm(call.realm).realm.keys
 
 
-@route("GET", "/scripts/<file>", query=ScriptQuery)
+@route("GET", "/scripts/<file>", query=ScriptQuery, media="text/plain")
 def script(call: Call, file: str) -> Response:
     """A script ready to paste. A comment at its top says if Second Life cannot reach its URL."""
     url = call.referee.settings.public_url or request.url_root.rstrip("/")

@@ -18,6 +18,8 @@ from service.text import clean, clip
 
 T = TypeVar("T")
 View = Callable[..., Any]
+# A schema of either kind, for a body that the view reads itself.
+Described = type[Schema] | dict[str, Any]
 
 blueprint = Blueprint("admin", __name__)
 
@@ -29,8 +31,11 @@ class Route:
     view: View
     query: type[Schema] | None
     body: type[Schema] | None
-    reply: type[Schema] | None
+    reply: Described | None
     owner_only: bool
+    status: int = 200
+    media: str = "application/json"
+    takes: Described | None = None
 
 
 ROUTES: list[Route] = []
@@ -56,17 +61,21 @@ def route(
     *,
     query: type[Schema] | None = None,
     body: type[Schema] | None = None,
-    reply: type[Schema] | None = None,
+    reply: Described | None = None,
     owner_only: bool = False,
+    status: int = 200,
+    media: str = "application/json",
+    takes: Described | None = None,
 ) -> Callable[[View], View]:
     """Add a route below `/v1/realms/<realm>`, or at `path` itself if that starts with `/v1`.
 
     The view takes a `Call` and the path's other parts, and returns JSON or a Response.
+    `takes` describes a body that the view reads itself, and `media` is the reply's type.
     """
     rule = path if path.startswith("/v1") else f"/v1/realms/<realm>{path}"
 
     def register(view: View) -> View:
-        declared = Route(method, rule, view, query, body, reply, owner_only)
+        declared = Route(method, rule, view, query, body, reply, owner_only, status, media, takes)
         ROUTES.append(declared)
         endpoint = f"{view.__module__}.{view.__name__}".replace(".", "_")
         blueprint.add_url_rule(
@@ -82,10 +91,14 @@ def _serve(declared: Route, parts: dict[str, str]) -> Response:
     realm = parts.pop("realm", "").lower()
     try:
         staff = _authenticate(referee, realm, declared.owner_only)
+        if realm and referee.store.realm(realm).realm.expires:
+            raise UnknownRealm(realm)
         query = load((declared.query or Schema)(), request.args.to_dict())
         body = load(declared.body(), read_body()) if declared.body else {}
         result = declared.view(Call(referee, realm, staff, query, body), **parts)
         response = result if isinstance(result, Response) else jsonify(result)
+        if declared.status != 200:
+            response.status_code = declared.status
     except ApiError as error:
         response = error.response()
     except Refusal as refusal:

@@ -1,6 +1,8 @@
 """What staff can do, written once for the admin API, the console, the staff HUD and the CLI.
 
-Each function takes an `Action`, and raises `Refusal` when it cannot be done.
+What only reads takes a `Transaction`, and what changes something takes an `Action`. What needs
+many commits takes the `Referee`, the realm's name and the staff member's. Each returns plain JSON
+values, and raises `Refusal` when it cannot be done.
 """
 
 from engine.refusal import Refusal

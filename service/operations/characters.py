@@ -1,12 +1,14 @@
-"""Reading, editing and resetting one character."""
+"""Reading, editing and resetting one character, and settling their forfeit."""
 
 from typing import Any
 
 from engine import pacing
+from engine.refusal import Refusal
 from engine.state import Avatar
 from engine.table import AnyTable
 from service.action import Action
 from service.operations import NotFound
+from service.store import layout
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 
@@ -20,13 +22,14 @@ def _table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
         played = [other.name for other in systems_of(action, avatar)]
         raise NotFound(
             "no_character",
-            f"{avatar.shown} has no {system.name} character. They have: {', '.join(played)}.",
+            f"{avatar.shown} has no {system.name} character. "
+            f"They have: {', '.join(played) or 'none'}.",
             played,
         )
     return action.table_of(system, avatar.key)
 
 
-def _view(table: AnyTable, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
+def view(table: AnyTable, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
     character = table.character(avatar.key)
     return {
         "key": avatar.key,
@@ -43,7 +46,7 @@ def _view(table: AnyTable, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
 
 
 def show(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
-    return _view(_table(action, system, avatar), system, avatar)
+    return view(_table(action, system, avatar), system, avatar)
 
 
 def edit(
@@ -67,7 +70,7 @@ def edit(
     fighter = fight.fighter(key) if fight and fight.phase in ("active", "paused") else None
     if fighter and fighter.state == "standing" and system.ruleset.is_beaten(table, key):
         pacing.leave(table, fighter, "defeated")
-    return _view(table, system, avatar)
+    return view(table, system, avatar)
 
 
 def _plain(value: Any) -> str:
@@ -85,8 +88,33 @@ def reset(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
         pacing.remove(table, avatar.key)
     character.fight, character.forfeit_to = None, None
     system.ruleset.reset(table, character)
-    return _view(table, system, avatar)
+    return view(table, system, avatar)
 
 
 def reset_everywhere(action: Action, avatar: Avatar) -> list[dict[str, Any]]:
     return [reset(action, system, avatar) for system in systems_of(action, avatar)]
+
+
+def settle_forfeit(
+    action: Action, system: AnySystem, avatar: Avatar, confirm: bool = True
+) -> dict[str, Any]:
+    """Allow the lasting harm that a forfeit has been holding back, or waive it."""
+    table = _table(action, system, avatar)
+    character = table.character(avatar.key)
+    winner = character.forfeit_to
+    if winner is None:
+        raise Refusal("no_forfeit", f"{avatar.shown} has no forfeit waiting for staff.")
+    event = table.emit("forfeit_confirmed" if confirm else "forfeit_waived", winner, avatar.key)
+    verb = "confirm" if confirm else "waive"
+    event.text = f"Staff {verb} {table.name(avatar.key)}'s forfeit to {table.name(winner)}."
+    if confirm:
+        system.ruleset.on_forfeit_confirmed(table, avatar.key, winner)
+    character.forfeit_to = None
+    return view(table, system, avatar)
+
+
+def tell(action: Action, key: str, text: str) -> None:
+    """Mail a line to each of an avatar's characters."""
+    for system in SYSTEMS.values():
+        if action.tx.raw(layout.characters(system.name), key):
+            action.mail(system, key, text)

@@ -1,0 +1,98 @@
+"""Realms, and who helps to run each."""
+
+from typing import Any
+
+from marshmallow import Schema, fields
+
+from service.admin.errors import ApiError
+from service.admin.replies import Person, RealmSummary, Reply
+from service.admin.routing import Call, route
+from service.operations import realms
+
+
+class NewRealm(Schema):
+    name = fields.String(required=True, metadata={"description": "Letters, digits and hyphens"})
+
+
+class Realms(Reply):
+    realms = fields.List(fields.Nested(RealmSummary))
+
+
+class People(fields.List[str]):
+    """A JSON list, or in a form, names joined by commas."""
+
+    def __init__(self) -> None:
+        super().__init__(fields.String(), metadata={"description": "Usernames or keys"})
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
+        if isinstance(value, str):
+            value = [name for name in value.split(",") if name.strip()]
+        return super()._deserialize(value, *args, **kwargs)
+
+
+class SettingChanges(Schema):
+    staff = People()
+    gms = People()
+    public_roster = fields.Boolean()
+
+
+class RealmSettings(Reply):
+    staff = fields.List(fields.Nested(Person))
+    gms = fields.List(fields.Nested(Person))
+    public_roster = fields.Boolean()
+
+
+@route("GET", "/v1/realms", reply=Realms, owner_only=True)
+def listed(call: Call) -> dict[str, Any]:
+    """Every realm."""
+    return {"realms": realms.listed(call.referee)}
+
+
+@route("POST", "/v1/realms", body=NewRealm, reply=RealmSummary, owner_only=True, status=201)
+def create(call: Call) -> dict[str, Any]:
+    """Make a realm, with its own keys."""
+    return realms.create(call.referee, call.body["name"], call.staff)
+
+
+@route("GET", "", reply=RealmSummary)
+def summary(call: Call) -> dict[str, Any]:
+    """How many play in a realm."""
+    return realms.summary(call.referee.open(call.realm))
+
+
+@route("GET", "/settings", reply=RealmSettings)
+def settings(call: Call) -> dict[str, Any]:
+    """The staff list, the game masters, and whether the roster is public."""
+    return realms.settings(call.referee.open(call.realm))
+
+
+@route("PATCH", "/settings", body=SettingChanges, reply=RealmSettings)
+def change_settings(call: Call) -> dict[str, Any]:
+    """Replace a whole list, or make the roster public or private."""
+    if not call.body:
+        raise ApiError(400, "bad_body", "Name a field to change: staff, gms, public_roster.")
+    return call.run(lambda action: realms.change_settings(action, **call.body))
+
+
+@route("PUT", "/staff/<who>", reply=RealmSettings)
+def add_staff(call: Call, who: str) -> dict[str, Any]:
+    """Put an avatar on the staff list."""
+    return call.run(lambda action: realms.set_listed(action, "staff", who, on=True))
+
+
+@route("DELETE", "/staff/<who>", reply=RealmSettings)
+def remove_staff(call: Call, who: str) -> dict[str, Any]:
+    """Take an avatar off the staff list."""
+    return call.run(lambda action: realms.set_listed(action, "staff", who, on=False))
+
+
+@route("PUT", "/gms/<who>", reply=RealmSettings)
+def add_gm(call: Call, who: str) -> dict[str, Any]:
+    """Let an avatar's scenes and missions cause lasting harm."""
+    return call.run(lambda action: realms.set_listed(action, "gms", who, on=True))
+
+
+@route("DELETE", "/gms/<who>", reply=RealmSettings)
+def remove_gm(call: Call, who: str) -> dict[str, Any]:
+    """Take an avatar off the list of game masters."""
+    return call.run(lambda action: realms.set_listed(action, "gms", who, on=False))

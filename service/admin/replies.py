@@ -1,0 +1,58 @@
+"""The shapes of replies that several routes share."""
+
+from typing import Any
+
+from flask import Response
+from marshmallow import INCLUDE, Schema, fields
+
+
+class Reply(Schema):
+    """Every field of a reply is always there, if only as null."""
+
+    def on_bind_field(self, field_name: str, field_obj: fields.Field[Any]) -> None:
+        field_obj.required = True
+
+
+def optional_text(description: str = "") -> fields.String:
+    return fields.String(
+        allow_none=True, metadata={"description": description} if description else {}
+    )
+
+
+class Person(Reply):
+    key = fields.String()
+    username = fields.String()
+    name = fields.String()
+
+
+class Sheet(Person):
+    """A character. Its system adds fields of its own."""
+
+    class Meta:
+        unknown = INCLUDE
+
+    region = fields.String(metadata={"description": "Where the avatar was last heard from"})
+    banned = fields.Boolean()
+    system = fields.String()
+    fight = optional_text()
+    afk = fields.Boolean()
+    forfeit_to = optional_text("The winner of a forfeit that waits for staff")
+    hp = fields.Integer()
+    max_hp = fields.Integer()
+
+
+class Sheets(Reply):
+    characters = fields.List(fields.Nested(Sheet))
+
+
+class RealmSummary(Reply):
+    name = fields.String()
+    avatars = fields.Integer()
+    characters = fields.Dict(
+        fields.String(), fields.Integer(), metadata={"description": "By system"}
+    )
+
+
+def download(content: str | bytes, media: str, file_name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(content, mimetype=media, headers=headers)

@@ -1,0 +1,131 @@
+"""Erasing an avatar on request.
+
+It takes many commits. The avatar is shut out first and deleted last, so one that was cut short
+can simply be asked for again.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from engine import pacing
+from engine.state import Avatar
+from service.action import Action
+from service.operations import characters
+from service.operations.lookup import find_avatar
+from service.operations.redaction import Redaction
+from service.referee import Referee
+from service.store import directory, layout, log, roster
+from service.store import erase as records
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+
+_BATCH = 100
+_FIGHTS = (layout.FIGHTS, layout.ARCHIVE)
+
+Run = Callable[[Callable[[Action], Any]], Any]
+
+
+def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
+    run: Run = partial(referee.run, realm, staff=staff)
+    avatar = find_avatar(referee.open(realm), who)
+    run(partial(_withdraw, key=avatar.key))
+    run(partial(_delete_characters, key=avatar.key))
+
+    tx = referee.open(realm)
+    redaction = _study(tx, avatar)
+    key = [avatar.key]
+    entries = _holding(tx, layout.ENTRIES, [*redaction.sure_names, *redaction.fights])
+    # First, so that no undo can bring any of it back meanwhile.
+    _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
+    _rewrite_boxes(run, tx, redaction)
+    redact_entry = partial(records.rewritten_entry, key=avatar.key, change=redaction.entry)
+    redacted = _rewrite(run, layout.ENTRIES, entries, redact_entry)
+    changes = dict.fromkeys(_FIGHTS, redaction.fight)
+    for system in SYSTEMS:
+        changes[layout.characters(system)] = redaction.character
+        changes[layout.ledgers(system)] = redaction.rekeyed
+    for collection, change in changes.items():
+        _rewrite(run, collection, _holding(tx, collection, key), change)
+    # Again, for what was played in their old fights while those still named them.
+    _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
+    run(partial(_delete_avatar, key=avatar.key))
+    return {"erased": avatar.key, "log_entries": redacted}
+
+
+def _withdraw(action: Action, key: str) -> None:
+    action.undoable = False
+    if avatar := action.tx.get(layout.AVATARS, key, Avatar):
+        avatar.banned = True
+        for system in characters.systems_of(action, avatar):
+            table = action.table_of(system, key)
+            if table.fight:
+                pacing.remove(table, key)
+            system.ruleset.on_erase(table, key)
+
+
+def _delete_characters(action: Action, key: str) -> None:
+    for system in SYSTEMS:
+        action.tx.put(layout.characters(system), key, None)
+
+
+def _holding(tx: Transaction, collection: str, words: Iterable[str]) -> list[str]:
+    """The fields whose documents hold any of these words."""
+    pattern = re.compile(b"|".join(re.escape(word.encode()) for word in words))
+    found = (field for field, raw in roster.documents(tx, collection) if pattern.search(raw))
+    return list(dict.fromkeys(found))
+
+
+def _study(tx: Transaction, avatar: Avatar) -> Redaction:
+    redaction, key = Redaction(avatar), avatar.key.encode()
+    for collection in _FIGHTS:
+        for _, raw in roster.documents(tx, collection):
+            if key in raw:
+                redaction.learn_fight(msgspec.json.decode(raw))
+    for _, raw in roster.documents(tx, layout.ENTRIES):
+        if key in raw:
+            entry = log.parse_entry(raw)
+            redaction.learn_entry(entry, log.subjects_of(entry))
+    redaction.finish_learning(directory.avatars(tx, list(redaction.others - {avatar.key})))
+    return redaction
+
+
+def _batches(items: Sequence[str]) -> list[Sequence[str]]:
+    return [items[at : at + _BATCH] for at in range(0, len(items), _BATCH)]
+
+
+def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[bytes], bytes]) -> int:
+    def work(action: Action, batch: Sequence[str]) -> int:
+        action.tx.prefetch(collection, batch)
+        return sum(records.rewrite(action.tx, collection, field, change) for field in batch)
+
+    return sum(run(partial(work, batch=batch)) for batch in _batches(fields))
+
+
+def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
+    realm = tx.realm
+    readers = redaction.others | set(realm.staff)
+    boxes = [layout.mailbox(realm.epoch, system, key) for key in readers for system in SYSTEMS]
+    boxes += [layout.newsbox(realm.epoch, region.name) for region in directory.regions(tx)]
+
+    def work(action: Action, batch: Sequence[str]) -> None:
+        for box in batch:
+            records.rewrite_box(action.tx, box, redaction.text)
+
+    for batch in _batches(boxes):
+        run(partial(work, batch=batch))
+
+
+def _delete_avatar(action: Action, key: str) -> None:
+    tx, realm = action.tx, action.tx.edit_realm()
+    if avatar := tx.get(layout.AVATARS, key, Avatar):
+        directory.reindex(tx, avatar, None)
+        tx.put(layout.AVATARS, key, None)
+        realm.first_count = max(realm.first_count, avatar.actions)
+    realm.staff = [other for other in realm.staff if other != key]
+    realm.gms = [other for other in realm.gms if other != key]
+    records.drop_traces(tx, key, list(SYSTEMS), [region.name for region in directory.regions(tx)])
+    action.note("erase", "Staff erased an avatar's data.")

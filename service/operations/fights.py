@@ -1,0 +1,165 @@
+"""Seeing fights, and stepping in."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from engine import entering, order, pacing
+from engine.phrases import listing
+from engine.refusal import Refusal
+from engine.state import Document, Fight, Fighter
+from engine.table import AnyTable
+from service.action import Action
+from service.hud.naming import Candidate
+from service.operations import NotFound, preview
+from service.operations.lookup import find_avatar, find_region, find_system
+from service.store import layout, roster
+from service.store.codec import decode
+from service.store.transaction import Transaction
+from service.store.world import fight_type
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+from service.text import clean, clip, fold, username_of
+
+FIGHT_ID = re.compile(r"[0-9a-f]{20}")
+
+
+class FightHead(Document):
+    """What can be read of a fight before its system is known."""
+
+    id: str
+    system: str
+    region: str
+
+
+def under_way(tx: Transaction, system: str = "", region: str = "") -> list[dict[str, Any]]:
+    """The fights, challenges and scenes that are not over, the latest to move first."""
+    system = find_system(system).name if system else ""
+    region = fold(find_region(tx, region).name) if region else ""
+    found = []
+    for fight_id, raw in dict(roster.documents(tx, layout.FIGHTS)).items():
+        head = decode(raw, FightHead)
+        if system in ("", head.system) and region in ("", fold(head.region)):
+            tx.stored[layout.FIGHTS, fight_id] = raw
+            table = preview.of_fight(tx, SYSTEMS[head.system], fight_id)
+            if table.fight and table.fight.phase != "over":
+                found.append(_view(table, table.fight))
+    return sorted(found, key=lambda fight: (-fight["last_active"], fight["id"]))
+
+
+def show(tx: Transaction, name: str) -> dict[str, Any]:
+    """One fight, under way or over, with the state that its system keeps."""
+    system, fight_id = find_fight(tx, name)
+    ended = tx.peek(layout.ARCHIVE, fight_id, fight_type(system.ruleset))
+    table = preview.table(tx, system, ended) if ended else preview.of_fight(tx, system, fight_id)
+    fight = table.fight or table.require_fight()
+    details = {"rules": msgspec.json.decode(fight.rules), "state": msgspec.to_builtins(fight.state)}
+    return _view(table, fight) | details
+
+
+def find_fight(tx: Transaction, name: str) -> tuple[AnySystem, str]:
+    """The system and id of a fight, named by its id or by anyone who is in it."""
+    fight_id = name.strip().lower()
+    if FIGHT_ID.fullmatch(fight_id):
+        for collection in (layout.FIGHTS, layout.ARCHIVE):
+            if raw := tx.raw(collection, fight_id):
+                return SYSTEMS[decode(raw, FightHead).system], fight_id
+        raise NotFound("unknown_fight", f"There is no fight {fight_id}. List those under way.")
+    avatar = find_avatar(tx, name)
+    found = [
+        (system, fight.id)
+        for system in SYSTEMS.values()
+        if tx.raw(layout.characters(system.name), avatar.key)
+        and (fight := preview.of_character(tx, system, avatar.key).fight)
+    ]
+    if not found:
+        raise NotFound("unknown_fight", f"{avatar.shown} is not in a fight.")
+    if len(found) > 1:
+        ids = listing([f"{each} ({system.name})" for system, each in found], "or")
+        raise Refusal("ambiguous_name", f"{avatar.shown} is in several fights. Use an id: {ids}.")
+    return found[0]
+
+
+def skip(action: Action, name: str) -> dict[str, Any]:
+    """Move the turn on, with no wait and no mark against the fighter."""
+    table, fight = _sit(action, name)
+    pacing.pass_over(table)
+    return _view(table, fight)
+
+
+def remove(action: Action, name: str, who: str) -> dict[str, Any]:
+    """Take out a player or an NPC, with no harm done. Removing the judge ends the scene."""
+    table, fight = _sit(action, name)
+    key = _participant(table, fight, who)
+    if fight.phase == "challenge" or entering.request_of(fight, key):
+        # Otherwise the line would read as if they had backed out themselves.
+        table.emit("remove", None, key)
+    pacing.remove(table, key)
+    return _view(table, fight)
+
+
+def end(action: Action, name: str) -> dict[str, Any]:
+    """End a fight with no winner. Sheets stay as they are."""
+    table, fight = _sit(action, name)
+    order.finish(table, "staff")
+    return _view(table, fight)
+
+
+def _sit(action: Action, name: str) -> tuple[AnyTable, Fight[Any]]:
+    system, fight_id = find_fight(action.tx, name)
+    table = action.table(system)
+    fight = table.world.fight(fight_id)
+    if fight is None:
+        raise Refusal("fight_over", "That fight is over. To reopen it, undo its last action.")
+    return table, table.sit(fight)
+
+
+def _participant(table: AnyTable, fight: Fight[Any], who: str) -> str:
+    present = [Candidate.of(table.avatar(key)) for key in fight.attending()]
+    present += [Candidate.of(fighter) for fighter in fight.standing() if fighter.npc]
+    wanted = fold(clean(who))
+    matches = [
+        c for c in present if wanted == fold(c.id) or (c.username or None) == username_of(who)
+    ]
+    matches = matches or [c for c in present if wanted == fold(c.name)]
+    if len(matches) == 1:
+        return matches[0].id
+    choices = [c.username or c.id for c in matches or present]
+    problem = f"'{clip(clean(who), 40)}' names no one fighter here. Use {listing(choices, 'or')}."
+    raise NotFound("unknown_fighter", problem, choices)
+
+
+def _view(table: AnyTable, fight: Fight[Any]) -> dict[str, Any]:
+    return {
+        "id": fight.id,
+        "system": fight.system,
+        "region": fight.region,
+        "title": fight.title,
+        "phase": fight.phase,
+        "round": fight.round,
+        "turn": fight.turn,
+        "turn_started": fight.turn_started,
+        "opened": fight.opened,
+        "last_active": fight.last_active,
+        "judge": fight.judge,
+        "practice": fight.practice,
+        "winners": fight.winners,
+        "fighters": [_fighter(table, fight, fighter) for fighter in fight.fighters],
+        "asking_to_join": [request.fighter.id for request in fight.requests],
+    }
+
+
+def _fighter(table: AnyTable, fight: Fight[Any], fighter: Fighter) -> dict[str, Any]:
+    # The sheets of those who have left have moved on, and may be gone.
+    here = fight.phase != "over" and fighter.state in ("standing", "invited")
+    return {
+        "id": fighter.id,
+        "name": fighter.name,
+        "username": fighter.username,
+        "side": fighter.side,
+        "state": fighter.state,
+        "npc": fighter.npc,
+        "away": fighter.away_since is not None,
+        "health": SYSTEMS[fight.system].health(table, fighter.id) if here else None,
+    }

@@ -1,0 +1,45 @@
+"""Looking at many characters and fights as they stand now, without writing anything."""
+
+from typing import Any
+
+from engine import pacing
+from engine.dice import SeededDice
+from engine.state import Fight
+from engine.table import AnyTable, Table
+from service.store.transaction import Transaction
+from service.store.world import StoredWorld
+from service.systems.base import AnySystem
+
+
+def table(tx: Transaction, system: AnySystem, fight: Fight[Any] | None = None) -> AnyTable:
+    """A table whose events go nowhere. Pass it a `tx.again()` if anything may be changed."""
+    world = StoredWorld(tx, system.ruleset, catching_up=True)
+    made = Table(system.ruleset, world, SeededDice(b"", "", "", 0), tx.now, world.rule_changes)
+    if fight:
+        made.sit(fight)
+    return made
+
+
+def of_fight(tx: Transaction, system: AnySystem, fight_id: str) -> AnyTable:
+    """A scratch table at a fight, after whatever has lapsed while nobody looked."""
+    scratch = table(tx.again(), system)
+    if fight := scratch.world.fight(fight_id):
+        _catch_up(scratch, fight)
+    return scratch
+
+
+def of_character(tx: Transaction, system: AnySystem, key: str) -> AnyTable:
+    """A scratch table at this character's fight, if they are still in one."""
+    scratch = table(tx.again(), system)
+    if fight := scratch.fight_of(key):
+        _catch_up(scratch, fight)
+    world = scratch.world
+    fresh = Table(system.ruleset, world, scratch.dice, tx.now, tx.realm.rule_changes(system.name))
+    if fight := fresh.fight_of(key):
+        fresh.sit(fight)
+    return fresh
+
+
+def _catch_up(scratch: AnyTable, fight: Fight[Any]) -> None:
+    scratch.sit(fight)
+    pacing.catch_up(scratch)

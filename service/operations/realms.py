@@ -1,0 +1,112 @@
+"""Making realms, and each realm's staff, GMs and public roster."""
+
+from typing import Any
+
+from engine.refusal import Refusal
+from engine.state import Avatar
+from service.action import Action
+from service.operations import characters
+from service.operations.lookup import find_avatar
+from service.realm import REALM_NAME, Realm, new_realm
+from service.referee import Referee
+from service.store import layout, roster
+from service.store.realms import UnknownRealm
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+from service.text import is_key
+
+RESERVED_PREFIX = "practice-"
+MAX_LISTED = 200
+# Each list's field, with what it is called in chat.
+LISTS = {"staff": "the staff list", "gms": "the list of game masters"}
+
+
+def create(referee: Referee, name: str, staff: str) -> dict[str, Any]:
+    name = name.strip().lower()
+    if not REALM_NAME.fullmatch(name):
+        problem = "name: must be 1 to 40 letters, digits and hyphens, not starting with a hyphen."
+        raise Refusal("bad_value", problem)
+    if name.startswith(RESERVED_PREFIX):
+        raise Refusal("bad_value", f"name: '{RESERVED_PREFIX}…' is kept for the practice table.")
+    if _exists(referee, name) or not referee.store.create_realm(new_realm(name)):
+        raise Refusal("name_taken", f"There is a realm called {name} already. Choose another name.")
+    referee.run(name, lambda action: action.note("realm", f"The realm {name} was made."), staff)
+    return summary(referee.open(name))
+
+
+def _exists(referee: Referee, name: str) -> bool:
+    # Making a realm lists it first, so a crash can leave a name with nothing behind it.
+    try:
+        return referee.store.realm(name).realm.expires is None
+    except UnknownRealm:
+        return False
+
+
+def listed(referee: Referee) -> list[dict[str, Any]]:
+    names = referee.store.realm_names()
+    return [summary(referee.open(name)) for name in names if _exists(referee, name)]
+
+
+def summary(tx: Transaction) -> dict[str, Any]:
+    return {
+        "name": tx.realm.name,
+        "avatars": roster.size(tx, layout.AVATARS),
+        "characters": {name: roster.size(tx, layout.characters(name)) for name in SYSTEMS},
+    }
+
+
+def settings(tx: Transaction, realm: Realm | None = None) -> dict[str, Any]:
+    realm = realm or tx.realm
+    lists = {name: [_person(tx, key) for key in getattr(realm, name)] for name in LISTS}
+    return {**lists, "public_roster": realm.public_roster}
+
+
+def _person(tx: Transaction, key: str) -> dict[str, str]:
+    avatar = tx.peek(layout.AVATARS, key, Avatar) or Avatar(key=key)
+    return {"key": key, "username": avatar.username, "name": avatar.shown}
+
+
+def change_settings(
+    action: Action,
+    staff: list[str] | None = None,
+    gms: list[str] | None = None,
+    public_roster: bool | None = None,
+) -> dict[str, Any]:
+    """Replace what is given. A list holds usernames, or keys of anyone, known here or not."""
+    realm = action.tx.edit_realm()
+    for name, people in (("staff", staff), ("gms", gms)):
+        if people is not None:
+            _require_room(name, people)
+            _set_list(action, name, [_key_of(action.tx, who) for who in people])
+    if public_roster is not None and public_roster != realm.public_roster:
+        realm.public_roster = public_roster
+        action.note("settings", f"The roster is now {'public' if public_roster else 'private'}.")
+    return settings(action.tx, realm)
+
+
+def set_listed(action: Action, name: str, who: str, on: bool) -> dict[str, Any]:
+    """Put one avatar on the list "staff" or "gms", or take them off it."""
+    key, keys = _key_of(action.tx, who), getattr(action.realm, name)
+    _set_list(action, name, [*keys, key] if on else [other for other in keys if other != key])
+    return settings(action.tx, action.tx.edit_realm())
+
+
+def _key_of(tx: Transaction, who: str) -> str:
+    key = who.strip().lower()
+    return key if is_key(key) else find_avatar(tx, who).key
+
+
+def _require_room(name: str, people: list[str]) -> None:
+    if len(people) > MAX_LISTED:
+        raise Refusal("bad_value", f"{name}: holds at most {MAX_LISTED} avatars.")
+
+
+def _set_list(action: Action, name: str, keys: list[str]) -> None:
+    before, after = getattr(action.realm, name), list(dict.fromkeys(keys))
+    _require_room(name, after)
+    setattr(action.tx.edit_realm(), name, after)
+    for key in dict.fromkeys(before + after):
+        if (key in before) != (key in after):
+            state = f"{'now' if key in after else 'no longer'} on {LISTS[name]}"
+            action.note("settings", f"{_person(action.tx, key)['name']} is {state}.", key)
+            characters.tell(action, key, f"You are {state}.")

@@ -1,0 +1,124 @@
+"""Taking one avatar's key and names out of text, log entries and documents."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import msgspec
+
+from engine.state import Avatar, Event
+from service.entry import Entry
+from service.store.codec import decode, encode
+from service.text import is_key
+
+NAME = "Someone"
+TEXT = "(Erased.)"
+
+
+def _pattern(names: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(filter(None, names), key=len, reverse=True)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
+
+
+class Redaction:
+    """Learn from every fight and entry that mentions the avatar, then rewrite."""
+
+    def __init__(self, avatar: Avatar) -> None:
+        self.key = avatar.key
+        # Still shaped like a key, so that a fight's record stays whole, but nobody's.
+        self.stand_in = f"00000000-0000-0000-0000-{secrets.token_hex(6)}"
+        # The fights that they were in, and everyone that they had dealings with.
+        self.fights: set[str] = set()
+        self.others: set[str] = set()
+        self._names = {avatar.shown}
+        self._usernames = {avatar.username}
+        self._others_names: set[str] = set()
+
+    def learn_fight(self, fight: dict[str, Any]) -> None:
+        self.fights.add(fight["id"])
+        for fighter in fight["fighters"]:
+            if fighter["id"] == self.key:
+                self._names.add(fighter["name"])
+                self._usernames.add(fighter["username"])
+            elif is_key(fighter["id"]):
+                self.others.add(fighter["id"])
+                self._others_names |= {
+                    fighter["name"],
+                    f"{fighter['name']} ({fighter['username']})",
+                }
+        self.others.update(filter(None, [fight["judge"]]))
+
+    def learn_entry(self, entry: Entry, subjects: Iterable[str]) -> None:
+        # Staff who only stepped in are not named in the rest of that fight.
+        if entry.fight and not (entry.staff and entry.avatar == self.key):
+            self.fights.add(entry.fight)
+        self.others.update(who for who in subjects if is_key(who) and who != self.key)
+
+    def finish_learning(self, others: Iterable[Avatar]) -> None:
+        usernames = self._usernames - {""}
+        legacy_names = {name.replace(".", " ").title() for name in usernames if "." in name}
+        # A bare username such as "red" is also a word, so only records about them lose it.
+        self.sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
+        paired = {f"{name} ({username})" for name in self._names for username in usernames}
+        self._mine = self.sure_names | self._names | usernames | paired
+        theirs = self._others_names | {name for a in others for name in (a.shown, a.username)}
+        # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
+        self._all_names = _pattern(self._mine | theirs)
+        self._sure_names = _pattern(self.sure_names)
+
+    def text(self, text: str) -> str:
+        """For text that may well be about them."""
+        return self._all_names.sub(lambda name: NAME if name[0] in self._mine else name[0], text)
+
+    def unrelated_text(self, text: str) -> str:
+        return self._sure_names.sub(NAME, text)
+
+    def rekeyed(self, raw: bytes) -> bytes:
+        return raw.replace(self.key.encode(), self.stand_in.encode())
+
+    def entry(self, original: Entry) -> Entry:
+        raw = encode(original)
+        involved = self.key.encode() in raw
+        scrub = self.text if involved or original.fight in self.fights else self.unrelated_text
+        entry = decode(self.rekeyed(raw), Entry)
+        if entry.staff and entry.avatar == self.stand_in:
+            entry.staff = NAME
+        for event in entry.events:
+            if self._is_theirs_alone(entry, event):
+                # It holds their own words, and perhaps a name that they have since changed.
+                entry.line = entry.line.replace(event.text, TEXT) if event.text else entry.line
+                event.text, event.facts = TEXT, {}
+            event.text, event.facts = scrub(event.text), _scrubbed(event.facts, scrub)
+        entry.line = scrub(entry.line)
+        return entry
+
+    def _is_theirs_alone(self, entry: Entry, event: Event) -> bool:
+        parties = {*filter(None, (event.actor, event.target)), *event.facts.get("affected", ())}
+        own_words = entry.fight is None or "label" in event.facts
+        return own_words and parties == {self.stand_in} and event.kind != "undo"
+
+    def fight(self, raw: bytes) -> bytes:
+        fight = msgspec.json.decode(self.rekeyed(raw))
+        fight["title"] = self.text(fight["title"])
+        if fight["phase"] != "over":
+            # A system may look up the sheet of anyone listed, and theirs is gone.
+            fight["fighters"] = [f for f in fight["fighters"] if f["id"] != self.stand_in]
+        for fighter in [*fight["fighters"], *(request["fighter"] for request in fight["requests"])]:
+            if fighter["id"] == self.stand_in:
+                fighter["name"], fighter["username"] = NAME, ""
+        return encode(fight)
+
+    def character(self, raw: bytes) -> bytes:
+        character = msgspec.json.decode(self.rekeyed(raw))
+        if character["forfeit_to"] == self.stand_in:
+            character["forfeit_to"] = None
+        return encode(character)
+
+
+def _scrubbed(value: Any, scrub: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _scrubbed(inner, scrub) for name, inner in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(inner, scrub) for inner in value]
+    return scrub(value) if isinstance(value, str) and not is_key(value) else value

@@ -1,0 +1,66 @@
+"""Resetting everyone in a region or a system."""
+
+from functools import partial
+from typing import Any
+
+from engine.phrases import count
+from engine.state import Avatar
+from service.action import Action
+from service.operations import characters, preview, roster
+from service.operations.lookup import find_region, find_system
+from service.referee import Referee
+from service.store import layout
+from service.store.codec import encode
+from service.store.transaction import Transaction
+from service.systems.base import AnySystem
+
+# Small commits, so that play goes on meanwhile and one busy fight repeats little work.
+_BATCH = 25
+
+Member = tuple[Avatar, AnySystem]
+
+
+def reset_many(
+    referee: Referee, realm: str, staff: str, *, region: str = "", system: str = ""
+) -> dict[str, Any]:
+    """Reset each character that matches. Those with nothing to reset are left in peace."""
+    tx = referee.open(realm)
+    region = find_region(tx, region).name if region else ""
+    title = find_system(system).title if system else ""
+    matched = list(roster.members(tx, roster.Filter(region=region, system=system)))
+    due = [member for member in matched if _needs_reset(tx, *member)]
+    for at in range(0, len(due), _BATCH):
+        referee.run(realm, partial(_reset_batch, members=due[at : at + _BATCH]), staff)
+
+    whom = " ".join(filter(None, ["every", title, "character", region and f"in {region}"]))
+
+    def conclude(action: Action) -> None:
+        text = f"Staff have reset {whom}."
+        action.note("mass_reset", f"{text} That changed {count(len(due), 'sheet')}.")
+        for name in {a.region for a, s in due if action.world(s).common.announce.reset} - {""}:
+            action.announce(name, text)
+
+    referee.run(realm, conclude, staff)
+    return {"matched": len(matched), "reset": len(due)}
+
+
+def _needs_reset(tx: Transaction, avatar: Avatar, system: AnySystem) -> bool:
+    scratch = tx.again()
+    table = preview.table(scratch, system)
+    character = table.character(avatar.key)
+    if character.fight or character.forfeit_to:
+        return True
+    before = encode(character)
+    system.ruleset.reset(table, character)
+    return encode(character) != before or scratch.has_changes()
+
+
+def _reset_batch(action: Action, members: list[Member]) -> None:
+    action.quiet = True
+    keys = [avatar.key for avatar, _ in members]
+    action.tx.prefetch(layout.AVATARS, keys)
+    for system in {system for _, system in members}:
+        action.tx.prefetch(layout.characters(system.name), keys)
+    for avatar, system in members:
+        if action.world(system).character(avatar.key):
+            characters.reset(action, system, avatar)

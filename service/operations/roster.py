@@ -1,0 +1,94 @@
+"""Listing and searching characters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from engine.refusal import Refusal
+from engine.state import Avatar
+from service.operations import characters, preview
+from service.operations.lookup import find_region, find_system
+from service.store import layout
+from service.store.roster import avatar_batches
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+from service.text import clean, fold, username_of
+
+
+@dataclass(frozen=True)
+class Filter:
+    # Any part of a username or display name, or a key.
+    q: str = ""
+    system: str = ""
+    # Where the avatar was last heard from.
+    region: str = ""
+    banned: bool | None = None
+    # Whether a forfeit waits for staff.
+    forfeit: bool | None = None
+
+    def admits(self, avatar: Avatar) -> bool:
+        if self.banned not in (None, avatar.banned):
+            return False
+        if self.region and fold(clean(self.region)) != fold(avatar.region):
+            return False
+        wanted = fold(clean(self.q))
+        return (
+            wanted == avatar.key
+            or wanted in fold(avatar.name)
+            or (username_of(wanted) or wanted) in avatar.username
+        )
+
+
+def members(
+    tx: Transaction, wanted: Filter, start: tuple[str, str] = ("", "")
+) -> Iterator[tuple[Avatar, AnySystem]]:
+    """Each character that the filter's names admit, by username and then system."""
+    systems = [find_system(wanted.system)] if wanted.system else list(SYSTEMS.values())
+    systems.sort(key=lambda system: system.name)
+    if wanted.region:
+        find_region(tx, wanted.region)
+    for batch in avatar_batches(tx, start[0]):
+        avatars = [avatar for avatar in batch if wanted.admits(avatar)]
+        for collection in (layout.AVATARS, *(layout.characters(s.name) for s in systems)):
+            tx.prefetch(collection, [avatar.key for avatar in avatars])
+        for avatar in avatars:
+            for system in systems:
+                reached = _position(avatar.username, avatar.key, system.name) >= start
+                if reached and tx.raw(layout.characters(system.name), avatar.key):
+                    yield avatar, system
+
+
+def sheets(
+    tx: Transaction, wanted: Filter, start: tuple[str, str] = ("", "")
+) -> Iterator[dict[str, Any]]:
+    for avatar, system in members(tx, wanted, start):
+        sheet = characters.view(preview.of_character(tx, system, avatar.key), system, avatar)
+        if wanted.forfeit in (None, sheet["forfeit_to"] is not None):
+            yield sheet
+
+
+def search(
+    tx: Transaction, wanted: Filter, limit: int = 100, after: str | None = None
+) -> dict[str, Any]:
+    """A page of sheets. `next` is `after` for the next page."""
+    found = list(islice(sheets(tx, wanted, _read_cursor(after or "")), limit + 1))
+    cursor = None
+    if len(found) > limit:
+        first = found.pop()
+        position = _position(first["username"], first["key"], first["system"])
+        cursor = "\n".join(position).encode().hex()
+    return {"characters": found, "next": cursor}
+
+
+def _position(username: str, key: str, system: str) -> tuple[str, str]:
+    return layout.name_entry(username, key), system
+
+
+def _read_cursor(cursor: str) -> tuple[str, str]:
+    try:
+        entry, system = bytes.fromhex(cursor).decode().split("\n") if cursor else ("", "")
+    except ValueError:
+        raise Refusal("bad_value", "after: must be the `next` value of an earlier page.") from None
+    return entry, system

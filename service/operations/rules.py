@@ -1,0 +1,199 @@
+"""Reading and changing a realm's rules. A section is "common" or a system's name."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from engine.phrases import listing
+from engine.refusal import Refusal
+from engine.rules import CommonRules, Rules, merged, with_changes
+from service.action import Action
+from service.operations import NotFound
+from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
+from service.realm import Realm
+from service.systems import SYSTEMS
+from service.text import clean, clip
+
+COMMON = "common"
+_SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
+_MAX_DEPTH = 12
+
+
+def sections() -> dict[str, type[Rules]]:
+    return {COMMON: CommonRules} | {name: s.ruleset.rules_type for name, s in SYSTEMS.items()}
+
+
+def _find(section: str) -> tuple[str, type[Rules]]:
+    name, known = section.strip().lower(), sections()
+    if name not in known:
+        problem = f"There are no rules called '{clip(clean(section), 40)}'."
+        raise NotFound("unknown_system", f"{problem} Use {listing(known, 'or')}.", list(known))
+    return name, known[name]
+
+
+def _plain(rules: Rules) -> dict[str, Any]:
+    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(rules))
+    return plain
+
+
+def show(realm: Realm, section: str) -> dict[str, Any]:
+    """The rules in force, and how they differ from the defaults."""
+    name, rules_type = _find(section)
+    changes = realm.rules.get(name, {})
+    return {"section": name, "rules": _plain(with_changes(rules_type, changes)), "changes": changes}
+
+
+def settings(realm: Realm, section: str) -> list[dict[str, Any]]:
+    """Each setting by its dotted name, with its meaning and limits. A list is one setting."""
+    _, rules_type = _find(section)
+
+    def walk(shape: inspect.Type, path: Path, value: Any, default: Any) -> Iterator[dict[str, Any]]:
+        if isinstance(value, dict) and value:
+            for name in value:
+                inner = at_path(shape, (name,)) or inspect.AnyType()
+                yield from walk(inner, (*path, name), value[name], (default or {}).get(name))
+        else:
+            yield {"name": ".".join(path), "value": value, "default": default, **describe(shape)}
+
+    in_force = show(realm, section)["rules"]
+    return list(walk(inspect.type_info(rules_type), (), in_force, _plain(rules_type())))
+
+
+def change(action: Action, section: str, patch: dict[str, Any]) -> dict[str, Any]:
+    """Apply a merge patch, or dotted names such as `dice.sides`. Null puts back the default."""
+    name, rules_type = _find(section)
+    shape, defaults = inspect.type_info(rules_type), _plain(rules_type())
+    wanted = show(action.realm, name)["rules"]
+    for path, value in _leaves(patch, ()):
+        _assign(wanted, defaults, shape, path, value)
+    try:
+        changes = _difference(defaults, _plain(msgspec.convert(wanted, rules_type, strict=False)))
+        with_changes(rules_type, changes)
+    except msgspec.ValidationError as error:
+        raise Refusal("bad_value", _explain(shape, str(error))) from None
+    return _store(action, name, changes)
+
+
+def reset(action: Action, section: str, setting: str = "") -> dict[str, Any]:
+    """Put one setting, or the whole section, back to default."""
+    if setting:
+        return change(action, section, {setting: None})
+    return _store(action, _find(section)[0], {})
+
+
+def _store(action: Action, name: str, changes: dict[str, Any]) -> dict[str, Any]:
+    before = show(action.realm, name)
+    if changes == before["changes"]:
+        return before
+    realm = action.tx.edit_realm()
+    realm.rules = {
+        section: kept for section, kept in (realm.rules | {name: changes}).items() if kept
+    }
+    after = show(realm, name)
+    moved = _difference(before["rules"], after["rules"])
+    said = [f"{'.'.join(path)} {msgspec.json.encode(v).decode()}" for path, v in _leaves(moved, ())]
+    text = clip(clean(f"Staff changed the {name} rules: {', '.join(said)}."), 1000)
+    action.note("rules", text, section=name, changes=moved)
+    return after
+
+
+def _leaves(patch: dict[str, Any], path: Path) -> Iterator[tuple[Path, Any]]:
+    if len(path) > _MAX_DEPTH:
+        raise Refusal("bad_value", "No setting lies that deep.")
+    for name, value in patch.items():
+        here = (*path, *name.strip().split("."))
+        if isinstance(value, str):
+            value = _from_text(value.strip())
+        if isinstance(value, dict) and value:
+            yield from _leaves(value, here)
+        else:
+            yield here, value
+
+
+def _from_text(text: str) -> Any:
+    """A form's values are all text, so a list or a null comes written as JSON."""
+    if text == "null" or text.startswith(("[", "{")):
+        try:
+            return msgspec.json.decode(text)
+        except (msgspec.DecodeError, RecursionError):
+            raise Refusal("bad_value", f"'{clip(clean(text), 40)}' is not valid JSON.") from None
+    return text
+
+
+def _assign(rules: Any, default: Any, shape: inspect.Type, path: Path, value: Any) -> None:
+    for depth, name in enumerate(path):
+        inner = at_path(shape, (name,))
+        is_row = isinstance(rules, list)
+        if inner is None or (is_row and int(name) >= len(rules)):
+            names = [f"0 to {len(rules) - 1}"] if is_row else parts_of(shape)
+            dotted = clip(clean(".".join(path[: depth + 1])), 80)
+            problem = (
+                f"There is no setting '{dotted}'. Allowed there: {', '.join(names) or 'none'}."
+            )
+            raise Refusal("bad_setting", problem)
+        key: Any = int(name) if is_row else name
+        shape, default = inner, _item(default, key)
+        if depth < len(path) - 1:
+            if _item(rules, key) is None:
+                rules[key] = {}
+            rules = rules[key]
+        elif value is None and default is None and not is_row:
+            rules.pop(key, None)
+        elif value is None:
+            rules[key] = msgspec.json.decode(msgspec.json.encode(default))
+        elif value == {}:
+            rules[key] = merged(_item(rules, key), value)
+        else:
+            rules[key] = _typed(shape, value)
+        if depth < len(path) - 1 and not isinstance(rules, dict | list):
+            raise Refusal("bad_value", f"{'.'.join(path[: depth + 1])}: must be {allowed(shape)}.")
+
+
+def _item(container: Any, key: Any) -> Any:
+    try:
+        return container[key]
+    except (LookupError, TypeError):
+        return None
+
+
+def _typed(shape: inspect.Type, value: Any) -> Any:
+    if isinstance(value, str) and isinstance(unwrap(shape), inspect.BoolType):
+        return _SWITCHES.get(value.lower(), value)
+    return _cleaned(value, 0)
+
+
+def _cleaned(value: Any, depth: int) -> Any:
+    """Text in rules ends up in chat."""
+    if depth > _MAX_DEPTH:
+        raise Refusal("bad_value", "No setting lies that deep.")
+    if isinstance(value, list):
+        return [_cleaned(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {clean(name): _cleaned(item, depth + 1) for name, item in value.items()}
+    return clean(value) if isinstance(value, str) else value
+
+
+def _difference(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """The merge patch that turns `old` into `new`."""
+    patch: dict[str, Any] = dict.fromkeys(old.keys() - new.keys())
+    for name, value in new.items():
+        if value != old.get(name):
+            nested = isinstance(value, dict) and isinstance(old.get(name), dict)
+            patch[name] = _difference(old[name], value) if nested else value
+    return patch
+
+
+def _explain(shape: inspect.Type, message: str) -> str:
+    """msgspec's complaint in plain words: the setting, and what it may be."""
+    problem, _, place = message.partition(" - at `")
+    path = tuple(re.findall(r"[\w-]+|(?<=\[)\.\.\.", place.rpartition("$")[2]))
+    found = at_path(shape, path)
+    if found and problem.startswith(("Expected", "Invalid enum")):
+        problem = f"must be {allowed(found)}"
+    elif found and problem.startswith("Object"):
+        problem += f". Its fields are {listing(parts_of(found))}"
+    dotted = ".".join(path).replace("...", "*")
+    return clip(clean(f"{dotted}: {problem}" if path else problem), 600).rstrip(".") + "."

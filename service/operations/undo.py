@@ -1,0 +1,168 @@
+"""Taking back an action with all that it caused."""
+
+from typing import Any
+
+from msgspec import Raw
+
+from engine import order
+from engine.phrases import listing
+from engine.refusal import Refusal
+from engine.state import Avatar, Fight
+from engine.table import AnyTable
+from service.action import Action
+from service.entry import Entry, read_receipt
+from service.operations import NotFound, preview
+from service.operations.fights import find_fight
+from service.operations.lookup import find_avatar
+from service.store import layout, log, undo
+from service.store.codec import decode
+from service.store.log import Numbered
+from service.store.transaction import Change, Transaction
+from service.store.world import character_type, fight_type
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+from service.text import clean, clip, is_key
+
+# How many entries that changed nothing, or are undone already, may lie over the last action.
+_LOOK_BACK = 200
+_FIGHT_COLLECTIONS = (layout.FIGHTS, layout.ARCHIVE)
+
+
+def find_action(tx: Transaction, *, receipt: str = "", who: str = "", fight: str = "") -> Numbered:
+    """The action with this receipt, or the last of an avatar, of a fight, or of the realm."""
+    if sum(map(bool, (receipt, who, fight))) > 1:
+        raise Refusal("bad_value", "Give just one of receipt, who and fight.")
+    if receipt:
+        code = read_receipt(receipt)
+        if found := log.by_receipt(tx, code) if code else None:
+            return found
+        raise NotFound(
+            "unknown_receipt", f"No action has the receipt '{clip(clean(receipt), 20)}'."
+        )
+    subject = find_avatar(tx, who).key if who else find_fight(tx, fight)[1] if fight else ""
+    recent = log.newest(tx, _LOOK_BACK, subject)
+    tx.prefetch(layout.UNDO, [str(number) for number, _ in recent])
+    for found in recent:
+        entry = found.entry
+        if entry.system is None or entry.undone or entry.events[0].kind == "undo":
+            continue
+        # Reaching past a staff action that cannot be undone would take back the wrong thing.
+        if entry.staff or tx.raw(layout.UNDO, str(found.number)):
+            return found
+    raise Refusal("nothing_to_undo", "There is no recent action to undo.")
+
+
+def check(tx: Transaction, found: Numbered) -> list[Change]:
+    """What undoing this would put back. Refuses if it cannot be done."""
+    entry = found.entry
+    if entry.undone:
+        raise Refusal("already_undone", f"#{entry.receipt} has been undone already.")
+    changes = undo.changes_of(tx, found.number)
+    if not changes:
+        raise Refusal(
+            "cannot_undo",
+            f"#{entry.receipt} cannot be undone: it changed no sheet or fight, was part of a "
+            "larger staff action, or is too far back. Edit the sheets instead.",
+        )
+    if moved := [_describe(tx, change) for change in changes if not undo.is_untouched(tx, change)]:
+        what = list(dict.fromkeys(moved))
+        raise Refusal(
+            "changed_since",
+            f"#{entry.receipt} cannot be undone: {listing(what)} "
+            f"{'has' if len(what) == 1 else 'have'} changed since. "
+            "Undo the later actions first, or edit the sheets.",
+        )
+    return changes
+
+
+def summary(entry: Entry) -> str:
+    """What an action was, without anything that was secret."""
+    public = " ".join(event.text for event in entry.events if event.audience is None)
+    return clip(public, 300) or "A secret action."
+
+
+def undo_action(
+    action: Action, *, receipt: str = "", who: str = "", fight: str = ""
+) -> dict[str, Any]:
+    tx = action.tx
+    found = find_action(tx, receipt=receipt, who=who, fight=fight)
+    changes, entry = check(tx, found), found.entry
+    system = SYSTEMS[entry.system or ""]
+    action.undoable = False
+    _retract_news(action, system, entry)
+    put_back = [(change, _put_back(tx, system, change)) for change in changes]
+    undo.mark_undone(tx, found.number)
+
+    table = action.table(system, action.world(system, catching_up=True))
+    if live := table.world.fight(entry.fight) if entry.fight else None:
+        table.sit(live)
+        _restart_clocks(table, live)
+    elif entry.fight:
+        # The action opened it, so now it never was.
+        tx.write("HDEL", layout.HEADS, entry.fight)
+    sheets = [c.field for c in changes if c.collection == layout.characters(system.name)]
+    named = [who for event in entry.events for who in (event.actor, event.target) if who]
+    affected = [key for key in dict.fromkeys(named + sheets) if is_key(key)]
+    event = table.emit("undo", undoes=entry.receipt, affected=affected)
+    event.text = f"Staff undid this: “{summary(entry)}”"
+    told = [*(live.attending() if live else ()), action.avatar.key if action.avatar else ""]
+    for key in affected:
+        if key not in told:
+            action.mail(system, key, event.text)
+    for change, document in put_back:
+        if document is not None:
+            undo.note_stand_in(tx, change, document)
+    return {"undone": entry.receipt, "text": summary(entry), "affected": affected}
+
+
+def _put_back(tx: Transaction, system: AnySystem, change: Change) -> Any:
+    ruleset, collection, field = system.ruleset, change.collection, change.field
+    document_type: Any = ruleset.ledger_type or Raw
+    if collection in _FIGHT_COLLECTIONS:
+        document_type = fight_type(ruleset)
+    elif collection == layout.characters(system.name):
+        document_type = character_type(ruleset)
+    before = undo.before_image(change)
+    document = decode(before, document_type) if before else None
+    tx.put(collection, field, document)
+    if document is None and collection == layout.ARCHIVE:
+        tx.write("LREM", layout.ARCHIVED, -1, field)
+    return document
+
+
+def _restart_clocks(table: AnyTable, fight: Fight[Any]) -> None:
+    """The time that staff took to decide must not count against anyone."""
+    now = table.now
+    order.restart_turn_clock(table)
+    if fight.phase == "challenge":
+        fight.opened = now
+    if fight.phase == "paused":
+        fight.paused_at = now
+    for request in fight.requests:
+        request.asked = now
+    for fighter in fight.fighters:
+        if fighter.away_since is not None:
+            fighter.away_since = now
+
+
+def _retract_news(action: Action, system: AnySystem, entry: Entry) -> None:
+    """A region that heard of a defeat or a death also hears that it does not stand."""
+    tx, kind = action.tx.again(), fight_type(system.ruleset)
+    kept = (tx.peek(name, entry.fight, kind) for name in _FIGHT_COLLECTIONS if entry.fight)
+    fight = next(filter(None, kept), None)
+    table = preview.table(tx, system, fight)
+    wanted = action.world(system).common.announce
+    items = (system.news(table, event) for event in entry.events if event.audience is None)
+    news = " ".join(item[1] for item in items if item and getattr(wanted, item[0]))
+    region = entry.region or table.avatar(entry.events[0].target or "").region
+    if news and region and not (fight and fight.quiet):
+        action.announce(region, f"Staff undid this: {news}")
+
+
+def _describe(tx: Transaction, change: Change) -> str:
+    if change.collection in _FIGHT_COLLECTIONS:
+        return "the fight"
+    if change.collection.startswith(layout.characters("")):
+        avatar = tx.peek(layout.AVATARS, change.field, Avatar) or Avatar(key=change.field)
+        return f"{avatar.shown}'s sheet"
+    return f"the record of {clip(clean(change.field), 60)}"

@@ -1,0 +1,136 @@
+"""Reading all of a realm at one moment, and replacing all of it in one step."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from redis import RedisError
+
+from engine.rules import MINUTE
+from engine.state import Avatar
+from service.entry import Entry
+from service.realm import Realm
+from service.store import directory, layout, log
+from service.store.codec import decode, encode
+from service.store.scripts import Script
+from service.store.transaction import Conflict, Transaction, new_revision
+
+T = TypeVar("T")
+
+_SNAPSHOT = Script("snapshot")
+_STAGE = Script("stage")
+_SWITCH = Script("switch")
+_BATCH = 500
+_STAGED_SECONDS = 10 * MINUTE
+_SIZE_COMMANDS = {"HSET": "HLEN", "ZADD": "ZCARD", "RPUSH": "LLEN"}
+
+
+@dataclass
+class Contents:
+    """All that a realm keeps, less what can be rebuilt and what expires."""
+
+    realm: Realm
+    # Stored documents, by collection and field.
+    hashes: dict[str, dict[str, bytes]]
+    # Finished fights' ids and the log's entries, both oldest first.
+    archived: list[str]
+    entries: list[bytes]
+
+
+def collections(systems: Iterable[str]) -> list[str]:
+    own = [name(system) for system in systems for name in (layout.characters, layout.ledgers)]
+    return [layout.AVATARS, layout.REGIONS, layout.FIGHTS, layout.ARCHIVE, *own]
+
+
+def read(tx: Transaction, systems: Iterable[str]) -> Contents:
+    """Raises Conflict if a restore or an erasure got in the way."""
+    names = collections(systems)
+    revision, realm, last, archived, *flat = _SNAPSHOT(tx.client, [tx.prefix + "rev"], names)
+    hashes = {
+        name: dict(sorted(zip(map(bytes.decode, pairs[::2]), pairs[1::2], strict=True)))
+        for name, pairs in zip(names, flat, strict=True)
+    }
+    # The log only grows, so it can be read in pieces that do not hold up play.
+    entries = dict(_entries(tx, max(last - layout.LOG_ENTRIES, 0) + 1, last))
+    _forget_later_undos(tx, entries, last)
+    if tx.client.get(tx.prefix + "rev") != revision:
+        raise Conflict
+    order = [fight_id.decode() for fight_id in archived]
+    return Contents(decode(realm, Realm), hashes, order, list(entries.values()))
+
+
+def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[int, bytes]]:
+    for numbers in batches(range(first, last + 1)):
+        stored = tx.client.hmget(tx.prefix + layout.ENTRIES, list(numbers))
+        for number, raw in zip(numbers, stored, strict=True):
+            if raw:
+                yield number, raw.partition(b"\n")[2]
+
+
+def _forget_later_undos(tx: Transaction, entries: dict[int, bytes], last: int) -> None:
+    """An undo marks an older entry, which must agree with the sheets as they were read."""
+    newest = int(tx.client.get(tx.prefix + layout.LAST_ENTRY) or 0)
+    for _, raw in _entries(tx, last + 1, newest):
+        receipt = decode(raw, Entry).events[0].facts.get("undoes")
+        if (found := log.by_receipt(tx, receipt) if receipt else None) and found.number in entries:
+            found.entry.undone = False
+            entries[found.number] = encode(found.entry)
+
+
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[at : at + _BATCH] for at in range(0, len(items), _BATCH))
+
+
+def replace(tx: Transaction, contents: Contents, over_characters: bool) -> None:
+    """All or nothing. Raises Conflict, with nothing changed, if the realm is not as `tx` saw it."""
+    keys = _keys(contents)
+    staged = f"staged:{secrets.token_hex(6)}:"
+    try:
+        for name, (command, rows) in keys.items():
+            for batch in batches(rows):
+                words = [word for row in batch for word in row]
+                _STAGE(tx.client, [tx.prefix + staged + name], [_STAGED_SECONDS, command, *words])
+        args: list[Any] = [tx.revision, new_revision(), encode(contents.realm), staged]
+        args += (len(contents.entries), int(over_characters))
+        for name, (command, rows) in keys.items():
+            args += (name, _SIZE_COMMANDS[command], len(rows))
+        if not _SWITCH(tx.client, [tx.prefix + "rev"], args):
+            raise Conflict
+    finally:
+        with suppress(RedisError):
+            tx.client.unlink(*(tx.prefix + staged + name for name in keys))
+
+
+def _keys(contents: Contents) -> dict[str, tuple[str, list[tuple[Any, ...]]]]:
+    """Each of the realm's lasting keys, with the command and the rows that fill it."""
+    hashes: dict[str, dict[Any, Any]] = {**contents.hashes, **_log(contents), layout.UNDO: {}}
+    keys: dict[str, tuple[str, list[tuple[Any, ...]]]] = {
+        name: ("HSET", list(documents.items())) for name, documents in hashes.items()
+    }
+    keys[layout.ARCHIVED] = "RPUSH", [(fight_id,) for fight_id in contents.archived]
+    keys[layout.USERNAMES], keys[layout.DISPLAY_NAMES] = ("ZADD", []), ("ZADD", [])
+    for raw in contents.hashes[layout.AVATARS].values():
+        for index, member in directory.name_entries(decode(raw, Avatar)):
+            keys[index][1].append((0, member))
+    return keys
+
+
+def _log(contents: Contents) -> dict[str, dict[Any, Any]]:
+    entries, receipts = {}, {}
+    heads: dict[str, int] = {}
+    for number, raw in enumerate(contents.entries, 1):
+        entry = decode(raw, Entry)
+        subjects = log.subjects_of(entry)
+        header = " ".join([entry.receipt, *(f"{who}={heads.get(who, 0)}" for who in subjects)])
+        heads |= dict.fromkeys(subjects, number)
+        entries[number], receipts[entry.receipt] = header.encode() + b"\n" + raw, number
+    kept = [contents.hashes[name] for name in (layout.AVATARS, layout.FIGHTS, layout.ARCHIVE)]
+    heads = {who: number for who, number in heads.items() if any(who in each for each in kept)}
+    return {layout.ENTRIES: entries, layout.RECEIPTS: receipts, layout.HEADS: heads}
+
+
+def drop_mailboxes(tx: Transaction, boxes: Sequence[str]) -> None:
+    for batch in batches(boxes):
+        tx.client.unlink(*(tx.prefix + box for box in batch))

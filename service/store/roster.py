@@ -1,0 +1,30 @@
+"""Walking through a realm's avatars and documents a batch at a time."""
+
+from collections.abc import Iterator
+
+from engine.state import Avatar
+from service.store import layout
+from service.store.codec import decode
+from service.store.transaction import Transaction
+
+_BATCH = 250
+
+
+def avatar_batches(tx: Transaction, start: str = "") -> Iterator[list[Avatar]]:
+    """Every avatar by username, from the index entry `start` on."""
+    low = b"[" + start.encode()
+    while members := tx.client.zrangebylex(tx.prefix + layout.USERNAMES, low, b"+", 0, _BATCH):
+        keys = [member.rpartition(b"\0")[2] for member in members]
+        stored = tx.client.hmget(tx.prefix + layout.AVATARS, keys)
+        yield [decode(raw, Avatar) for raw in stored if raw]
+        low = b"(" + members[-1]
+
+
+def documents(tx: Transaction, collection: str) -> Iterator[tuple[str, bytes]]:
+    """Each field of a collection, as stored. One that is written meanwhile may come twice."""
+    for field, raw in tx.client.hscan_iter(tx.prefix + collection, count=1000):
+        yield field.decode(), raw
+
+
+def size(tx: Transaction, collection: str) -> int:
+    return int(tx.client.hlen(tx.prefix + collection))
