@@ -68,7 +68,11 @@ def skip(table: AnyTable, key: str) -> None:
 
 def pass_over(table: AnyTable) -> None:
     """Staff move the turn on, with no wait and no mark against the fighter."""
-    table.emit("pass_over", None, _on_turn(order.require_active(table)).id)
+    fight = order.require_active(table)
+    if not table.ruleset.takes_turns:
+        table.ruleset.on_pass_over(table)
+        return
+    table.emit("pass_over", None, _on_turn(fight).id)
     order.end_turn(table)
 
 

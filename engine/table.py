@@ -192,6 +192,10 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     ) -> None:
         """A fighter has left the fight."""
 
+    def on_pass_over(self, table: Table[SheetT, RulesT, StateT]) -> None:
+        """Staff skip in a system with no post order: move on whatever it has instead."""
+        raise Refusal("no_turn", "Nobody is on turn, so there is nothing to skip.")
+
     def on_end(self, table: Table[SheetT, RulesT, StateT]) -> None:
         """The fight is about to end, for whatever reason."""
 
