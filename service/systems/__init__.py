@@ -9,6 +9,7 @@ from service.systems.base import AnySystem
 _PACKAGES = [
     "rptools",
     "rpcss",
+    "vos",
 ]
 
 SYSTEMS: dict[str, AnySystem] = {

@@ -1,0 +1,1 @@
+"""VOS chain combat: several strikes a round, each harder than the last."""

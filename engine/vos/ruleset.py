@@ -1,0 +1,63 @@
+"""VOS as the shared fight machinery sees it."""
+
+from engine.refusal import Refusal
+from engine.state import Character, Exit, Fighter
+from engine.table import Ruleset
+from engine.vos import effects, rounds
+from engine.vos.rules import VosRules
+from engine.vos.state import Round, VosSheet, VosState, VosTable, new_sheet, sheet_of, state_of
+
+
+class Vos(Ruleset[VosSheet, VosRules, VosState]):
+    name = "vos"
+    title = "VOS"
+    sheet_type = VosSheet
+    rules_type = VosRules
+    state_type = VosState
+    how_to_start = "Challenge someone, or join a judge's scene."
+
+    def new_sheet(self, rules: VosRules) -> VosSheet:
+        return new_sheet(rules)
+
+    def reset(self, table: VosTable, character: Character[VosSheet]) -> None:
+        character.sheet.hp, character.sheet.dead = character.sheet.max_hp, False
+
+    def refresh(self, character: Character[VosSheet], rules: VosRules, now: int) -> None:
+        sheet = character.sheet
+        if character.fight is None:
+            sheet.hp = rules.max_hp if sheet.hp == sheet.max_hp else min(sheet.hp, rules.max_hp)
+            sheet.max_hp = rules.max_hp
+
+    def check_fit(self, table: VosTable, key: str) -> None:
+        if table.sheet(key).dead:
+            raise Refusal("dead", f"{table.name(key)} is dead, until staff reset them.")
+
+    def on_enter(self, table: VosTable, fighter: Fighter) -> None:
+        if not fighter.npc:
+            sheet = table.sheet(fighter.id)
+            sheet.hp = sheet.max_hp = table.rules.max_hp
+
+    def on_turn_start(self, table: VosTable, fighter: Fighter) -> None:
+        effects.before_round(table, fighter.id)
+
+    def on_turn_end(self, table: VosTable, fighter: Fighter) -> None:
+        state = state_of(table)
+        # A sweep's loss ends here, so afterwards it could not be given as the reason.
+        plain = fighter.state == "standing" and not effects.find(table, "swept", on=fighter.id)
+        spent = plain and state.round.strikes and not rounds.strikes_left(table, fighter.id)
+        state.spent = fighter.id if spent else None
+        state.round = Round()
+        effects.after_round(table, fighter.id)
+
+    def on_out(self, table: VosTable, fighter: Fighter, how: Exit, by: str | None) -> None:
+        if how == "defeated":
+            sheet_of(table, fighter.id).hp = 0
+        effects.forget(table, fighter.id)
+        rounds.review(table)
+
+    def on_end(self, table: VosTable) -> None:
+        state = state_of(table)
+        state.effects, state.round, state.spent = [], Round(), None
+
+
+RULESET = Vos()

@@ -1,0 +1,162 @@
+"""VOS chain combat on the HUD."""
+
+from typing import Any, ClassVar
+
+from marshmallow import Schema, fields
+
+from engine import pacing
+from engine.refusal import Refusal
+from engine.state import Event
+from engine.vos import headshots, rounds, scenes, sheets
+from engine.vos.rules import MAX_HITS, MAX_STAT, STATS, VosRules
+from engine.vos.ruleset import RULESET
+from engine.vos.state import VosSheet, VosState, VosTable, sheet_of
+from service.hud.command import Commands
+from service.hud.context import AnyContext
+from service.hud.menus import Button, Menu
+from service.systems import fight_commands
+from service.systems.base import System
+from service.systems.odds import OddsTable
+from service.systems.vos import (
+    combat_commands,
+    headshot_commands,
+    odds,
+    scene_commands,
+    sheet_commands,
+    status,
+    wording,
+)
+from service.text import clean, is_key
+from service.validation import Whole
+
+_WEAPONS = ("melee_weapon", "firearm_weapon")
+
+VosSheetSchema = Schema.from_dict(
+    {
+        "hp": Whole(0, MAX_HITS, metadata={"description": "Hits left before defeat"}),
+        **{stat: Whole(0, MAX_STAT) for stat in STATS},
+        "ambidextrous": fields.Boolean(metadata={"description": "Shots for each hand"}),
+        "dead": fields.Boolean(metadata={"description": "The dead cannot fight"}),
+        **{name: fields.String(metadata={"description": "Its name in chat"}) for name in _WEAPONS},
+    },
+    name="VosSheetSchema",
+)
+
+
+class VosSystem(System[VosSheet, VosRules, VosState]):
+    ruleset = RULESET
+    commands = Commands(
+        combat_commands.commands,
+        headshot_commands.commands,
+        fight_commands.challenges,
+        sheet_commands.commands,
+        scene_commands.commands,
+        fight_commands.in_fight,
+    )
+    script = "vos_ccs_roller.lsl"
+    channel = wording.CHANNEL
+    sheet_schema = VosSheetSchema
+    wordings: ClassVar = wording.WORDINGS
+    personal_kinds = System.personal_kinds | {"stats", "ambidextrous", "stance"}
+
+    def default_roll(self, table: VosTable) -> str:
+        return "d100"
+
+    def health(self, table: VosTable, who: str) -> str:
+        sheet, fight = sheet_of(table, who), table.fight
+        if sheet.dead:
+            return "Dead"
+        if fight and is_key(who) and not (fight.round and fight.fighter(who)):
+            # About to enter a fight, which they will start fresh.
+            return wording.health(table.rules.max_hp, table.rules.max_hp, 0, bool(table.rules.hits))
+        taken = fight.state.hits_taken.get(who, 0) if fight else 0
+        return wording.health(sheet.hp, sheet.max_hp, taken, bool(table.rules.hits))
+
+    def summary(self, table: VosTable, who: str) -> str:
+        return status.stats_line(sheet_of(table, who))
+
+    def word(self, table: VosTable, event: Event) -> str:
+        if event.kind == "end" and event.facts["reason"] == "judge":
+            return f"{table.name(event.actor)} ends the scene."
+        fight = table.fight
+        joiner = fight.fighter(event.actor) if fight and event.kind == "join" else None
+        if fight and fight.phase == "gathering" and joiner:
+            side = f" on {table.name(event.target)}'s side" if event.target else ""
+            alone = " on a side of their own" if joiner.side != scenes.PLAYERS else ""
+            sheet = self.summary(table, joiner.id)
+            return f"{table.name(joiner.id)} ({sheet}) joins the scene{side or alone}."
+        return super().word(table, event)
+
+    def line(self, table: VosTable) -> str:
+        return wording.line(table)
+
+    def news(self, table: VosTable, event: Event) -> tuple[str, str] | None:
+        fight = table.fight
+        if event.kind == "death" and event.facts["lasting"]:
+            return "death", f"{table.name(event.target)} has been shot dead."
+        # A scene that never began, or has only NPCs in it, is nobody's news.
+        played = fight and fight.round and any(not fighter.npc for fighter in fight.fighters)
+        if event.kind in ("start", "end") and not played:
+            return None
+        return super().news(table, event)
+
+    def nudge(self, table: VosTable, key: str) -> str:
+        asked = any(event.kind in ("ask_head_shot", "approve") for event in table.events)
+        if asked and (question := headshot_commands.question(table, key)):
+            yes = "approve" if key == table.require_fight().judge else "consent"
+            return f"{question.text} Type {self.typed(yes)} or {self.typed('refuse')}."
+        shot_missed = any(event.facts.get("head_shot") for event in table.events)
+        if shot_missed and table.fight and table.fight.turn == key and not table.turn_began:
+            return "It is still your turn."
+        return super().nudge(table, key)
+
+    def prompt(self, context: AnyContext) -> Menu | None:
+        return headshot_commands.question(context.table, context.me) or super().prompt(context)
+
+    def buttons(self, context: AnyContext) -> list[Button]:
+        return scene_commands.judge_buttons(context)
+
+    def hover(self, table: VosTable, key: str) -> str:
+        lines = super().hover(table, key).split("|")
+        fight = table.fight
+        if fight is None or fight.phase == "over":
+            return "|".join(lines)
+        if key == fight.judge:
+            lines[1] = "Judge"
+        on_turn = fight.fighter(fight.turn) if fight.phase == "active" else None
+        if waiting := headshots.waiting_for(table):
+            lines.append(f"Head shot waits for {'you' if waiting == key else table.name(waiting)}")
+        elif on_turn and fight.player_of(on_turn) == key:
+            lines.append(wording.round_so_far(table).removesuffix("."))
+        return "|".join(lines)
+
+    def status(self, table: VosTable, who: str, viewer: str) -> list[str]:
+        lines = super().status(table, who, viewer)
+        if table.fight is None and not table.sheet(who).dead:
+            lines[0] += f" {self.health(table, who)}."
+        return lines + status.lines(table, who)
+
+    def odds(self, rules: VosRules) -> list[OddsTable]:
+        return odds.tables(rules)
+
+    def odds_line(self, context: AnyContext, who: str) -> str:
+        return odds.line(context.table, context.me, who)
+
+    def edit(self, table: VosTable, key: str, changes: dict[str, Any]) -> None:
+        changes = {n: clean(value) if n in _WEAPONS else value for n, value in changes.items()}
+        for name in _WEAPONS:
+            sheets.check_name(changes.get(name, ""), name, sheets.MAX_WEAPON_NAME)
+        sheet, fight = table.sheet(key), table.fight
+        if changes.get("dead", sheet.dead):
+            if changes.setdefault("hp", 0):
+                raise Refusal("bad_value", "hp: the dead have none. Set dead to false as well.")
+        elif sheet.dead:
+            changes.setdefault("hp", sheet.max_hp)
+        super().edit(table, key, changes)
+        if fight and sheet.dead and key != fight.judge and not (fight.round and fight.fighter(key)):
+            pacing.remove(table, key)
+        elif sheet.hp:
+            rounds.review(table)
+
+
+SYSTEM = VosSystem()

@@ -1,0 +1,143 @@
+"""Reading what players type: stats, stances, weapons and head-shot factors."""
+
+import re
+from typing import get_args
+
+from engine.phrases import listing
+from engine.refusal import Refusal
+from engine.vos.headshots import CIRCUMSTANCES, DISTANCES
+from engine.vos.rules import STATS, Stance, Stat
+from engine.vos.sheets import label
+from engine.vos.state import Pronoun
+from service.hud.command import switch, whole_number
+from service.text import clip
+
+PRONOUNS: tuple[Pronoun, ...] = get_args(Pronoun)
+_STANCES: dict[Stance, str] = {
+    "bare": r"bare(?:[ -]?hand(?:s|ed)?)?|unarmed|fists|hands",
+    "melee": r"melee(?: weapons?)?",
+    "firearm": r"firearms?|guns?|projectiles?|ranged",
+    "dual": r"dual(?:[ -]?wield(?:ing)?)?",
+}
+_FACTOR_PHRASES = {
+    r"point[ -]?blank(?: range)?": "pointblank",
+    r"pot[ -]?shot|quick[ -]?draw": "potshot",
+    r"\(?(?:non|not|no)[ -]?sniper\)?": "",
+    r"\(sniper\)": "sniper",
+    r"(?:mid\.?|medium)(?:[ -]?range)?": "mid",
+    r"(short|long)[ -]?range": r"\1",
+    r"(?:target )?(?:behind|in) cover": "cover",
+    r"(moving|immobile) target": r"\1",
+    r"surprised?(?: attack)?": "surprise",
+}
+_TWO_WORD_STATS = re.compile(r"\b(martial|dirty)[ _-]?(?:arts?|pool)\b", re.IGNORECASE)
+_NPC_EXTRAS = {"hits": "hits", "hp": "hits", "all": "all"}
+
+
+def words_of(text: str) -> list[str]:
+    """Split so that each stat is one word, whatever parts it from its number."""
+    return re.sub(r"[,;=:]", " ", _TWO_WORD_STATS.sub(r"\1", text)).split()
+
+
+def find_stat(word: str) -> Stat | None:
+    """Three letters are enough."""
+    word = word.casefold()
+    return next((stat for stat in STATS if len(word) >= 3 and stat.startswith(word)), None)
+
+
+def stat_named(word: str) -> Stat:
+    if stat := find_stat(word):
+        return stat
+    known = listing(map(label, STATS))
+    raise Refusal("unknown_stat", f"There is no stat '{clip(word, 20)}'. They are {known}.")
+
+
+def stat_values(words: list[str]) -> dict[Stat, int]:
+    """From `agility 45 dodge to 20`."""
+    words = [word for word in words if word.casefold() not in ("to", "and")]
+    values = {}
+    for at in range(0, len(words), 2):
+        stat = stat_named(words[at])
+        values[stat] = _number_after(words, at, label(stat))
+    return values
+
+
+def _number_after(words: list[str], at: int, name: str) -> int:
+    if at + 1 == len(words):
+        raise Refusal("bad_number", f"Give a number after {name}, such as: {name} 40")
+    return whole_number(words[at + 1], name.capitalize())
+
+
+def npc_field(word: str) -> str | None:
+    return _NPC_EXTRAS.get(word.casefold()) or find_stat(word)
+
+
+def _is_ambidextrous(word: str) -> bool:
+    return len(word) >= 4 and "ambidextrous".startswith(word.casefold())
+
+
+def npc_values(text: str) -> tuple[str, dict[str, int]]:
+    """The name, and the sheet after it, from `Gate guard all 40 agility 60 hits 2 ambidextrous`."""
+    words = words_of(text)
+    starts = (
+        at
+        for at in range(1, len(words))
+        if _is_ambidextrous(words[at])
+        or (npc_field(words[at]) and "".join(words[at + 1 : at + 2]).lstrip("+-").isdigit())
+    )
+    at = next(starts, len(words))
+    name = " ".join(words[:at]) if at < len(words) else text
+    values: dict[str, int] = {}
+    while at < len(words):
+        if _is_ambidextrous(words[at]):
+            answer = "".join(words[at + 1 : at + 2])
+            answered = bool(answer) and not npc_field(answer)
+            values["ambidextrous"] = int(switch(answer if answered else "on", False))
+            at += 1 + answered
+            continue
+        field = npc_field(words[at]) or stat_named(words[at])
+        number = _number_after(words, at, label(field))
+        if field == "all":
+            values = dict.fromkeys(map(str, STATS), number) | values
+        else:
+            values[field] = number
+        at += 2
+    return name, values
+
+
+def stance_and_weapon(text: str) -> tuple[Stance, str]:
+    for stance, pattern in _STANCES.items():
+        if match := re.fullmatch(rf"(?:{pattern})(?: (?:with )?(.+))?", text, re.IGNORECASE):
+            return stance, match[1] or ""
+    raise Refusal(
+        "unknown_stance", f"There is no stance '{clip(text, 20)}'. Say {listing(_STANCES, 'or')}."
+    )
+
+
+def weapon_and_pronoun(text: str) -> tuple[str, Pronoun | None]:
+    """`his katana` sets both; the line supplies the pronoun, so `my` and `a` are dropped."""
+    first, _, rest = text.partition(" ")
+    pronoun = next((each for each in PRONOUNS if each == first.casefold()), None)
+    if rest and (pronoun or first.casefold() in ("my", "a", "an", "the")):
+        return rest, pronoun
+    return text, None
+
+
+def factor_words(text: str) -> list[str]:
+    text = re.sub(r"[,;+]", " ", text.casefold())
+    for phrase, word in _FACTOR_PHRASES.items():
+        text = re.sub(rf"(?<!\S)(?:{phrase})(?!\S)", word, text)
+    return list(dict.fromkeys(word for word in text.split() if word not in ("and", "at")))
+
+
+def name_and_factors(text: str, names: set[str]) -> tuple[str, list[str]]:
+    """`names` are taken whole, so that an NPC called Long John or Sniper can be shot."""
+    words = text.replace(",", " ").split()[:40]
+    for length in range(len(words), 0, -1):
+        if (name := " ".join(words[:length])).casefold() in names:
+            return name, factor_words(" ".join(words[length:]))
+    for length in range(len(words)):
+        factors = factor_words(" ".join(words[length:]))
+        if factors and factors[0] in DISTANCES + CIRCUMSTANCES:
+            return " ".join(words[:length]), factors
+    return " ".join(words), []

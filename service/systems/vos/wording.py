@@ -1,0 +1,310 @@
+"""The words of VOS. A number in brackets after a difficulty is always a margin."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+from engine.phrases import count, listing, signed
+from engine.state import Event
+from engine.vos import effects, headshots, rounds
+from engine.vos.sheets import label
+from engine.vos.state import VosTable
+from service.systems import wording
+from service.systems.base import Wording
+from service.systems.wording import faces, fill
+from service.text import clip
+
+CHANNEL = 9
+# What a line may take, leaving room for its receipt.
+_LINE_BYTES = 985
+_MOVES = ("attack", "grapple", "sweep", "stun")
+FACTOR_NAMES = {
+    "execution": "execution",
+    "pointblank": "point blank",
+    "short": "short range",
+    "mid": "mid range",
+    "long": "long range",
+    "short_sniper": "short range sniper",
+    "mid_sniper": "mid range sniper",
+    "long_sniper": "long range sniper",
+    "potshot": "pot-shot",
+}
+
+
+def health(hp: int, max_hp: int, hits_taken: int, hits_defeat: bool) -> str:
+    return f"{hp}/{max_hp} HP" if hits_defeat else f"{count(hits_taken, 'hit')} taken"
+
+
+def modifiers(parts: Mapping[str, int]) -> str:
+    return ", ".join(f"{FACTOR_NAMES.get(name, name)} {by:+d}" for name, by in parts.items())
+
+
+def _health_left(table: VosTable, event: Event) -> str:
+    facts = event.facts
+    if facts["hit"] and facts["head_shot"]:
+        return ""
+    left = health(facts["hp"], facts["max_hp"], facts["hits_taken"], bool(table.rules.hits))
+    return f" {table.name(event.target)} {left}."
+
+
+def _attacks(table: VosTable, strikes: Sequence[Event]) -> str:
+    """One strike, or a chain of them on one target."""
+    first = strikes[0]
+    facts, roll = first.facts, first.rolls[0]
+    verb = "takes a head shot at" if facts["head_shot"] else "attacks"
+    results = ", ".join(f"{e.facts['difficulty']} ({e.facts['margin']})" for e in strikes)
+    if len(strikes) == 1:
+        rolled, outcome = faces(roll), "Hit!" if facts["hit"] else "Miss."
+    else:
+        hits = sum(strike.facts["hit"] for strike in strikes)
+        rolled = ", ".join(str(strike.rolls[0].dice[0]) for strike in strikes)
+        rolled += f" ({signed(roll.bonus)} each)" if roll.bonus else ""
+        outcome = f"{count(hits, 'hit')}!" if hits else "No hits."
+    # Only a stun's opening can run out within a chain, and then after the first strike.
+    lasting = strikes[-1].facts["modifiers"]
+    notes = [
+        modifiers({name: by}) + ("" if name in lasting else " on the first")
+        for name, by in facts["modifiers"].items()
+    ]
+    return (
+        f"{table.name(first.actor)} {verb} {table.name(first.target)} with {facts['weapon']} "
+        f"at {results}. Rolled {'; '.join(filter(None, [rolled, ', '.join(notes)]))}. "
+        f"{outcome}{_health_left(table, strikes[-1])}"
+    )
+
+
+def _contest(event: Event, stats: str) -> str:
+    """`strength at 75: (12) vs (-3), drew 18 and 33`, with any ties before it."""
+    margins, draws = event.facts["margins"], [roll.total for roll in event.rolls]
+    pairs = [f"({mine}) vs ({theirs})" for mine, theirs in zip(*[iter(margins)] * 2, strict=True)]
+    return (
+        f"{stats} at {event.facts['at']}: {', a tie; '.join(pairs)}, "
+        f"drew {draws[-2]} and {draws[-1]}."
+    )
+
+
+def _grapple(table: VosTable, event: Event) -> str:
+    outcome = "{target} is pinned." if event.facts["won"] else "It fails."
+    contest = _contest(event, "strength")
+    return fill(f"{{actor}} grapples {{target}}, {contest} {outcome}", table, event)
+
+
+def _sweep(table: VosTable, event: Event) -> str:
+    lost = count(table.rules.sweep.strikes_lost, "strike")
+    outcome = (
+        f"{{target}} falls, and loses {lost} next round." if event.facts["won"] else "It fails."
+    )
+    contest = _contest(event, "agility")
+    return fill(f"{{actor}} sweeps {{target}}, {contest} {outcome}", table, event)
+
+
+def _chance(table: VosTable, event: Event) -> str:
+    outcome = "{actor} stays steady."
+    if event.facts["staggered"]:
+        outcome = f"{{actor}} staggers, giving {{target}} {table.rules.stagger.bonus} next round."
+    needed = 101 - event.facts["percent"]
+    return fill(f"Chance: {event.rolls[0].total}, needing {needed}. {outcome}", table, event)
+
+
+def _stun(table: VosTable, event: Event) -> str:
+    verb, state = ("blind", "blinded") if event.facts["blinding"] else ("stun", "stunned")
+    outcome = f"{{target}} is {state}." if event.facts["won"] else "{target} sees the dirty trick."
+    contest = _contest(event, "dirty pool against martial arts")
+    return fill(f"{{actor}} tries to {verb} {{target}}, {contest} {outcome}", table, event)
+
+
+def _pin(table: VosTable, event: Event) -> str:
+    outcome = "The pin holds." if event.facts["held"] else "{target} breaks free."
+    contest = _contest(event, "strength against agility")
+    return fill(f"{{actor}} holds {{target}}, {contest} {outcome}", table, event)
+
+
+def _recovery(table: VosTable, event: Event) -> str:
+    facts = event.facts
+    (perception, willpower), draws = facts["margins"], [roll.total for roll in event.rolls]
+    outcome = "Recovered." if facts["recovered"] else f"Still stunned: {facts['penalty']:+d}."
+    return (
+        f"{table.name(event.actor)} rolls perception ({perception}) and willpower ({willpower}) "
+        f"at {facts['at']}, drew {draws[0]} and {draws[1]}. {outcome}"
+    )
+
+
+def _check(table: VosTable, event: Event) -> str:
+    facts, drawn = event.facts, event.rolls[0].total
+    return (
+        f"{table.name(event.actor)} checks {label(facts['stat'])} at {facts['at']} "
+        f"({facts['margin']}). Drew {drawn} against {facts['margin'] + drawn}. "
+        f"{'Success!' if facts['success'] else 'Failure.'}"
+    )
+
+
+def _waiting(table: VosTable, event: Event) -> str:
+    who = event.facts["waiting"]
+    if who is None:
+        return ""
+    return f" Waiting for {table.name(who)} to {'consent' if who == event.target else 'approve'}."
+
+
+def _ask_head_shot(table: VosTable, event: Event) -> str:
+    opening = fill("{actor} aims a head shot at {target}, at {difficulty}", table, event)
+    return f"{opening}: {modifiers(event.facts['factors'])}.{_waiting(table, event)}"
+
+
+def _death(table: VosTable, event: Event) -> str:
+    practice = not event.facts["lasting"] and not event.facts["npc"]
+    ending = "is out: it is only practice, so they live." if practice else "is dead."
+    return f"{table.name(event.target)} {ending}"
+
+
+def _values(values: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{label(name)} {('yes' if value else 'no') if name == 'ambidextrous' else value}"
+        for name, value in values.items()
+    )
+
+
+def _stats(table: VosTable, event: Event) -> str:
+    facts = event.facts
+    changes = listing(
+        f"{label(stat)} {value} (was {facts['before'][stat]})"
+        for stat, value in facts["stats"].items()
+    )
+    points = f"{facts['points']} of {table.rules.sheets.total} points"
+    return f"{table.name(event.actor)} now has {changes}: {points}."
+
+
+def _stance(table: VosTable, event: Event) -> str:
+    text = fill("{actor} fights with {weapon}: {reason}.", table, event)
+    if event.facts["stance"] == "dual" and not event.facts["ambidextrous"]:
+        text += " Only the ambidextrous get shots for each hand."
+    return text
+
+
+def _scene(table: VosTable, event: Event) -> str:
+    facts = event.facts
+    kind = "a practice scene, where nobody dies for good" if facts["practice"] else "a scene"
+    title = f": “{facts['title']}”" if facts["title"] else ""
+    username = table.avatar(event.actor or "").username
+    how = f"To take part, click your dice, or type: /{CHANNEL} join {username}"
+    return f"{table.name(event.actor)} opens {kind}{title}. {how}"
+
+
+def _npc(table: VosTable, event: Event) -> str:
+    values = _values(event.facts["values"])
+    return fill("{actor} adds {target}", table, event) + (f": {values}." if values else ".")
+
+
+def _edit_npc(table: VosTable, event: Event) -> str:
+    return f"{fill('{actor} changes {target}', table, event)}: {_values(event.facts['values'])}."
+
+
+def _sentence(sentence: str) -> Wording:
+    return lambda table, event: fill(sentence, table, event)
+
+
+def _either(fact: str, if_so: str, if_not: str) -> Wording:
+    return lambda table, event: fill(if_so if event.facts[fact] else if_not, table, event)
+
+
+def _base(table: VosTable, event: Event) -> str:
+    base = "back to normal" if event.facts["base"] is None else "to {base}"
+    return fill(f"{{actor}} sets the base difficulty {base}.", table, event)
+
+
+def _side(table: VosTable, event: Event) -> str:
+    side = "{target}'s side" if event.target else "a side of their own"
+    return fill(f"{{actor}} is now on {side}.", table, event)
+
+
+WORDINGS: dict[str, Wording] = {
+    "attack": lambda table, event: _attacks(table, [event]),
+    "grapple": _grapple,
+    "sweep": _sweep,
+    "chance": _chance,
+    "stun": _stun,
+    "pin": _pin,
+    "recovery": _recovery,
+    "release": _sentence("{actor} lets {target} go."),
+    "done": _sentence("{actor} ends the round."),
+    "check": _check,
+    "ask_head_shot": _ask_head_shot,
+    "approve": lambda table, event: (
+        fill("{actor} approves the head shot.", table, event) + _waiting(table, event)
+    ),
+    "consent": _sentence("{actor} consents."),
+    "no_head_shot": _sentence("{actor} calls off the head shot."),
+    "death": _death,
+    "stats": _stats,
+    "ambidextrous": _either(
+        "ambidextrous", "{actor} is ambidextrous.", "{actor} is not ambidextrous."
+    ),
+    "stance": _stance,
+    "scene": _scene,
+    "leave": _sentence("{actor} leaves the scene."),
+    "npc": _npc,
+    "edit_npc": _edit_npc,
+    "side": _side,
+    "base": _base,
+    "quiet": _either(
+        "quiet", "{actor} keeps this scene out of the news.", "{actor} lets this scene make news."
+    ),
+    "waiver": _either(
+        "waived",
+        "{actor} allows head shots at NPCs without asking.",
+        "{actor} will confirm each head shot.",
+    ),
+    "ruling": _sentence("{actor} rules against {target}."),
+}
+
+
+def line(table: VosTable) -> str:
+    """The action as one line, with a chain's strikes run together and what comes next."""
+    killed = {event.target for event in table.events if event.kind == "death"}
+    events = [e for e in table.events if not (e.kind == "defeat" and e.target in killed)]
+    texts = []
+    for kind, run in groupby(events, key=lambda event: event.kind):
+        alike = list(run)
+        if kind == "attack":
+            texts.append(_attacks(table, alike))
+        # A move that names its weapon says so itself.
+        elif kind != "stance" or not any(event.kind in _MOVES for event in events):
+            texts += [event.text for event in alike]
+    ending = what_next(table)
+    body = clip(" ".join(texts), _LINE_BYTES - len(ending.encode()) - 1)
+    return f"{body} {ending}".strip()
+
+
+def what_next(table: VosTable) -> str:
+    fight = table.fight
+    if fight is None or fight.phase != "active" or fight.turn is None:
+        return ""
+    if table.turn_began:
+        text = wording.whose_turn(table)
+        if not rounds.allowance(table, fight.turn):
+            text = f"{text.removesuffix('.')}, whose {rounds.explain_allowance(table, fight.turn)}."
+        return text
+    if headshots.pending(table) or not any(event.kind in _MOVES for event in table.events):
+        return ""
+    return round_so_far(table)
+
+
+def round_so_far(table: VosTable) -> str:
+    """What the fighter on turn can still do."""
+    fight = table.require_fight()
+    attacker = fight.fighter(fight.turn)
+    if attacker is None:
+        return ""
+    follow_ups = rounds.follow_ups(table)
+    left = rounds.strikes_left(table, attacker.id)
+    if not left and follow_ups:
+        return f"No strikes left: {listing([*follow_ups, 'done'], 'or')}."
+    if not left:
+        return f"No strikes: {rounds.explain_allowance(table, attacker.id)}."
+    totals = sorted(
+        {
+            effects.difficulty(table, attacker.id, t.id).total
+            for t in rounds.targets(table, attacker)
+        }
+    )
+    at = f", next at {listing(map(str, totals), 'or')}" if totals else ""
+    return f"{count(left, 'strike')} left{at}."
