@@ -17,7 +17,7 @@ def attack(table: RpcssTable, key: str, target: str, near: Collection[str] = ())
     elif fight := require_can_engage(table, key, target, near):
         table.sit(fight)
         entering.require_newcomer(table, key)
-        entering.admit(table, entering.enlist(table, key, key))
+        order.admit(table, entering.enlist(table, key, key))
     else:
         _open(table, key, target)
 
@@ -79,6 +79,4 @@ def _strike(table: RpcssTable, attacker: Fighter, target: Fighter) -> None:
     )
     if sheet.hp == 0:
         order.take_out(table, target, "defeated", attacker.id)
-        if table.fight and table.fight.phase != "over":
-            entering.review_requests(table)
     order.end_turn(table)

@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from engine import entering
+from engine import entering, order
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery
 from engine.rpcss.roles import ROLES, read_role
@@ -92,4 +92,4 @@ def edit(table: RpcssTable, key: str, changes: dict[str, Any]) -> None:
     else:
         recovery.give_treatment(sheet, table.now)
     if sheet.hp == 0 and table.fight and (request := entering.request_of(table.fight, key)):
-        entering.drop_request(table, request, "refused")
+        order.drop_request(table, request, "refused")
