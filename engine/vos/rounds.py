@@ -98,8 +98,8 @@ def follow_ups(table: VosTable) -> list[str]:
 
 def pass_if_spent(table: VosTable, attacker: Fighter) -> None:
     """End this fighter's round if it has no strike and no follow-up left."""
-    fight = table.require_fight()
-    if fight.turn != attacker.id or follow_ups(table):
+    fight = table.fight
+    if fight is None or fight.turn != attacker.id or follow_ups(table):
         return
     if not strikes_left(table, attacker.id) or not targets(table, attacker):
         order.end_turn(table)

@@ -18,7 +18,7 @@ def chain(table: VosTable, key: str, target_id: str) -> None:
     attacker, target = rounds.require_strike(table, key, target_id)
     while target.state == "standing" and rounds.strikes_left(table, attacker.id):
         _strike(table, attacker, target)
-    if table.require_fight().turn == attacker.id:
+    if table.fight and table.fight.turn == attacker.id:
         order.end_turn(table)
 
 
