@@ -2,14 +2,12 @@
 
 import threading
 import time
-from collections.abc import Sequence
 from typing import Any, ClassVar, cast
 
 import redis
 from redis.backoff import NoBackoff
 from redis.cluster import ClusterNode, RedisCluster
-from redis.commands.core import Script
-from redis.exceptions import NoScriptError, RedisClusterException
+from redis.exceptions import RedisClusterException
 from redis.retry import Retry
 
 from service.server.clients import CONNECT_SECONDS, KeepsDeadline, connection_options
@@ -51,19 +49,6 @@ class _TlsNode(_Node, redis.SSLConnection):
     pass
 
 
-class _Script(Script):
-    def __call__(
-        self, keys: Sequence[Any] | None = None, args: Any = None, client: Any = None
-    ) -> Any:
-        cluster: Any = self.registered_client if client is None else client
-        words = (len(keys or ()), *(keys or ()), *(args or ()))
-        try:
-            return cluster.evalsha(self.sha, *words)
-        except NoScriptError:
-            # This teaches the one node. SCRIPT LOAD would need every primary to be up.
-            return cluster.eval(self.script, *words)
-
-
 class _Cluster(RedisCluster):
     def execute_command(self, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -80,9 +65,6 @@ class _LazyCluster:
         self._nodes = [connection_options(url) for url in urls]
         self._cluster: _Cluster | None = None
         self._finding = threading.Lock()
-
-    def register_script(self, script: str) -> Script:
-        return _Script(cast(redis.Redis, self), script.encode())
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._cluster or self._find(), name)

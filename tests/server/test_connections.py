@@ -1,0 +1,121 @@
+"""Slow, idle and unusual clients, against one worker."""
+
+import contextlib
+import http.client
+import sys
+
+import pytest
+
+from tests.server.clients import Hud, fetch, player_key, raw_socket
+from tests.support.processes import Server
+
+# A low limit on open files, so that a few hundred connections are more than it can hold.
+CRAMPED = (
+    "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (300, 300));"
+    "from service.cli import main; main()"
+)
+
+
+@pytest.fixture(scope="module")
+def server():
+    server = Server(embedded=True)
+    server.command = [sys.executable, "-c", CRAMPED]
+    with server:
+        yield server
+
+
+@pytest.fixture
+def hud(server):
+    return Hud(player_key(server))
+
+
+def read_reply(sock):
+    response = http.client.HTTPResponse(sock)
+    response.begin()
+    return response.status, response.read().decode()
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"POST /v1/hud HTTP/1.1\r\nHost: loc",
+        b"POST /v1/hud HTTP/1.1\r\nHost: a\r\nContent-Length: 500\r\n\r\nrealm=",
+        b"POST /v1/hud HTTP/1.1\r\nHost: a\r\nContent-Length: 500\r\nExpect: 100-continue\r\n\r\n",
+        b"POST /v1/hud HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\nff\r\n0\r\n\r\n",
+        b"GET /healthz HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n",
+    ],
+    ids=["silent", "half a head", "half a body", "expects", "half a chunk", "never hangs up"],
+)
+def test_stalled_connections_cannot_starve_a_hud(server, hud, sent):
+    with contextlib.ExitStack() as stack:
+        for _ in range(150):
+            stack.enter_context(raw_socket(server)).sendall(sent)
+        reply = hud.send(server, "roll")
+    assert reply.line("say")
+    assert reply.seconds < 5
+
+
+def test_stalled_uploads_cannot_starve_a_hud(server, hud):
+    head = (
+        "PATCH /v1/realms/main/characters/nobody/rptools HTTP/1.1\r\nHost: a\r\n"
+        f"Authorization: Bearer {server.token}\r\nContent-Length: 60000\r\n\r\n"
+    )
+    with contextlib.ExitStack() as stack:
+        for _ in range(20):
+            stack.enter_context(raw_socket(server)).sendall(head.encode() + b" " * 40_000)
+        assert hud.send(server, "roll").line("say")
+
+
+def test_a_request_may_arrive_a_byte_at_a_time(server, hud):
+    with raw_socket(server) as sock:
+        for byte in hud.wire("roll"):
+            sock.sendall(bytes([byte]))
+        assert "say " in read_reply(sock)[1]
+
+
+def test_one_connection_serves_requests_in_turn_and_sent_together(server, hud):
+    with raw_socket(server) as sock:
+        sock.sendall(hud.wire("roll d20 first"))
+        assert "first" in read_reply(sock)[1]
+        sock.sendall(hud.wire("roll d20 second") + hud.wire("roll d20 third", Connection="close"))
+        rest = sock.makefile("rb").read()
+    assert rest.count(b" 200 OK") == 2
+    assert rest.index(b"second") < rest.index(b"third")
+
+
+def test_a_chunked_body_is_read(server, hud):
+    body, headers = hud.signed("roll")
+    reply = fetch(server, "POST", "/v1/hud", iter([body[:9].encode(), body[9:].encode()]), headers)
+    assert reply.line("say")
+
+
+def test_a_client_that_waits_to_be_asked_for_its_body_is_asked(server, hud):
+    head, _, body = hud.wire("roll", Expect="100-continue").partition(b"\r\n\r\n")
+    with raw_socket(server) as sock:
+        sock.sendall(head + b"\r\n\r\n")
+        assert sock.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        sock.sendall(body)
+        assert "say " in read_reply(sock)[1]
+
+
+@pytest.mark.parametrize("size", [9_000, 3_000_000])
+def test_an_oversized_request_gets_its_refusal(server, hud, size):
+    reply = fetch(server, "POST", "/v1/hud", b"x" * size, hud.signed("roll")[1])
+    assert reply.status == 413
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"nonsense\r\n\r\n",
+        b"GET / HTTP/1.1\nHost: a\n\n",
+        b"\x16\x03\x01\x02\x00\x01\x00\x01\xfc\x03\x03",
+        b"POST /v1/hud HTTP/1.1\r\nContent-Length: -1\r\n\r\n",
+    ],
+    ids=["words", "bare line feeds", "https", "bad length"],
+)
+def test_what_is_not_http_gets_400(server, sent):
+    with raw_socket(server) as sock:
+        sock.sendall(sent)
+        assert read_reply(sock)[0] == 400
