@@ -19,7 +19,8 @@ from service.hud.request import Credential, HudRequest, Rejected
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
 from service.realm import Realm
 from service.referee import Referee
-from service.store import directory, layout
+from service.store import directory, layout, undo
+from service.store.codec import encode
 from service.store.realms import Revision
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
@@ -143,7 +144,7 @@ class _Attempt:
             # Start again from what was read: only the click itself still counts.
             context = self._context(self.tx.again())
             if not (command and command.automatic):
-                pacing.click(context.table, context.me)
+                _click(context)
             result = self._conclude(context)
             result.lines.insert(0, denial(refusal.code, refusal.text))
             return context, result, True
@@ -218,11 +219,21 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
         context.action.staff = context.avatar.username or context.me
         context.action.aloud = False
     if not command.automatic:
-        pacing.click(context.table, context.me)
+        _click(context)
     events = context.action.event_count()
     command.run(context, rest)
     if context.paging and context.action.event_count() != events:
         raise Refusal("stale_menu", "That menu is out of date. Click the dice again.")
+
+
+def _click(context: AnyContext) -> None:
+    """A click may mark a sheet. Paging staff about a blow must not keep them from undoing it."""
+    tx, character = context.action.tx, context.table.character(context.me)
+    before = encode(character)
+    pacing.click(context.table, context.me)
+    if encode(character) != before:
+        stored = tx.raw(layout.characters(context.system.name), context.me)
+        undo.note_stand_in(tx, stored, character)
 
 
 def _meet(tx: Transaction, request: HudRequest) -> Avatar:

@@ -111,7 +111,7 @@ def undo_action(
             action.mail(system, key, event.text)
     for change, document in put_back:
         if document is not None:
-            undo.note_stand_in(tx, change, document)
+            undo.note_stand_in(tx, undo.before_image(change), document)
     return {"undone": entry.receipt, "text": summary(entry), "affected": affected}
 
 

@@ -7,7 +7,7 @@ from service.store import layout, log
 from service.store.codec import encode
 from service.store.transaction import Change, Transaction, fingerprint
 
-# How long after one undo the action before it can still be undone too.
+# How long an action can still be undone after a click, or after the undo of a later one.
 _STAND_IN_SECONDS = 7 * DAY
 
 
@@ -22,14 +22,14 @@ def before_image(change: Change) -> bytes:
 
 
 def is_untouched(tx: Transaction, change: Change) -> bool:
-    """Whether the document is as the action left it, or was put back to that by an undo."""
+    """Whether the document is as the action left it, or stands in for that."""
     found = fingerprint(tx.raw(change.collection, change.field))
     return found == change.after_fingerprint or _original(tx, found) == change.after_fingerprint
 
 
-def note_stand_in(tx: Transaction, change: Change, document: Any) -> None:
-    """Note that `document` counts as the before-image, although its clocks were restarted."""
-    written, before = fingerprint(encode(document)), fingerprint(before_image(change))
+def note_stand_in(tx: Transaction, stored: bytes, document: Any) -> None:
+    """Note that `document` counts as `stored`: only clocks or a click set them apart."""
+    written, before = fingerprint(encode(document)), fingerprint(stored)
     if written != before:
         tx.put_expiring(f"stand-in:{written}", _original(tx, before), _STAND_IN_SECONDS)
 
