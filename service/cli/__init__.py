@@ -2,6 +2,7 @@
 
 import click
 
+from service.cli.chores import CHORES
 from service.cli.serve import serve
 
 
@@ -11,3 +12,5 @@ def main() -> None:
 
 
 main.add_command(serve)
+for _chore in CHORES:
+    main.add_command(_chore)

@@ -1,0 +1,123 @@
+"""The common staff chores, done through the running service."""
+
+import os
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from engine.phrases import count, listing
+from service.cli.client import Api, with_api
+
+_SHOW_DEFAULTS = {"show_default": True}
+
+
+@click.command(context_settings=_SHOW_DEFAULTS)
+@click.argument("name")
+@click.option("--staff", is_flag=True, help="Give it the staff key.")
+@with_api
+def script(api: Api, name: str, staff: bool) -> None:
+    """Print the script NAME, ready to paste into a prim."""
+    file = name if name.endswith(".lsl") else f"{name}.lsl"
+    answer = api.call("GET", "scripts", file, scope="staff" if staff else None)
+    click.echo(answer.data, nl=False)
+    if answer.warning:
+        click.echo(f"Warning: {answer.warning}", err=True)
+
+
+@click.command(context_settings=_SHOW_DEFAULTS)
+@click.argument("who", nargs=-1)
+@click.option("--system", help="Only this rule system. Without WHO, all of its characters.")
+@click.option("--region", help="Everyone last heard from in this region.")
+@click.option("--yes", is_flag=True, help="Do not ask before resetting many.")
+@with_api
+def reset(api: Api, who: tuple[str, ...], system: str, region: str, yes: bool) -> None:
+    """Reset WHO, a region or a system: full health, no wounds, out of any fight."""
+    if who and region:
+        raise click.UsageError("Give WHO or --region, not both.")
+    if who:
+        answer = api.call("POST", "characters", " ".join(who), "reset", system=system)
+        for sheet in answer.json["characters"]:
+            health = f"{sheet['hp']}/{sheet['max_hp']}"
+            click.echo(f"Reset {sheet['username']} in {sheet['system']}: {health}.")
+        return
+    scope = {name: value for name, value in (("system", system), ("region", region)) if value}
+    if not scope:
+        raise click.UsageError("Say whom to reset: WHO, --region or --system.")
+    if not yes:
+        click.confirm(f"Reset everyone in {' in '.join(scope.values())}?", abort=True)
+    done = api.call("POST", "reset", body={**scope, "confirm": True}).json
+    rest = done["matched"] - done["reset"]
+    click.echo(f"Reset {count(done['reset'], 'character')}; {rest} had nothing to reset.")
+
+
+@click.command(context_settings=_SHOW_DEFAULTS)
+@click.argument("text", nargs=-1, required=True)
+@click.option("--region", help="Only this region.")
+@with_api
+def announce(api: Api, text: tuple[str, ...], region: str | None) -> None:
+    """Tell TEXT to everyone, in every region."""
+    done = api.call("POST", "announcements", body={"text": " ".join(text), "region": region}).json
+    if not done["regions"]:
+        raise click.ClickException("Nobody heard it: no HUD or announcer has called yet.")
+    click.echo(f"Sent to {listing(done['regions'])}.")
+    if silent := done["without_announcer"]:
+        click.echo(f"Warning: no announcer is on duty in {listing(silent)}.", err=True)
+
+
+@click.command(context_settings=_SHOW_DEFAULTS)
+@click.argument("file", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@with_api
+def backup(api: Api, file: Path | None) -> None:
+    """Save the realm to FILE. A folder, or none, gets a dated file; - is standard output."""
+    document = api.call("GET", "backup").data
+    if str(file) == "-":
+        click.echo(document, nl=False)
+        return
+    file = file or Path()
+    if file.is_dir():
+        file /= f"{api.realm}-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.json"
+    try:
+        _save(file, document)
+    except OSError as error:
+        raise click.ClickException(f"Cannot write {file}: {error.strerror}.") from None
+    click.echo(f"Saved {file}. It holds the realm's keys, so keep it private.")
+
+
+def _save(file: Path, content: bytes) -> None:
+    """Readable by its owner alone. A full disk leaves an earlier backup as it was."""
+    if file.exists() and not file.is_file():
+        file.write_bytes(content)
+        return
+    file = file.resolve()
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        draft = Path(folder, file.name)
+        draft.touch(0o600)
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+
+
+@click.command(context_settings=_SHOW_DEFAULTS)
+@click.argument("file", type=click.File("rb"))
+@click.option("--replace", is_flag=True, help="Needed if the realm has characters: they go.")
+@with_api
+def restore(api: Api, file: BinaryIO, replace: bool) -> None:
+    """Put the backup FILE in place of the realm: all of it, or nothing."""
+    # A refusal that comes before a large upload is read would look like a broken connection.
+    api.call("GET")
+    try:
+        done = api.call("PUT", "backup", body=file.read(), replace=replace).json
+    except click.ClickException as refused:
+        raise click.ClickException(refused.message.replace("?replace=true", "--replace")) from None
+    characters = count(sum(done["characters"].values()), "character")
+    click.echo(f"Restored {characters} and {count(done['fights'], 'fight')} into {done['name']}.")
+    if not done["keys_from_backup"]:
+        click.echo("The realm kept its own keys, which differ from those in the backup.")
+
+
+CHORES = [script, reset, announce, backup, restore]
