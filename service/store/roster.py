@@ -28,3 +28,9 @@ def documents(tx: Transaction, collection: str) -> Iterator[tuple[str, bytes]]:
 
 def size(tx: Transaction, collection: str) -> int:
     return int(tx.client.hlen(tx.prefix + collection))
+
+
+def forfeits_waiting(tx: Transaction, system: str) -> list[str]:
+    """Whose forfeits wait for staff. Decoding every sheet would keep a HUD waiting."""
+    stored = documents(tx, layout.characters(system))
+    return sorted({key for key, raw in stored if b'"forfeit_to":"' in raw})

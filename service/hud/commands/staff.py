@@ -1,0 +1,256 @@
+"""The Staff menu. Its commands all start with `staff`, so no rule system's verb can clash."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from marshmallow import fields, validate
+
+from engine.phrases import count, listing
+from engine.refusal import Refusal
+from engine.state import Fight
+from service.entry import read_receipt
+from service.hud.command import Commands, split_verb
+from service.hud.commands.staff_orders import Order, confirm, propose
+from service.hud.context import AnyContext
+from service.hud.menus import Button
+from service.operations import fights, preview, undo
+from service.operations.fights import FIGHT_ID
+from service.store import log, roster
+from service.text import clip, is_key
+
+commands = Commands()
+_orders = Commands()
+
+
+@commands.add("staff [help]", "the staff menu, or its commands", button="Staff", staff=True)
+def staff(context: AnyContext, rest: str) -> None:
+    verb, rest = split_verb(rest)
+    if not verb:
+        offered = [c for c in _orders if c.button and (c.when is None or c.when(context))]
+        buttons = [Button(command.button, f"staff {command.name}") for command in offered]
+        context.show(f"{context.system.title} staff", buttons, "staff")
+    elif command := _orders.get(verb):
+        command.run(context, rest)
+    else:
+        known = listing([command.name for command in _orders if command.help], "or")
+        raise Refusal("unknown_command", f"There is no 'staff {clip(verb, 30)}'. Use {known}.")
+
+
+def _person(
+    context: AnyContext, rest: str, verb: str, question: str, ids: Sequence[str] | None = None
+) -> str | None:
+    """Whom `rest` names. With no name, offers `ids` (by default, those near) and returns None."""
+    command = f"staff {verb}"
+    if rest == "?":
+        context.ask(command, f"{question} Type a name or username.")
+    elif rest:
+        return context.who(rest)
+    else:
+        near = [*(avatar.key for avatar in context.nearby()), context.me] if ids is None else ids
+        context.pick(question, command, near)
+        buttons = context.menu.buttons if context.menu else ()
+        context.show(question, [*buttons, Button("By name…", f"{command} ?")], command)
+    return None
+
+
+def _called(context: AnyContext, who: str) -> str:
+    """With the username, since a display name can be anyone's."""
+    username = context.table.avatar(who).username
+    name = context.table.name(who)
+    return f"{name} ({username})" if username and not name.endswith(f"({username})") else name
+
+
+@_orders.add("reset WHO", "full health, no wounds or effects, out of any fight", button="Reset")
+def reset(context: AnyContext, rest: str) -> None:
+    if who := _person(context, rest, "reset", "Reset whom?"):
+        propose(context, Order("reset", f"Reset {_called(context, who)}?", who))
+
+
+@_orders.add("set WHO FIELD VALUE", "change a level, role or stat", button="Set…")
+def set_field(context: AnyContext, rest: str) -> None:
+    known = context.system.sheet_schema().load_fields
+    name, field, value = _split_setting(rest, list(known))
+    who = _person(context, name, "set", "Change whose sheet?")
+    if who is None:
+        return
+    command, called = f"staff set {who}", _called(context, who)
+    if not field:
+        sheet = context.system.sheet_view(context.table, who)
+        shown = [each for each in known if each in sheet]
+        buttons = [Button(each.replace("_", " "), f"{command} {each}") for each in shown]
+        context.show(f"Change what for {called}?", buttons, command)
+    elif value:
+        propose(
+            context, Order("set", f"Set {field} to {value} for {called}?", who, "", field, value)
+        )
+    elif choices := _choices(known[field]):
+        buttons = [Button(choice, f"{command} {field} {choice}") for choice in choices]
+        context.show(f"New {field} for {called}?", buttons, f"{command} {field}")
+    else:
+        context.ask(f"{command} {field}", f"New {field} for {called}?")
+
+
+def _split_setting(text: str, known: list[str]) -> tuple[str, str, str]:
+    """A name, a field and a value, from `bob level 5`, `bob level=5` or `level bob 5`."""
+    words = text.replace("=", " ", 1).split()
+    for at in [*range(1, len(words)), 0]:
+        for end in (at + 2, at + 1):
+            field = "_".join(words[at:end]).casefold().replace("-", "_")
+            if field not in known:
+                continue
+            after = words[end:]
+            name, value = (words[:at], after) if at else (after[:-1] or after, after[1:][-1:])
+            if len(value) > 1 and value[0].casefold() == "to":
+                del value[0]
+            return " ".join(name), field, clip(" ".join(value), 100)
+    if len(words) > 2:
+        raise Refusal("bad_field", f"Say: staff set WHO FIELD VALUE. Fields: {', '.join(known)}.")
+    return text, "", ""
+
+
+def _choices(field: fields.Field[Any]) -> list[str]:
+    if isinstance(field, fields.Boolean):
+        return ["yes", "no"]
+    listed = [check.choices for check in field.validators if isinstance(check, validate.OneOf)]
+    return [str(choice) for choice in (listed[0] if listed else field.metadata.get("enum", ()))]
+
+
+def _here(context: AnyContext) -> list[dict[str, Any]]:
+    tx, region = context.action.tx, context.avatar.region
+    return fights.under_way(tx, context.system.name, region)
+
+
+def _title(names: Sequence[str]) -> str:
+    return clip(" v ".join(names), 150) or "an empty scene"
+
+
+def _fight(context: AnyContext, rest: str, verb: str) -> Fight[Any] | None:
+    """The fight of whom `rest` names, else one's own, else the only one here, else a menu."""
+    tx, system = context.action.tx, context.system
+    if FIGHT_ID.fullmatch(rest.lower()):
+        system, fight_id = fights.find_fight(tx, rest)
+        fight = preview.of_fight(tx, system, fight_id).fight
+    elif rest:
+        who = context.who(rest)
+        fight = context.table.fight_of(who) if is_key(who) else context.table.fight
+    elif context.table.fight:
+        fight = context.table.fight
+    else:
+        here = _here(context)
+        if len(here) > 1:
+            titles = [_title([fighter["name"] for fighter in each["fighters"]]) for each in here]
+            pairs = zip(titles, here, strict=True)
+            buttons = [Button(title, f"staff {verb} {each['id']}") for title, each in pairs]
+            context.show("Which fight?", buttons, f"staff {verb}")
+            return None
+        fight = preview.of_fight(tx, system, here[0]["id"]).fight if here else None
+    if fight is None:
+        raise Refusal("not_fighting", "I find no such fight under way. See: staff fights")
+    return fight
+
+
+@_orders.add("fights", "list the fights in this region", button="Fights")
+def list_fights(context: AnyContext, rest: str) -> None:
+    here = _here(context)
+    lines = [f"{count(len(here), f'{context.system.title} fight')} in {context.avatar.region}."]
+    for fight in here:
+        people = [
+            f"{f['name']} ({f['health'] or f['state']}{', on turn' * (f['id'] == fight['turn'])})"
+            for f in fight["fighters"]
+        ]
+        stage = f"Round {fight['round']}" if fight["phase"] == "active" else fight["phase"].title()
+        lines.append(clip(f"{stage}: {', '.join(people) or 'nobody yet'}.", 600))
+    context.tell_pages(lines, "staff fights")
+
+
+@_orders.add("skip [WHO]", "move the turn on in WHO's fight, with no penalty", button="Skip turn")
+def skip(context: AnyContext, rest: str) -> None:
+    if fight := _fight(context, rest, "skip"):
+        slow = fight.fighter(fight.turn)
+        question = f"Skip the turn of {slow.name if slow else 'nobody'}?"
+        propose(context, Order("skip", question, fight.turn or "", fight.id))
+
+
+@_orders.add("remove WHO", "take someone out of their fight, unharmed", button="Remove")
+def remove(context: AnyContext, rest: str) -> None:
+    near = [] if rest else [a.key for a in context.nearby() if context.table.fight_of(a.key)]
+    who = _person(context, rest, "remove", "Take whom out of their fight?", near)
+    if who and (fight := _fight(context, who, "remove")):
+        question = f"Take {_called(context, who)} out of the fight?"
+        propose(context, Order("remove", question, who, fight.id))
+
+
+@_orders.add("end [WHO]", "end WHO's fight with no winner", button="End fight")
+def end(context: AnyContext, rest: str) -> None:
+    if fight := _fight(context, rest, "end"):
+        title = fight.title or _title([fighter.name for fighter in fight.fighters])
+        propose(context, Order("end", f"End {title}, with no winner?", fight=fight.id))
+
+
+@_orders.add("undo WHO", "take back WHO's last action, or the one with a receipt", button="Undo")
+def take_back(context: AnyContext, rest: str) -> None:
+    tx = context.action.tx
+    # Ten letters may be a name as well as a receipt.
+    receipt = read_receipt(rest)
+    if receipt and (rest.startswith("#") or log.by_receipt(tx, receipt)):
+        found = undo.find_action(tx, receipt=receipt)
+    elif who := _person(context, rest, "undo", "Undo the last action involving whom?"):
+        found = undo.find_action(tx, who=who)
+    else:
+        return
+    question = f"Undo this? “{undo.summary(found.entry)}”"
+    propose(context, Order("undo", question, name=found.entry.receipt))
+
+
+@_orders.add("announce TEXT", "tell everyone in this region", button="Announce")
+def announce(context: AnyContext, rest: str) -> None:
+    region = context.avatar.region
+    if rest:
+        question = f"Announce in {region}: “{clip(rest, 300)}”?"
+        propose(context, Order("announce", question, name=region, text=rest))
+    else:
+        context.ask("staff announce", f"What shall everyone in {region} be told?")
+
+
+@_orders.add("forfeit WHO", "confirm the lasting harm of a forfeit", button="Forfeits")
+def forfeit(context: AnyContext, rest: str) -> None:
+    waiting = [] if rest else roster.forfeits_waiting(context.action.tx, context.system.name)
+    if not (rest or waiting):
+        context.tell("No forfeit is waiting for staff.")
+    elif who := _person(context, rest, "forfeit", "Confirm whose forfeit?", waiting):
+        question = f"Allow the lasting harm of {_called(context, who)}'s forfeit?"
+        propose(context, Order("forfeit", question, who))
+        if context.menu:
+            waiver = Button("Waive it", f"staff waive {who}")
+            context.show(question, [*context.menu.buttons, waiver])
+
+
+@_orders.add("waive WHO", "let a forfeit pass with no lasting harm")
+def waive(context: AnyContext, rest: str) -> None:
+    if who := _person(context, rest, "waive", "Waive whose forfeit?"):
+        propose(context, Order("waive", f"Waive {_called(context, who)}'s forfeit?", who))
+
+
+@_orders.add("ban WHO[: REASON]", "shut someone out of the realm", button="Ban")
+def ban(context: AnyContext, rest: str) -> None:
+    name, _, reason = rest.partition(":")
+    if who := _person(context, name, "ban", "Ban whom?"):
+        if who == context.me:
+            raise Refusal("self_target", "You cannot ban yourself: you could not lift it.")
+        propose(context, Order("ban", f"Ban {_called(context, who)}?", who, text=reason))
+
+
+@_orders.add("unban WHO", "lift a ban", button="Unban")
+def unban(context: AnyContext, rest: str) -> None:
+    near = [avatar.key for avatar in context.nearby() if avatar.banned]
+    if who := _person(context, rest, "unban", "Lift whose ban?", near):
+        propose(context, Order("unban", f"Lift the ban on {_called(context, who)}?", who))
+
+
+_orders.add("confirm CODE", "")(confirm)
+
+
+@_orders.add("help", "this list", aliases=("?",), button="Help")
+def show_help(context: AnyContext, rest: str) -> None:
+    lines = [f"{context.system.typed(f'staff {c.usage}')}: {c.help}" for c in _orders if c.help]
+    context.tell_pages(lines, "staff help")

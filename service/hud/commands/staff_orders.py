@@ -1,0 +1,115 @@
+"""What a staff HUD can order. Each order waits for a one-time code before it is carried out.
+
+A disguised chat link could otherwise make a staff member reset, ban or announce anything.
+"""
+
+from typing import Any, Literal
+
+from marshmallow import ValidationError
+from msgspec import Struct
+
+from engine.dice import SeededDice
+from engine.phrases import listing
+from engine.refusal import Refusal
+from service.action import Action
+from service.hud.context import CODE_SECONDS, AnyContext
+from service.operations import announcements, bans, characters, fights, undo
+from service.operations.lookup import find_avatar
+from service.systems.base import AnySystem
+from service.validation import describe
+
+CONFIRM = "staff confirm"
+
+Verb = Literal[
+    "reset", "set", "skip", "remove", "end", "undo", "announce", "forfeit", "waive", "ban", "unban"
+]
+
+
+class Order(Struct):
+    verb: Verb
+    # What it will do, as the staff member is asked it.
+    question: str
+    who: str = ""
+    fight: str = ""
+    # A field, a region or a receipt; and a value, an announcement or a reason.
+    name: str = ""
+    text: str = ""
+
+
+def _slot(context: AnyContext) -> str:
+    return f"order:{context.me}:{context.system.name}"
+
+
+def propose(context: AnyContext, order: Order) -> None:
+    """Ask for confirmation, unless a trial shows that the order would be refused."""
+    tx = context.action.tx
+    _carry_out(Action(tx.again(), SeededDice), context.system, order)
+    tx.put_expiring(_slot(context), order, CODE_SECONDS)
+    context.confirmed(CONFIRM, "", order.question, about=repr(order))
+
+
+def confirm(context: AnyContext, code: str) -> None:
+    action = context.action
+    order = action.tx.get(_slot(context), "", Order)
+    if order is None:
+        raise Refusal("nothing_to_confirm", "No order is waiting. Give it again, or say: staff")
+    if context.confirmed(CONFIRM, code, order.question, about=repr(order)):
+        action.tx.put(_slot(context), "", None)
+        if report := _carry_out(action, context.system, order):
+            context.tell(report)
+        # The order may have replaced the staff member's own sheet or fight.
+        context.table = action.table_of(context.system, context.me)
+
+
+def _carry_out(action: Action, system: AnySystem, order: Order) -> str:
+    """Returns what to tell the staff member, where the log entry's own line will not."""
+    match order.verb:
+        case "skip":
+            if fights.show(action.tx, order.fight)["turn"] != (order.who or None):
+                raise Refusal("turn_moved", "That turn is over already, so nothing was skipped.")
+            fights.skip(action, order.fight)
+        case "remove":
+            fights.remove(action, order.fight, order.who)
+        case "end":
+            fights.end(action, order.fight)
+        case "undo":
+            undo.undo_action(action, receipt=order.name)
+        case "announce":
+            return _announced(announcements.announce(action, order.text, order.name))
+        case _:
+            return _carry_out_on_avatar(action, system, order)
+    return ""
+
+
+def _carry_out_on_avatar(action: Action, system: AnySystem, order: Order) -> str:
+    avatar = find_avatar(action.tx, order.who)
+    match order.verb:
+        case "reset":
+            characters.reset(action, system, avatar)
+        case "set":
+            events = action.event_count()
+            characters.edit(action, system, avatar, _loaded(system, order))
+            return "The sheet says that already." if action.event_count() == events else ""
+        case "forfeit" | "waive":
+            characters.settle_forfeit(action, system, avatar, confirm=order.verb == "forfeit")
+        case "ban":
+            bans.ban(action, avatar, order.text)
+            return f"{avatar.shown} is banned."
+        case "unban":
+            bans.unban(action, avatar)
+            return f"{avatar.shown} is not banned now."
+    return ""
+
+
+def _loaded(system: AnySystem, order: Order) -> dict[str, Any]:
+    try:
+        changes: dict[str, Any] = system.sheet_schema().load({order.name: order.text})
+    except ValidationError as error:
+        raise Refusal("bad_value", f"{describe(error)}.") from None
+    return changes
+
+
+def _announced(result: dict[str, Any]) -> str:
+    if silent := result["without_announcer"]:
+        return f"Sent, but no announcer is on duty in {listing(silent)}, so nobody hears it there."
+    return f"Announced in {listing(result['regions'])}."
