@@ -113,7 +113,7 @@ def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
 
     def work(action: Action, batch: Sequence[str]) -> None:
         for box in batch:
-            records.rewrite_box(action.tx, box, redaction.text)
+            records.rewrite_box(action.tx, box, redaction.mail)
 
     for batch in _batches(boxes):
         run(partial(work, batch=batch))

@@ -34,6 +34,7 @@ class Redaction:
         self._names = {avatar.shown}
         self._usernames = {avatar.username}
         self._others_names: set[str] = set()
+        self._own_words: set[str] = set()
 
     def learn_fight(self, fight: dict[str, Any]) -> None:
         self.fights.add(fight["id"])
@@ -53,6 +54,7 @@ class Redaction:
         # Staff who only stepped in are not named in the rest of that fight.
         if entry.fight and not (entry.staff and entry.avatar == self.key):
             self.fights.add(entry.fight)
+        self._own_words.update(e.text for e in entry.events if _is_alone(self.key, entry, e))
         self.others.update(who for who in subjects if is_key(who) and who != self.key)
 
     def finish_learning(self, others: Iterable[Avatar]) -> None:
@@ -71,6 +73,11 @@ class Redaction:
         """For text that may well be about them."""
         return self._all_names.sub(lambda name: NAME if name[0] in self._mine else name[0], text)
 
+    def mail(self, text: str) -> str:
+        for words in filter(None, self._own_words):
+            text = text.replace(words, TEXT)
+        return self.text(text)
+
     def unrelated_text(self, text: str) -> str:
         return self._sure_names.sub(NAME, text)
 
@@ -85,18 +92,13 @@ class Redaction:
         if entry.staff and entry.avatar == self.stand_in:
             entry.staff = NAME
         for event in entry.events:
-            if self._is_theirs_alone(entry, event):
+            if _is_alone(self.stand_in, entry, event):
                 # It holds their own words, and perhaps a name that they have since changed.
                 entry.line = entry.line.replace(event.text, TEXT) if event.text else entry.line
                 event.text, event.facts = TEXT, {}
             event.text, event.facts = scrub(event.text), _scrubbed(event.facts, scrub)
         entry.line = scrub(entry.line)
         return entry
-
-    def _is_theirs_alone(self, entry: Entry, event: Event) -> bool:
-        parties = {*filter(None, (event.actor, event.target)), *event.facts.get("affected", ())}
-        own_words = entry.fight is None or "label" in event.facts
-        return own_words and parties == {self.stand_in} and event.kind != "undo"
 
     def fight(self, raw: bytes) -> bytes:
         fight = msgspec.json.decode(self.rekeyed(raw))
@@ -114,6 +116,12 @@ class Redaction:
         if character["forfeit_to"] == self.stand_in:
             character["forfeit_to"] = None
         return encode(character)
+
+
+def _is_alone(key: str, entry: Entry, event: Event) -> bool:
+    """Whether an event is no part of anyone else's history."""
+    parties = {*filter(None, (event.actor, event.target))}
+    return parties == {key} and (entry.fight is None or event.kind == "roll")
 
 
 def _scrubbed(value: Any, scrub: Callable[[str], str]) -> Any:

@@ -1,0 +1,192 @@
+"""Backup and restore."""
+
+import json
+import threading
+
+import fakeredis
+import pytest
+import redis
+
+from service.store import backup as store_backup
+from tests.staff.helpers import (
+    MISS,
+    ambush_to_defeat,
+    backup_of,
+    duel,
+    everything_stored,
+    refusal,
+    restore,
+    strike,
+)
+from tests.support.service import Service
+
+
+def fresh_service():
+    return Service(fakeredis.FakeRedis(server=fakeredis.FakeServer()))
+
+
+def play(service):
+    """A finished fight with its ledger, a rule change, and a duel under way."""
+    ambush_to_defeat(service)
+    service.ok("PATCH", "/rules/rptools", "rest_seconds=60")
+    bob, susan = duel(service)
+    strike(service, bob)
+    return bob, susan
+
+
+def test_a_realm_moves_to_another_store_and_its_huds_play_on(real_redis):
+    old, new = fresh_service(), Service(real_redis)
+    bob, susan = play(old)
+    receipt = old.events()[-1]["receipt"]
+    token = old.ok("POST", "/tokens", "name=Greta")["token"]
+    assert restore(new, backup_of(old), query="").json["keys_from_backup"]
+
+    for path in ("/characters", "/fights", "/rules", "/rpcss/lines", "/keys", "/regions"):
+        assert new.ok("GET", path, token=token) == old.ok("GET", path)
+    assert new.events()[:-1] == old.events()
+    for who in ("bob.smith", "carl.jones"):
+        assert new.ok("GET", f"/log?who={who}") == old.ok("GET", f"/log?who={who}")
+    assert backup_of(new)["realm"]["dice_secret"] == backup_of(old)["realm"]["dice_secret"]
+    bob.service = susan.service = new
+    assert "It is Susan's turn" in susan("sync").told
+    assert "is genuine" in susan(f"verify {receipt}").told
+    assert "Hit! Bob" in strike(new, susan, command="attack bo").said
+    assert not [key for key in real_redis.scan_iter() if b"staged" in key]
+    assert real_redis.ttl("kb:{main}:avatars") == -1
+
+
+def test_replacing_needs_the_flag_and_brings_back_no_key_or_token(stored):
+    _, susan = play(stored)
+    token = stored.ok("POST", "/tokens", "name=Eve")["token"]
+    saved = backup_of(stored)
+    stored.ok("POST", "/characters/susan/reset")
+    stored.player("Late Comer")
+    stored.ok("DELETE", "/tokens/Eve")
+    stored.ok("POST", "/keys/player/revoke")
+
+    assert refusal(restore(stored, saved, query="")) == (409, "not_empty")
+    assert stored.sheet(susan)["hp"] == 2
+    assert restore(stored, saved).json["keys_from_backup"] is False
+    assert stored.sheet(susan)["hp"] == 1
+    assert stored.ok("GET", "/characters?q=late")["characters"] == []
+    assert stored.admin("GET", "/keys", token=token).status == 401
+    assert susan("attack").denied == "bad_signature"
+    assert stored.events()[-1]["kind"] == "restore"
+
+
+def test_a_copy_beside_its_original_gets_none_of_its_keys_or_tokens(service):
+    play(service)
+    token = service.ok("POST", "/tokens", "name=Eve")["token"]
+    service.ok("POST", "/v1/realms", "name=copy")
+    assert restore(service, backup_of(service), query="", realm="copy").json["name"] == "copy"
+    assert not set(service.keys("copy").values()) & set(service.keys().values())
+    assert service.admin("GET", "/keys", realm="copy", token=token).status == 401
+
+
+def test_a_restore_never_lets_known_dice_come_again(stored):
+    bob = stored.player("Bob Smith")
+    saved = backup_of(stored)
+    late = stored.player("Late Comer")
+
+    def rolls():
+        said = [player.do("roll 9d1000", id="same").said for player in (bob, late)]
+        # As when the stored replies have expired.
+        stored.redis.delete(*stored.redis.keys("*:reply:*"))
+        return {line.rpartition("#")[0] for line in said}
+
+    first = rolls()
+    assert restore(stored, saved).status == 200
+    assert not first & rolls()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_again_on_windows_restores(service, encoding):
+    service.player("Zoe Resident", name="Zoë ✨")
+    text = json.dumps(backup_of(service), indent=2, ensure_ascii=False).replace("\n", "\r\n")
+    other = fresh_service()
+    other.ok("PUT", "/backup", text.encode(encoding))
+    assert other.ok("GET", "/characters/zoe/rptools")["name"] == "Zoë ✨"
+
+
+DAMAGE = [
+    ("version", 2, "newer Knucklebone"),
+    ("format", "other", "not a Knucklebone backup"),
+    ("avatars", [], "not among the avatars"),
+    ("avatars.0.key", "bob", "avatars, number 1: key must be"),
+    ("avatars.0.v", 9, "newer Knucklebone"),
+    ("fights", [], "its fight is not among the fights"),
+    ("fights.0.turn", "nobody", "turn must be"),
+    ("fights.0.rules", "[]", "fights, number 1"),
+    ("characters.rptools", [], "has no character that is in it"),
+    ("characters.rptools.1.sheet.hp", "two", "sheet.hp"),
+    ("characters.rptools.1.sheet.hp", -1, "hp must be from 0"),
+    ("characters.rpcss.0.sheet.role", "wizard", "the rules cannot read it"),
+    ("characters.chess", [{}], "no system called chess"),
+    ("ledgers.rpcss.ravens.lines", 3, "ledgers of rpcss, ravens"),
+    ("realm.rules.rptools", {"dice": {"sides": 1}}, "rules of rptools"),
+    ("realm.keys", {}, "key or secret is missing"),
+    ("log.3.line", "x\nsay forged", "log, number 4: its text holds a control character"),
+    ("log.0.receipt", "", "receipt is malformed"),
+    ("notes", "mine", "unknown field"),
+]
+
+
+def test_a_damaged_backup_is_refused_with_the_place_and_changes_nothing(service):
+    play(service)
+    saved = service.admin("GET", "/backup").data
+    before = everything_stored(service.redis)
+    for path, value, words in DAMAGE:
+        inner = document = json.loads(saved)
+        *steps, last = [int(step) if step.isdigit() else step for step in path.split(".")]
+        for step in steps:
+            inner = inner[step]
+        inner[last] = value
+        reply = restore(service, document)
+        assert refusal(reply) == (400, "bad_backup"), path
+        assert words in reply.error["message"]
+    for data in (b"", b"[]", b"{}", b"\xff\xfe\x00", b"[" * 100_000, saved[:-40]):
+        assert refusal(service.admin("PUT", "/backup?replace=true", data)) == (400, "bad_backup")
+    assert everything_stored(service.redis) == before
+
+
+def test_a_store_that_fails_midway_leaves_the_realm_as_it_was(stored, monkeypatch):
+    play(stored)
+    saved = backup_of(stored)
+    stored.ok("POST", "/characters/susan/reset")
+    before = everything_stored(stored.redis)
+    stage, calls = store_backup._STAGE, iter(range(4))
+
+    def fail_on_the_fifth(*args):
+        if next(calls, None) is None:
+            raise redis.ConnectionError
+        return stage(*args)
+
+    monkeypatch.setattr(store_backup, "_STAGE", fail_on_the_fifth)
+    assert refusal(restore(stored, saved)) == (503, "unavailable")
+    assert everything_stored(stored.redis) == before
+
+
+def test_a_backup_taken_during_play_and_undos_is_one_moment(real_redis):
+    service = Service(real_redis)
+    bob, susan = duel(service)
+
+    def fight():
+        for _ in range(30):
+            strike(service, bob)
+            service.ok("POST", "/undo")
+            strike(service, bob, MISS)
+            strike(service, susan, MISS)
+
+    player = threading.Thread(target=fight)
+    player.start()
+    moments = set()
+    while player.is_alive():
+        document = backup_of(service)
+        events = [e for entry in document["log"] if not entry["undone"] for e in entry["events"]]
+        attacks = [event["facts"]["hit"] for event in events if event["kind"] == "attack"]
+        hearts = sum(character["sheet"]["hp"] for character in document["characters"]["rptools"])
+        assert hearts == 4 - sum(attacks)
+        assert document["fights"][0]["turn"] == (bob, susan)[len(attacks) % 2].key
+        moments.add(len(document["log"]))
+    assert len(moments) > 1
+    assert len(service.events("attack")) == 90

@@ -1,0 +1,91 @@
+"""Erasing an avatar on request."""
+
+import re
+
+from tests.staff.helpers import (
+    MISS,
+    Announcer,
+    ambush_to_defeat,
+    backup_of,
+    everything_stored,
+    refusal,
+    restore,
+    staff_member,
+    strike,
+)
+
+
+def traces(service, pattern):
+    """Where the store still matches, apart from what expires within ten minutes."""
+    return [
+        name
+        for name, content in everything_stored(service.redis).items()
+        if re.search(pattern, f"{name} {content}", re.IGNORECASE)
+        and not 0 < service.redis.ttl(name) <= 600
+    ]
+
+
+def test_no_key_or_name_is_left_and_others_keep_their_history(stored):
+    greta = staff_member(stored)
+    quill = stored.player("Quill Vexley", name="Old Alias", scope="staff")
+    quill.do("roll d20 my private words")
+    quill.name = "Xanthe"
+    susan, carl = stored.player("Susan Resident"), stored.player("Carl Jones", name="Xanthe Two")
+    stored.ok("PUT", "/staff/quill.vexley")
+    stored.ok("PUT", "/gms/quill.vexley")
+    quill.do("staff set susan level 2")
+    quill.press("Confirm")
+    quill.do("challenge susan, carl")
+    susan.do("accept")
+    carl.do("accept")
+    quill.name = "Zephyrine"
+    quill.do("gm help me")
+    strike(stored, quill, command="attack susan")
+    strike(stored, susan, MISS)
+    stored.ok("POST", "/undo")
+    stored.ok("POST", "/announcements", "text=Quill Vexley is leaving")
+    news = Announcer(stored)
+    history = [event["receipt"] for event in stored.ok("GET", "/log?who=susan")["events"]]
+    pattern = f"{quill.key}|quill|vexley|old alias|xanthe(?! two)|zephyrine|private words|help me"
+    assert len(traces(stored, pattern)) > 8
+
+    stored.ok("DELETE", "/characters/quill.vexley")
+    assert traces(stored, pattern) == []
+    assert not re.search(pattern, f"{greta('sync')} {susan('sync')} {news()}", re.IGNORECASE)
+    assert refusal(stored.admin("GET", f"/characters/{quill.key}")) == (404, "unknown_avatar")
+    after = stored.ok("GET", "/log?who=susan")["events"]
+    assert [event["receipt"] for event in after][-len(history) :] == history
+    texts = [event["text"] for event in stored.events()]
+    assert "The fight begins: Someone against Susan and Xanthe Two." in texts
+    assert restore(stored, backup_of(stored)).status == 200
+
+
+def test_a_fight_goes_on_without_them(service):
+    bob, susan, carl = (service.player(f"{name} Resident") for name in ("Bob", "Susan", "Carl"))
+    bob.do("challenge susan, carl")
+    susan.do("accept")
+    carl.do("accept")
+    service.ok("DELETE", "/characters/carl")
+    assert traces(service, f"{carl.key}|carl") == []
+    strike(service, bob)
+    strike(service, susan, MISS)
+    assert "Bob wins" in strike(service, bob).said
+
+
+def test_an_erased_head_is_succeeded_and_an_offer_on_them_lapses(service):
+    bob, susan, carl, _ = ambush_to_defeat(service)
+    service.ok("DELETE", "/characters/susan")
+    assert traces(service, f"{susan.key}|susan") == []
+    assert service.sheet(carl)["role"] == "head-warlord"
+    assert bob("wound").denied == "no_offer"
+
+
+def test_coming_back_starts_afresh_but_never_with_the_same_dice(service):
+    bob = service.player("Bob Smith")
+    first = bob.do("roll 9d1000", id="same").said
+    bob.do("level 300")
+    service.ok("DELETE", "/characters/bob.smith")
+    service.redis.delete(*service.redis.keys("*:reply:*"))
+    assert bob.do("roll 9d1000", id="same").said[:-10] != first[:-10]
+    assert service.sheet(bob)["level"] == 1
+    assert len(service.ok("GET", "/log?who=bob.smith")["events"]) == 1
