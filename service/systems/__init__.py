@@ -10,6 +10,7 @@ _PACKAGES = [
     "rptools",
     "rpcss",
     "vos",
+    "march",
 ]
 
 SYSTEMS: dict[str, AnySystem] = {

@@ -1,0 +1,1 @@
+"""The Long March: a game master's missions, with infantry, tanks, guns and planes."""

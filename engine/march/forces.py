@@ -1,0 +1,99 @@
+"""Putting groups, vehicles and guns on the field, and taking anything off it."""
+
+from itertools import count
+
+from engine.march import casualties, phases
+from engine.march.pieces import Piece, in_play, issue_ammo, mission_of, piece_of, require_gm
+from engine.march.shapes import ENEMY, MAX_HP
+from engine.march.state import MarchTable, Unit
+from engine.refusal import Refusal
+from engine.state import Fighter
+
+# The fallen stay listed for the summary, so the list as a whole needs a bound.
+MAX_LISTED = 200
+
+
+def require_listable(table: MarchTable) -> None:
+    if len(table.require_fight().fighters) >= MAX_LISTED:
+        raise Refusal("fight_full", f"A mission lists at most {MAX_LISTED} in all. Open another.")
+
+
+def require_room(table: MarchTable, side: str) -> None:
+    if not mission_of(table).factions[side].support:
+        raise Refusal("no_support", f"No support for {side} on this mission: soldiers only.")
+    if sum(not piece.is_soldier for piece in in_play(table)) >= table.rules.max_units:
+        raise Refusal(
+            "fight_full",
+            f"At most {table.rules.max_units} groups and vehicles can be in play. Dismiss some.",
+        )
+    require_listable(table)
+
+
+def place(table: MarchTable, kind_name: str, side: str, name: str = "") -> Piece:
+    """A new piece, under a name and id that no other in the mission has."""
+    require_room(table, side)
+    fight, kind = table.require_fight(), table.rules.units[kind_name]
+    taken = {_id_for(word) for f in fight.fighters for word in (f.id, f.name, f.username)}
+    taken |= {_id_for(word) for word in (*fight.state.factions, "me", "all", "round")}
+    name = name or kind_name.capitalize()
+    numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
+    name = next(each for each in numbered if _id_for(each) not in taken)
+    fighter = Fighter(_id_for(name), name, "", side, npc=True)
+    unit = Unit(kind_name, kind.hp, kind.hp, bounces=kind.bounces)
+    fight.fighters.append(fighter)
+    fight.state.units[fighter.id] = unit
+    return Piece(table, fighter, unit)
+
+
+def _id_for(name: str) -> str:
+    words = "".join(char if char.isalnum() else " " for char in name.casefold()).split()
+    # Cut short of an avatar key's length, keeping the end, where the number is.
+    return "-".join(words)[-35:] or "unit"
+
+
+def spawn(
+    table: MarchTable,
+    key: str,
+    kind_name: str,
+    number: int | None = None,
+    side: str = ENEMY,
+    name: str = "",
+) -> None:
+    """`number` is the size of a group, or how many of anything else."""
+    require_gm(table, key)
+    grouped = table.rules.units[kind_name].armour == "troops"
+    most = MAX_HP if grouped else min(table.rules.max_units, 10)
+    if number is not None and not 1 <= number <= most:
+        raise Refusal("bad_number", f"Spawn from 1 to {most} of those at a time.")
+    for _ in range(1 if grouped else number or 1):
+        piece = place(table, kind_name, side, name)
+        if grouped and number:
+            piece.unit.hp = piece.unit.max_hp = number
+        rolls = issue_ammo(piece)
+        table.emit("spawn", key, piece.id, rolls, unit=kind_name, hp=piece.unit.hp, faction=side)
+    phases.move_on(table)
+
+
+def dismiss(table: MarchTable, key: str, who: str) -> None:
+    """Take a soldier or anything else out of the mission, with no harm done."""
+    require_gm(table, key)
+    piece = piece_of(table, who)
+    table.emit("dismiss", key, who)
+    casualties.retire(piece, "removed")
+    phases.move_on(table)
+
+
+def set_support(table: MarchTable, key: str, sides: list[str], support: bool) -> None:
+    """Without support a faction has only its soldiers, so anything else that it has goes."""
+    require_gm(table, key)
+    gone = []
+    for side in sides:
+        mission_of(table).factions[side].support = support
+        for piece in () if support else in_play(table, side):
+            if piece.is_soldier:
+                piece.unit.deployed = False
+            else:
+                gone.append(piece.id)
+                casualties.retire(piece, "removed")
+    table.emit("support", key, factions=sides, support=support, withdrawn=gone)
+    phases.move_on(table)

@@ -1,0 +1,58 @@
+"""The Long March, as the shared fight machinery and staff tools see it."""
+
+from engine.march import casualties, missions, phases, soldiers
+from engine.march.pieces import Piece, mission_of
+from engine.march.rules import MarchRules
+from engine.march.state import MarchSheet, MarchTable, Mission
+from engine.state import Character, Exit, Fighter
+from engine.table import Ruleset
+
+
+class March(Ruleset[MarchSheet, MarchRules, Mission]):
+    name = "march"
+    title = "The Long March"
+    sheet_type = MarchSheet
+    rules_type = MarchRules
+    state_type = Mission
+    how_to_start = "To join a GM's mission, say: join NAME. To run one: mission open NAME"
+    takes_turns = False
+
+    def new_sheet(self, rules: MarchRules) -> MarchSheet:
+        return soldiers.new_sheet(rules)
+
+    def reset(self, table: MarchTable, character: Character[MarchSheet]) -> None:
+        sheet = character.sheet
+        sheet.hp, sheet.dead = sheet.max_hp, False
+        if sheet.vehicle and sheet.vehicle.kind in table.rules.units:
+            sheet.vehicle.hp = table.rules.units[sheet.vehicle.kind].hp
+
+    def refresh(self, character: Character[MarchSheet], rules: MarchRules, now: int) -> None:
+        sheet = character.sheet
+        if character.fight is None and sheet.max_hp != rules.soldier_hp:
+            sheet.max_hp = rules.soldier_hp
+            sheet.hp = 0 if sheet.dead else sheet.max_hp
+
+    def check_fit(self, table: MarchTable, key: str) -> None:
+        soldiers.require_alive(table, key)
+
+    def is_beaten(self, table: MarchTable, key: str) -> bool:
+        """Never: an edit to no hit points puts a soldier down, as a shot would."""
+        return False
+
+    def is_decided(self, table: MarchTable) -> bool:
+        """Never: only its GM, or staff, close a mission."""
+        return False
+
+    def on_out(self, table: MarchTable, fighter: Fighter, how: Exit, by: str | None) -> None:
+        piece = Piece(table, fighter, mission_of(table).units[fighter.id])
+        casualties.clear_away(piece, served=False)
+        phases.move_on(table)
+
+    def on_pass_over(self, table: MarchTable) -> None:
+        phases.end_phase(table, None)
+
+    def on_end(self, table: MarchTable) -> None:
+        missions.wind_up(table)
+
+
+RULESET = March()

@@ -1,0 +1,111 @@
+"""The Long March on the HUD."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+from engine.march import combat, directing, phases
+from engine.march.pieces import find
+from engine.march.rules import MarchRules
+from engine.march.ruleset import RULESET
+from engine.march.state import MarchSheet, MarchTable, Mission
+from engine.state import Event
+from service.hud.command import Commands, Handler
+from service.hud.menus import Menu
+from service.systems.base import System
+from service.systems.fight_commands import allowed
+from service.systems.march import (
+    enlisting,
+    fighting,
+    managing,
+    npcs,
+    odds,
+    running,
+    sheet,
+    status,
+    wording,
+)
+from service.systems.march.reading import MarchContext
+from service.systems.odds import OddsTable
+
+
+def _run_checked(run: Handler, context: MarchContext, rest: str) -> None:
+    """A mission whose GM has been struck off the list turns to practice before its next move."""
+    fight, realm = context.table.fight, context.action.realm
+    real = fight and not fight.practice and not context.paging
+    if fight and real and fight.judge not in (*realm.gms, *realm.staff):
+        directing.make_practice(context.table)
+    run(context, rest)
+
+
+def _minding_the_list(*parts: Commands) -> Commands:
+    checked = Commands()
+    for each in Commands(*parts):
+        checked.add(
+            each.usage, each.help, aliases=each.aliases, button=each.button, when=each.when
+        )(partial(_run_checked, each.run))
+    return checked
+
+
+class MarchSystem(System[MarchSheet, MarchRules, Mission]):
+    ruleset = RULESET
+    commands = _minding_the_list(
+        fighting.commands, enlisting.commands, npcs.commands, running.commands, managing.commands
+    )
+    script = "long_march.lsl"
+    channel = 10
+    sheet_schema = sheet.MarchSheetSchema
+    wordings: ClassVar = wording.WORDINGS
+    personal_kinds = System.personal_kinds | {"describe"}
+
+    def default_roll(self, table: MarchTable) -> str:
+        return f"d{table.rules.player_die}"
+
+    def health(self, table: MarchTable, who: str) -> str:
+        return status.health(table, who)
+
+    def summary(self, table: MarchTable, who: str) -> str:
+        return status.summary(table, who)
+
+    def hover(self, table: MarchTable, key: str) -> str:
+        return "|".join(filter(None, [self.title, *status.hover(table, key)]))
+
+    def status(self, table: MarchTable, who: str, viewer: str) -> list[str]:
+        running_it = table.fight and table.fight.phase != "over" and table.fight.judge == who
+        own = [] if running_it else [f"{table.name(who)}: {self.summary(table, who)}."]
+        return own + status.lines(table, who, viewer)
+
+    def news(self, table: MarchTable, event: Event) -> tuple[str, str] | None:
+        return super().news(table, event) if event.kind == "reset" else wording.news(table, event)
+
+    def nudge(self, table: MarchTable, key: str) -> str:
+        fight = table.fight
+        if fight is None or fight.phase != "active":
+            return ""
+        parts = []
+        dodged = any(event.kind == "attack" and event.target == key for event in table.events)
+        if dodged and find(table, key) and allowed(lambda: combat.require_can_relocate(table, key)):
+            parts.append(f"You dodged. To try for cover, type {self.typed('relocate')}.")
+        awaited = phases.awaited(table, fight.state.acting) if table.turn_began else []
+        if any(piece.player == key for piece in awaited):
+            parts.append("Your turn.")
+        elif key == fight.judge and any(piece.run_by_gm for piece in awaited):
+            parts.append(f"The NPCs of {fight.state.acting} wait for you.")
+        return " ".join(parts)
+
+    def prompt(self, context: MarchContext) -> Menu | None:
+        return fighting.relocation_offer(context)
+
+    def odds(self, rules: MarchRules) -> list[OddsTable]:
+        return odds.tables(rules)
+
+    def odds_line(self, context: MarchContext, who: str) -> str:
+        return odds.line(context, who)
+
+    def sheet_view(self, table: MarchTable, key: str) -> dict[str, Any]:
+        return sheet.view(table, key)
+
+    def edit(self, table: MarchTable, key: str, changes: dict[str, Any]) -> None:
+        sheet.edit(table, key, changes)
+
+
+SYSTEM = MarchSystem()

@@ -1,0 +1,218 @@
+"""A player's own sheet, and getting into and out of a mission."""
+
+from functools import partial
+
+from engine import pacing
+from engine.march import missions, soldiers, vehicles
+from engine.march.pieces import factions_of, find
+from engine.march.state import MAX_BIO, MarchTable, Mission
+from engine.refusal import Refusal
+from engine.state import Fight
+from service.hud.command import Commands
+from service.hud.menus import Button
+from service.systems import fight_commands
+from service.systems.fight_commands import allowed
+from service.systems.march import options, reading
+from service.systems.march.options import passes
+from service.systems.march.reading import MarchContext
+
+commands = Commands()
+
+_LONGEST_NAME = 4
+
+
+def _open_factions(context: MarchContext, fight: Fight[Mission]) -> list[str]:
+    table: MarchTable = context.action.table(context.system)
+    table.sit(fight)
+    return [
+        side
+        for side in factions_of(table)
+        if allowed(partial(missions.require_can_join, table, context.me, side))
+    ]
+
+
+def _join_buttons(context: MarchContext, fights: list[Fight[Mission]]) -> list[Button]:
+    return [
+        Button(
+            side if len(fights) == 1 else f"{side}: {context.table.name(fight.judge)}",
+            f"join {fight.judge} {side}",
+        )
+        for fight in fights
+        for side in _open_factions(context, fight)
+    ]
+
+
+def _missions_near(context: MarchContext) -> list[Fight[Mission]]:
+    if context.table.fight:
+        return []
+    fights = [context.table.fight_of(avatar.key) for avatar in context.nearby()]
+    return list({fight.id: fight for fight in fights if fight}.values())
+
+
+def _host_first(context: MarchContext, text: str) -> tuple[str, str]:
+    words = text.split()
+    for length in range(min(len(words), _LONGEST_NAME), 1, -1):
+        try:
+            return context.who(" ".join(words[:length])), " ".join(words[length:])
+        except Refusal as refusal:
+            if refusal.code != "unknown_name":
+                raise
+    return context.who(words[0]), " ".join(words[1:])
+
+
+@commands.add(
+    "join GM [FACTION]",
+    "join a game master's mission",
+    button="Join…",
+    when=lambda context: bool(_join_buttons(context, _missions_near(context))),
+)
+def join(context: MarchContext, rest: str) -> None:
+    table, me = context.table, context.me
+    missions.require_free(table, me)
+    soldiers.require_alive(table, me)
+    if not rest:
+        _offer_factions(context, _missions_near(context), "join")
+        return
+    host, wanted = _host_first(context, rest)
+    fight = table.fight_of(host)
+    if fight is None:
+        raise Refusal("not_fighting", f"{table.name(host)} is in no mission. Name its GM.")
+    # Looked at from a table of its own: until they join, it is not this player's fight.
+    outside: MarchTable = context.action.table(context.system)
+    outside.sit(fight)
+    friend = find(outside, host)
+    side = friend.side if friend else missions.obvious_faction(outside)
+    if wanted:
+        side = reading.choose(wanted, reading.plain(factions_of(outside)), "faction")
+    if side is None:
+        if not _open_factions(context, fight):
+            missions.require_can_join(outside, me, factions_of(outside)[0])
+        _offer_factions(context, [fight], f"join {host}")
+    else:
+        missions.join(table, me, fight, side)
+
+
+def _offer_factions(context: MarchContext, fights: list[Fight[Mission]], source: str) -> None:
+    buttons = _join_buttons(context, fights)
+    if not buttons:
+        raise Refusal("no_fight_near", "I see no mission open to you nearby. Say: join GM-NAME")
+    about = [f"“{fight.title}”{' (practice)' * fight.practice}" for fight in fights]
+    context.show(f"Join which faction?|{'|'.join(about)}", buttons, source)
+
+
+def _stage(context: MarchContext) -> str:
+    fight = context.table.fight
+    return fight.phase if fight and find(context.table, context.me) else ""
+
+
+@commands.add(
+    "leave",
+    "step out of a mission that has not begun",
+    aliases=("withdraw",),
+    button="Leave",
+    when=lambda context: _stage(context) == "gathering",
+)
+def leave(context: MarchContext, rest: str) -> None:
+    missions.leave(context.table, context.me)
+
+
+@commands.add(
+    "yield",
+    "give up and leave the mission; it counts as a defeat",
+    aliases=("surrender",),
+    button="Yield",
+    when=lambda context: _stage(context) == "active",
+)
+def give_up(context: MarchContext, rest: str) -> None:
+    if _stage(context) == "gathering":
+        raise Refusal("not_started", "The mission has not begun. To step out, say: leave")
+    pacing.require_can_yield(context.table, context.me)
+    if context.confirmed("yield", rest, "Yielding is a defeat, and you cannot rejoin."):
+        pacing.give_up(context.table, context.me)
+
+
+@commands.add(
+    "soldier",
+    "",
+    button="My soldier…",
+    when=lambda context: not options.is_gm(context) and passes(soldiers.require_own_sheet)(context),
+)
+def soldier(context: MarchContext, rest: str) -> None:
+    table = context.table
+    soldiers.require_own_sheet(table, context.me)
+    buttons = [Button("Kit…", "kit"), Button("Weapon…", "weapon"), Button("Bio…", "bio")]
+    context.show(context.system.summary(table, context.me), buttons, "soldier")
+
+
+@commands.add("kit KIND", "be a rifleman, a medic, a machine gunner…", aliases=("role", "class"))
+def kit(context: MarchContext, rest: str) -> None:
+    table = context.table
+    soldiers.require_own_sheet(table, context.me)
+    if rest:
+        chosen = reading.choose(rest, reading.rows(table.rules.kits), "kit")
+        soldiers.choose_kit(table, context.me, chosen)
+    else:
+        options.offer(context, "Which kit?", "kit", table.rules.kits)
+
+
+def _or_nothing(text: str) -> str:
+    return "" if text.casefold() == "none" else text
+
+
+@commands.add("weapon NAME", "name your weapon; weapon none clears it")
+def weapon(context: MarchContext, rest: str) -> None:
+    soldiers.require_own_sheet(context.table, context.me)
+    if rest:
+        name = reading.label(_or_nothing(rest), "A weapon's name")
+        soldiers.describe(context.table, context.me, "weapon", name)
+    else:
+        context.ask("weapon", "What is your weapon called? Your kit decides what it does.")
+
+
+@commands.add("bio TEXT", "a few lines on your soldier; bio none clears it")
+def bio(context: MarchContext, rest: str) -> None:
+    soldiers.require_own_sheet(context.table, context.me)
+    if rest:
+        text = reading.label(_or_nothing(rest), "A bio", MAX_BIO)
+        soldiers.describe(context.table, context.me, "bio", text)
+    else:
+        context.ask("bio", "Who is your soldier? A GM reads this before granting a vehicle.")
+
+
+@commands.add(
+    "repair",
+    "after a mission, your one try at mending your vehicle",
+    button="Repair",
+    when=passes(vehicles.require_can_repair),
+)
+def repair(context: MarchContext, rest: str) -> None:
+    vehicles.repair(context.table, context.me)
+
+
+@commands.add(
+    "recruit",
+    "after a death, start again as a recruit",
+    aliases=("enlist",),
+    button="New recruit",
+    when=passes(soldiers.require_can_recruit),
+)
+def recruit(context: MarchContext, rest: str) -> None:
+    soldiers.recruit(context.table, context.me)
+
+
+@commands.add(
+    "afk [on/off]",
+    "show that you are away, between missions",
+    button="AFK on/off",
+    when=fight_commands.is_free,
+)
+def afk(context: MarchContext, rest: str) -> None:
+    fight_commands.afk(context, rest)
+
+
+@commands.add("challenge", "", aliases=("accept", "decline", "duel", "stop", "pause", "resume"))
+def challenge(context: MarchContext, rest: str) -> None:
+    raise Refusal(
+        "not_in_these_rules",
+        "Here a GM opens and closes a mission, and it never times out. To take part, say: join GM",
+    )

@@ -1,0 +1,138 @@
+"""The GM's commands for spawning NPCs and acting for them."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from engine.march import forces, phases
+from engine.march.pieces import actor_for, factions_of, require_gm
+from engine.march.shapes import ENEMY
+from engine.refusal import Refusal
+from service.hud.command import Commands, split_verb, whole_number
+from service.hud.menus import Button
+from service.systems.fight_commands import allowed
+from service.systems.march import fighting, options, reading
+from service.systems.march.options import is_gm
+from service.systems.march.reading import MarchContext
+
+commands = Commands()
+
+_MAX_UNIT_NAME = 24
+_GROUP_SIZES = (1, 2, 3, 5, 8, 10, 15, 20, 30)
+_NUMBER = re.compile(r"(?:^|\s)x?([-+]?[0-9]+)x?(?=\s|$)", re.IGNORECASE)
+_NPC_MOVES: dict[str, Callable[..., None]] = {
+    **dict.fromkeys(("attack", "attacks", "fire", "shoot"), fighting.attack),
+    "aim": fighting.aim,
+    "carry": partial(fighting.attend, deed="carry"),
+    "capture": partial(fighting.attend, deed="capture"),
+    "pass": fighting.pass_turn,
+}
+
+
+@commands.add(
+    "npc UNIT attack WHO",
+    "GM: act for an NPC, which can also capture, carry or pass",
+    aliases=("act", "as"),
+    button="NPCs…",
+    when=lambda context: bool(options.ready_npcs(context)),
+)
+def npc(context: MarchContext, rest: str) -> None:
+    require_gm(context.table, context.me)
+    ready = [piece.id for piece in options.ready_npcs(context)]
+    if not rest:
+        options.pick(context, "Act for which?", "npc", ready, "No NPC can act now. See: status")
+        return
+    who, rest = reading.piece_first(context, rest, ready)
+    verb, rest = split_verb(rest)
+    if verb in _NPC_MOVES:
+        _NPC_MOVES[verb](context, rest, npc=who)
+        return
+    if verb:
+        raise Refusal("unknown_command", "An NPC can attack, capture, carry or pass.")
+    piece = actor_for(context.table, context.me, who)
+    phases.require_turn(piece)
+    moves = {
+        "Attack": ("attack", options.targets(piece)),
+        "Attack how…": ("aim", options.ways_to_fire(piece)),
+        "Capture": ("capture", options.patients(piece, "capture")),
+        "Carry out": ("carry", options.patients(piece, "carry")),
+        "Pass": ("pass", [who]),
+    }
+    buttons = [
+        Button(label, f"npc {who} {verb}") for label, (verb, legal) in moves.items() if legal
+    ]
+    context.show(f"{piece.name}: {context.system.summary(piece.table, who)}", buttons, f"npc {who}")
+
+
+def sides_with_room(context: MarchContext) -> list[str]:
+    sides = [ENEMY, *factions_of(context.table)] if is_gm(context) else []
+    return [side for side in sides if allowed(partial(forces.require_room, context.table, side))]
+
+
+def named(text: str) -> tuple[str, str]:
+    text, name = reading.cut(text, "called", "named")
+    return text, reading.label(name, "A unit's name", _MAX_UNIT_NAME)
+
+
+def _counted(context: MarchContext, text: str) -> tuple[str, int | None]:
+    """The text less its count, which may come anywhere. `for Team 2` holds no count."""
+    sides = [side.casefold() for side in factions_of(context.table)]
+    for found in _NUMBER.finditer(text):
+        start = text[: found.end()].casefold()
+        if not any(start.endswith((f"for {side}", f"on {side}")) for side in sides):
+            rest = f"{text[: found.start()]}{text[found.end() :]}".strip()
+            return rest, whole_number(found[1], "How many")
+    return text, None
+
+
+@commands.add(
+    "spawn [N] KIND [for FACTION] [called NAME]",
+    "GM: add NPCs, a vehicle or a gun; by default for the enemy",
+    button="Spawn…",
+    when=lambda context: bool(sides_with_room(context)),
+)
+def spawn(context: MarchContext, rest: str) -> None:
+    table = context.table
+    require_gm(table, context.me)
+    if not rest:
+        forces.require_room(table, ENEMY)
+        options.offer(context, "Spawn what?", "spawning", table.rules.units)
+        context.show("Spawn what?", context.menu.buttons if context.menu else (), "spawn")
+        return
+    rest, name = named(rest)
+    rest, number = _counted(context, rest)
+    rest, side = reading.cut(rest, "for", "on")
+    if not side:
+        # `called Tiger for Axis`, unless what follows is part of the name.
+        short, after = reading.cut(name, "for")
+        if after and reading.matching(after, reading.plain([ENEMY, *factions_of(table)])):
+            name, side = short, after
+    kind = reading.choose(rest, reading.rows(table.rules.units), "kind of unit")
+    side = reading.faction(context, side, enemy=True) if side else ENEMY
+    forces.spawn(table, context.me, kind, number, side, name)
+
+
+@commands.add("spawning", "")
+def spawning(context: MarchContext, rest: str) -> None:
+    """The menus between `spawn` and a whole command: the faction, then the size or a name."""
+    table = context.table
+    require_gm(table, context.me)
+    rest, side = reading.cut(rest, "for")
+    kind = reading.choose(rest, reading.rows(table.rules.units), "kind of unit")
+    if not side:
+        sides = [Button(each, f"spawning {kind} for {each}") for each in sides_with_room(context)]
+        context.show(f"{kind.capitalize()} for whom?", sides, f"spawning {kind}")
+        return
+    side, _, asked = side.partition(" ?")
+    side = reading.faction(context, side, enemy=True)
+    grouped = table.rules.units[kind].armour == "troops"
+    if asked == "name":
+        context.ask(f"spawn {kind} for {side} called", "What is it called?")
+    elif asked:
+        context.ask(f"spawn {kind} for {side}", "How many? You may add a name: 12 called Guards")
+    else:
+        sizes = _GROUP_SIZES if grouped else (1, 2, 3)
+        buttons = [Button(str(size), f"spawn {size} {kind} for {side}") for size in sizes]
+        other = ("Other…", "?number") if grouped else ("One, named…", "?name")
+        buttons.append(Button(other[0], f"spawning {kind} for {side} {other[1]}"))
+        context.show("How many?", buttons, f"spawning {kind} for {side}")

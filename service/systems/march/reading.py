@@ -1,0 +1,139 @@
+"""Making out what was typed: pieces, factions, and rows of the tables, however they are spelt."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from engine.march.pieces import factions_of, mission_of
+from engine.march.rules import MarchRules
+from engine.march.shapes import Kind, Kit, Weapon
+from engine.march.state import MAX_LABEL, MarchSheet, Mission
+from engine.phrases import listing
+from engine.refusal import Refusal
+from service.hud.context import Context
+from service.hud.naming import Candidate, best_matches, the_one
+from service.text import clip, fold, username_of
+
+MarchContext = Context[MarchSheet, MarchRules, Mission]
+Names = Mapping[str, Iterable[str]]
+
+_LONGEST_NAME = 6
+_FILLER = re.compile(r"(?:an?|the|at|on|to|for|as|in)\s+(?=\S)", re.IGNORECASE)
+
+
+def squashed(text: str) -> str:
+    """`Anti-tank guns` and `antitank gun` are the same."""
+    letters = "".join(char for char in fold(text) if char.isalnum())
+    return letters.removesuffix("s") or letters
+
+
+def matching(text: str, options: Names) -> list[str]:
+    """The options that it names or, failing that, starts, or is a word of."""
+    spellings = {name: [squashed(each) for each in (name, *options[name])] for name in options}
+    for wanted in filter(None, map(squashed, (text, without_filler(text)))):
+        found = (
+            [name for name in options if wanted == spellings[name][0]]
+            or [name for name in options if wanted in spellings[name]]
+            or [name for name in options if any(s.startswith(wanted) for s in spellings[name])]
+            or [name for name in options if wanted in map(squashed, name.split())]
+        )
+        if found:
+            return found
+    return []
+
+
+def choose(text: str, options: Names, what: str) -> str:
+    found = matching(text, options)
+    if len(found) == 1:
+        return found[0]
+    shown = clip(text, 40)
+    if found:
+        raise Refusal("ambiguous_name", f"'{shown}' could be {listing(found, 'or')}. Say which.")
+    choices = listing(options, "or") or "none"
+    raise Refusal("unknown_name", f"There is no {what} '{shown}'. Pick from: {choices}.")
+
+
+def rows(table: Mapping[str, Kind | Kit | Weapon]) -> Names:
+    return {name: row.also for name, row in table.items()}
+
+
+def plain(names: Iterable[str]) -> Names:
+    return dict.fromkeys(names, ())
+
+
+def without_filler(text: str) -> str:
+    filler = _FILLER.match(text)
+    return text[filler.end() :] if filler else text
+
+
+def cut(text: str, *words: str) -> tuple[str, str]:
+    """The text before and after the first of these words."""
+    parts = re.split(rf"(?:^|\s)(?:{'|'.join(words)})\s", text, maxsplit=1, flags=re.IGNORECASE)
+    return parts[0].strip(), parts[1].strip() if len(parts) > 1 else ""
+
+
+def label(text: str, what: str, limit: int = MAX_LABEL) -> str:
+    """Text of a player's choosing, which is to be kept."""
+    if len(text) > 1 and text[0] == text[-1] == "'":
+        text = text[1:-1].strip()
+    if len(text) > limit:
+        raise Refusal("text_too_long", f"{what} is at most {limit} characters. Shorten it.")
+    return text
+
+
+def faction(context: MarchContext, text: str, enemy: bool = False) -> str:
+    names = mission_of(context.table).factions if enemy else factions_of(context.table)
+    return choose(text, plain(names), "faction")
+
+
+def faction_first(context: MarchContext, text: str, enemy: bool = False) -> tuple[str | None, str]:
+    """The faction that the text starts with, if any, and the rest."""
+    names = plain(mission_of(context.table).factions if enemy else factions_of(context.table))
+    words = text.split()
+    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
+        start = " ".join(words[:length])
+        # Matching ignores signs, so `axis -` would otherwise swallow a word of the rest.
+        if any(map(str.isalnum, words[length - 1])) and len(found := matching(start, names)) == 1:
+            return found[0], " ".join(words[length:])
+    return None, text
+
+
+def _pieces_called(context: MarchContext, text: str, likely: Collection[str]) -> list[Candidate]:
+    fight = context.table.require_fight()
+    if fold(text) in ("me", "myself"):
+        return [Candidate.of(context.avatar)]
+    everyone = [Candidate.of(fighter) for fighter in fight.fighters]
+    if named := [each for each in everyone if each.username and each.username == username_of(text)]:
+        return named
+    standing = [Candidate.of(fighter) for fighter in fight.standing()]
+    # Whoever it is exactly, then those who would make sense: `tank` is not one's own.
+    exact = [each for each in standing if fold(text) in (each.id, fold(each.name))]
+    for circle in (
+        [each for each in exact if each.id in likely],
+        [each for each in standing if each.id in likely],
+        standing,
+        everyone,
+    ):
+        for spelling in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))):
+            if spelling and (matches := best_matches(spelling, circle)):
+                return matches
+    return []
+
+
+def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:
+    """The id of whoever or whatever in the mission is meant."""
+    text = text.strip(" ,.'＠")
+    if text and (matches := _pieces_called(context, text, likely)):
+        return the_one(text, matches)
+    raise Refusal(
+        "unknown_name", f"Nothing in the mission is called '{clip(text, 40)}'. See: status"
+    )
+
+
+def piece_first(context: MarchContext, text: str, likely: Collection[str] = ()) -> tuple[str, str]:
+    """The piece that the text starts with, and the rest."""
+    words = text.split()
+    for length in range(min(len(words), _LONGEST_NAME), 1, -1):
+        start = " ".join(words[:length])
+        if matches := _pieces_called(context, start, likely):
+            return the_one(start, matches), " ".join(words[length:])
+    return piece(context, words[0], likely), " ".join(words[1:])
