@@ -139,7 +139,9 @@ def join(context: AnyContext, rest: str) -> None:
     "sides",
     "",
     button="Join…",
-    when=lambda context: is_free(context) and bool(_nearby_fighters(context)),
+    when=lambda context: (
+        is_free(context) and _can_enter(context, context.me) and bool(_nearby_fighters(context))
+    ),
 )
 def sides(context: AnyContext, rest: str) -> None:
     context.pick("Join whose side?", "join", _nearby_fighters(context), "sides")
