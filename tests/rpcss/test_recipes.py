@@ -1,0 +1,35 @@
+"""The curl recipes of docs/rpcss.md, run as written against a real server."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from msgspec import structs
+
+from engine.rpcss.rules import RpcssRules
+from tests.rpcss.cast import cast, line_of
+from tests.support.processes import Server, host_environment, require
+from tests.support.service import RemoteService
+
+PAGE = (Path(__file__).resolve().parents[2] / "docs" / "rpcss.md").read_text()
+
+
+def test_the_recipes():
+    require("curl")
+    recipes = "\n".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL))
+    strict = 'curl() { command curl --noproxy "*" -sS --fail-with-body "$@"; }\n'
+    with Server() as server:
+        service = RemoteService(server.url, server.token)
+        players = cast(service, Sue=None, Ann=None, Tom=None, Bob=None)
+        env = host_environment(TOKEN=server.token, REALM=f"{server.url}/v1/realms/main")
+        run = subprocess.run(["sh", "-ec", strict + recipes], env=env, capture_output=True)
+        assert run.returncode == 0, run.stdout[-500:] + run.stderr
+
+        assert line_of(service, "warlord") == ("tom", ["ann"])
+        assert service.sheet(players[0])["role"] == "foundling"
+        assert "Servant of Ravens, healer, 2/2 HP, attack 3d6-1" in players[3]("status").told
+
+
+def test_every_setting_is_listed():
+    listed = re.findall(r"^\| `(\w+)` \|", PAGE.partition("## Settings")[2], re.MULTILINE)
+    assert listed == [field.name for field in structs.fields(RpcssRules)]
