@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections import deque
 from dataclasses import dataclass
 
@@ -23,6 +24,7 @@ FRAME = 1 / 45
 
 # lummao does not know llHMAC, so it is declared here and replaced on the instance.
 _PRELUDE = 'string llHMAC(string a, string b, string c) { return ""; }\n'
+_KEY = re.compile(r'(?<=^string KEY = ")[\w-]+(?=";$)', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,10 @@ class Script:
         self.thing, self.grid = thing, thing.grid
         if self.grid.opensim and (names := [n for n in MISSING_IN_OPENSIM if n in source]):
             raise LimitBroken(f"OpenSimulator cannot compile {names}")
-        self.compiled = compiled(source)
+        # Each test has new keys. Setting ours on the instance lets them share one compilation.
+        self._key = _KEY.search(source)
+        self.compiled = compiled(_KEY.sub("", source))
+        self._events_run = 0
         self.server_errors = Window("server errors to one script", 4, 60)
         self.peak_memory = 0
         self.dropped_events = 0
@@ -75,6 +80,8 @@ class Script:
 
     def reset(self):
         self.instance = self.compiled.script_class()
+        if self._key:
+            self.instance.KEY = self._key[0]
         library = Library(self)
         for name in dir(Library):
             if name.startswith("ll"):
@@ -162,7 +169,10 @@ class Script:
                 pause = self._handler.send(None)
             except StopIteration:
                 self._handler = None
-                self.measure()
+                # The calls that hold the most measure as they go; this catches slow growth.
+                self._events_run += 1
+                if self._events_run % 25 == 0:
+                    self.measure()
             except ScriptReset:
                 self.reset()
         self._stepping = self.running and bool(self._handler or self._events)
