@@ -36,6 +36,8 @@ def _log_rows(tx: Transaction, subject: str) -> Iterator[dict[str, Any]]:
     page: dict[str, Any] = {"next": ""}
     while page["next"] is not None:
         page = history.events(tx, 1000, subject, page["next"])
+        people = {event[role] for event in page["events"] for role in ("actor", "target")}
+        tx.prefetch(layout.AVATARS, filter(None, people))
         for event in page["events"]:
             yield event | {
                 "time": datetime.fromtimestamp(event["time"], UTC).strftime("%Y-%m-%d %H:%M:%S"),

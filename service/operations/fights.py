@@ -102,7 +102,10 @@ def remove(action: Action, name: str, who: str) -> dict[str, Any]:
 def end(action: Action, name: str) -> dict[str, Any]:
     """End a fight with no winner. Sheets stay as they are."""
     table, fight = _sit(action, name)
+    attending = fight.attending()
     order.finish(table, "staff")
+    # The event names nobody, yet it must be found, and undone, by any of their names.
+    table.events[-1].facts["affected"] = attending
     return _view(table, fight)
 
 

@@ -40,6 +40,12 @@ def find_action(tx: Transaction, *, receipt: str = "", who: str = "", fight: str
             "unknown_receipt", f"No action has the receipt '{clip(clean(receipt), 20)}'."
         )
     subject = find_avatar(tx, who).key if who else find_fight(tx, fight)[1] if fight else ""
+    if found := _last_action(tx, subject):
+        return found
+    raise Refusal("nothing_to_undo", "There is no recent action to undo.")
+
+
+def _last_action(tx: Transaction, subject: str) -> Numbered | None:
     recent = log.newest(tx, _LOOK_BACK, subject)
     tx.prefetch(layout.UNDO, [str(number) for number, _ in recent])
     for found in recent:
@@ -49,7 +55,7 @@ def find_action(tx: Transaction, *, receipt: str = "", who: str = "", fight: str
         # Reaching past a staff action that cannot be undone would take back the wrong thing.
         if entry.staff or tx.raw(layout.UNDO, str(found.number)):
             return found
-    raise Refusal("nothing_to_undo", "There is no recent action to undo.")
+    return None
 
 
 def check(tx: Transaction, found: Numbered) -> list[Change]:
@@ -66,11 +72,13 @@ def check(tx: Transaction, found: Numbered) -> list[Change]:
         )
     if moved := [_describe(tx, change) for change in changes if not undo.is_untouched(tx, change)]:
         what = list(dict.fromkeys(moved))
+        last = _last_action(tx, entry.fight) if entry.fight else None
+        start = f" (from #{last.entry.receipt} back)" if last and last.number > found.number else ""
         raise Refusal(
             "changed_since",
             f"#{entry.receipt} cannot be undone: {listing(what)} "
             f"{'has' if len(what) == 1 else 'have'} changed since. "
-            "Undo the later actions first, or edit the sheets.",
+            f"Undo the later actions first{start}, or edit the sheets.",
         )
     return changes
 
@@ -102,6 +110,7 @@ def undo_action(
         tx.write("HDEL", layout.HEADS, entry.fight)
     sheets = [c.field for c in changes if c.collection == layout.characters(system.name)]
     named = [who for event in entry.events for who in (event.actor, event.target) if who]
+    named += [who for event in entry.events for who in event.facts.get("affected", ())]
     affected = [key for key in dict.fromkeys(named + sheets) if is_key(key)]
     event = table.emit("undo", undoes=entry.receipt, affected=affected)
     event.text = f"Staff undid this: “{summary(entry)}”"

@@ -47,6 +47,8 @@ def test_ending_a_fight_names_no_winner_and_heals_nobody(service):
     assert service.ok("GET", f"/fights/{fight['id']}")["phase"] == "over"
     assert refusal(service.admin("POST", f"/fights/{fight['id']}/end")) == (409, "fight_over")
     assert service.ok("GET", f"/log?fight={fight['id']}")["events"][0]["staff"] == "owner"
+    service.ok("POST", "/undo", "who=susan")
+    assert service.ok("GET", "/fights/susan")["phase"] == "active"
 
 
 def test_undoing_a_defeat_reopens_the_fight_and_keeps_both_in_the_log(stored):
@@ -105,6 +107,13 @@ def test_undo_says_what_has_changed_since_and_does_nothing(service):
     service.ok("POST", "/undo", "who=susan")
     service.ok("POST", "/undo", {"receipt": receipt})
     assert refusal(service.admin("POST", "/undo", {"receipt": receipt})) == (409, "already_undone")
+
+
+def test_a_refused_undo_names_the_later_action(service):
+    bob, susan = duel(service)
+    first, later = strike(service, bob).receipt, strike(service, susan, MISS).receipt
+    message = service.admin("POST", "/undo", {"receipt": first}).error["message"]
+    assert f"the fight has changed since. Undo the later actions first (from #{later}" in message
 
 
 @pytest.mark.parametrize(

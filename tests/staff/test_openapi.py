@@ -1,0 +1,118 @@
+"""The OpenAPI document describes what the routes really do."""
+
+import json
+import re
+
+import pytest
+import requests
+import schemathesis
+from schemathesis.core.transport import Response
+
+from service.admin.routing import ROUTES
+from tests.staff.helpers import Announcer, duel, forfeited, strike
+
+REALM = "/v1/realms/{realm}"
+PARTS = {
+    "realm": "main",
+    "who": "susan",
+    "system": "rpcss",
+    "section": "rpcss",
+    "fight": "susan",
+    "scope": "player",
+    "file": "announcer.lsl",
+    "name": "Greta",
+}
+# In an order in which each succeeds. "GET" stands for every route that reads.
+CHANGES = [
+    ("POST", "/tokens", {"name": "Greta"}),
+    ("POST", "/keys/{scope}/rotate", {"grace_seconds": 60}),
+    ("PUT", "/staff/{who}", None),
+    ("PUT", "/gms/{who}", None),
+    ("PATCH", "/rules/{section}", {"hp_per_hit": 2}),
+    ("GET", None, None),
+    ("POST", "/v1/realms", {"name": "other"}),
+    ("PATCH", "/settings", {"public_roster": True, "gms": ["bob.smith"]}),
+    ("DELETE", "/staff/{who}", None),
+    ("DELETE", "/gms/{who}", None),
+    ("DELETE", "/tokens/{name}", None),
+    ("DELETE", "/old-keys/{scope}", None),
+    ("POST", "/keys/{scope}/revoke", None),
+    ("DELETE", "/rules/{section}", None),
+    ("POST", "/announcements", {"text": "Hello"}),
+    ("POST", "/characters/{who}/{system}/forfeit", {"confirm": False}),
+    ("PATCH", "/characters/{who}/{system}", {"hp": 1}),
+    ("POST", "/fights/{fight}/skip", None),
+    ("POST", "/fights/{fight}/end", None),
+    ("POST", "/undo", {"who": "susan"}),
+    ("POST", "/fights/{fight}/remove", {"who": "susan"}),
+    ("POST", "/characters/{who}/reset", {"system": "rpcss"}),
+    ("POST", "/reset", {"system": "rptools", "confirm": True}),
+    ("POST", "/characters/{who}/ban", {"reason": "Spam"}),
+    ("POST", "/characters/{who}/unban", None),
+    ("PUT", "/backup", None),
+    ("DELETE", "/characters/{who}", None),
+]
+
+
+@pytest.fixture
+def document(service):
+    status, data, _ = service.send("GET", "/v1/openapi.json")
+    assert status == 200
+    return json.loads(data)
+
+
+def template(declared):
+    return re.sub(r"<(\w+)>", r"{\1}", declared.rule)
+
+
+def test_it_is_valid_and_describes_every_route(document):
+    schemathesis.openapi.from_dict(document).validate()
+    operations = {(m.upper(), path) for path, methods in document["paths"].items() for m in methods}
+    assert operations == {(declared.method, template(declared)) for declared in ROUTES}
+    for declared in ROUTES:
+        assert declared.reply or declared.media != "application/json", declared.rule
+    [limit] = [
+        p for p in document["paths"][f"{REALM}/log"]["get"]["parameters"] if p["name"] == "limit"
+    ]
+    assert limit["schema"] == {"type": "integer", "minimum": 1, "maximum": 1000, "default": 100}
+
+
+def test_real_replies_and_errors_fit_it(service, document):
+    api = schemathesis.openapi.from_dict(document)
+    forfeited(service)
+    strike(service, duel(service)[0])
+    Announcer(service)
+    shared = {
+        (d.method, template(d)) for d in ROUTES if d.view.__module__.startswith("service.admin")
+    }
+    called = set()
+
+    def call(method, path, body=None, query="", **options):
+        reply = service.admin(method, path.format(**PARTS) + query, body, **options)
+        responses = document["paths"][path][method.lower()]["responses"]
+        assert (
+            reply.headers["Content-Type"].partition(";")[0]
+            in responses[str(reply.status)]["content"]
+        )
+        headers = {name.lower(): [value] for name, value in reply.headers}
+        request = requests.Request(method, "http://localhost").prepare()
+        api[path][method].validate_response(
+            Response(reply.status, headers, reply.data, request, 0, False)
+        )
+        called.add((method, path))
+        return reply
+
+    for method, path, body in CHANGES:
+        if method == "GET":
+            for each in sorted(path for verb, path in shared if verb == "GET"):
+                assert call("GET", each).status == 200, each
+            continue
+        path = path if path.startswith("/v1") else REALM + path
+        restoring = path.endswith("/backup")
+        body = service.admin("GET", "/backup").data if restoring else body
+        assert call(method, path, body, "?replace=true" * restoring).status < 300, path
+    assert called == shared
+
+    sheet = f"{REALM}/characters/{{who}}/{{system}}"
+    errors = [call("GET", sheet), call("PATCH", sheet, "luck=1"), call("GET", sheet, token="wrong")]
+    assert [reply.status for reply in errors] == [404, 400, 401]
