@@ -5,14 +5,14 @@ from functools import partial
 
 from engine import order
 from engine.refusal import Refusal
-from engine.vos import rounds, specials, strikes
+from engine.vos import rounds, scenes, specials, strikes
 from engine.vos.specials import FollowUp
 from engine.vos.state import VosTable, sheet_of
 from service.hud.command import Commands, Handler
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.systems.fight_commands import allowed, fighter_on_turn
-from service.systems.vos import sheet_commands
+from service.systems.vos import parsing, sheet_commands
 from service.systems.vos.wording import round_so_far
 
 # One of the engine's `require_` checks of a table, an avatar and a target.
@@ -59,8 +59,10 @@ def offer_more(context: AnyContext) -> None:
 
 def _striking(verb: str, move: Callable[[VosTable, str, str], None], check: TargetCheck) -> Handler:
     def run(context: AnyContext, rest: str) -> None:
-        name, _, weapon = f" {rest}".partition(" with ")
-        if target := choose_target(context, name.strip(), verb, check):
+        fighters = context.table.require_fight().fighters
+        is_a_name = any(rest.casefold() == fighter.name.casefold() for fighter in fighters)
+        name, weapon = (rest, "") if is_a_name else parsing.split_at("with", rest)
+        if target := choose_target(context, name, verb, check):
             if weapon:
                 _take_up(context, weapon)
             move(context.table, context.me, target)
@@ -127,6 +129,18 @@ for _verb in ("stun", "blind"):
 def done(context: AnyContext, rest: str) -> None:
     rounds.done(context.table, context.me)
     offer_more(context)
+
+
+@commands.add("end", "")
+def end(context: AnyContext, rest: str) -> None:
+    """A judge could mean either, and a scene once ended stays ended."""
+    what = rest.casefold().rpartition(" ")[2]
+    if what in ("turn", "round"):
+        done(context, "")
+    elif what == "scene":
+        scenes.end(context.table, context.me)
+    else:
+        raise Refusal("end_what", "To end your round, say: done. To end your scene: scene end")
 
 
 @commands.add(

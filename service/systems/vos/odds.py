@@ -26,7 +26,7 @@ def _hitting_faces(to_beat: int) -> int:
 
 
 @lru_cache(maxsize=128)
-def _hits_so_far(to_beat: int, step: int, from_base: bool, strikes: int) -> list[float]:
+def hits_by_strike(to_beat: int, step: int, from_base: bool, strikes: int) -> list[float]:
     """Expected hits after 0, 1, 2… strikes. `to_beat` is the base less the attacker's edge."""
     import icepool
 
@@ -59,7 +59,7 @@ def tables(rules: VosRules) -> list[OddsTable]:
         style = rules.style(stance)
         most = rules.strikes(stance, MAX_STAT, ambidextrous=True)
         columns = [
-            _hits_so_far(style.base - edge, style.step, rules.chain_from_base, most)
+            hits_by_strike(style.base - edge, style.step, rules.chain_from_base, most)
             for edge in EDGES
         ]
         rows: list[tuple[str, list[float | None]]] = []

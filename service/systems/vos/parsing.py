@@ -39,6 +39,12 @@ def words_of(text: str) -> list[str]:
     return re.sub(r"[,;=:]", " ", _TWO_WORD_STATS.sub(r"\1", text)).split()
 
 
+def split_at(word: str, text: str) -> tuple[str, str]:
+    """What comes before and after the last such word. Without one, all of it comes before."""
+    match = re.fullmatch(rf"(?:(.*) )?{word} (.+)", text, re.IGNORECASE)
+    return (match[1] or "", match[2]) if match else (text, "")
+
+
 def find_stat(word: str) -> Stat | None:
     """Three letters are enough."""
     word = word.casefold()

@@ -45,7 +45,7 @@ def _show_scene(context: AnyContext) -> None:
         (scene.quiet, "Not quiet", "scene quiet off"),
         (bool(_open_to_defeat(context)), "Defeat…", "scene defeat"),
         (bool(standing), "Remove…", "scene remove"),
-        (True, "End scene", "scene end"),
+        (True, "End scene…", "scene end ?"),
     ]
     buttons = [Button(text, command) for legal, text, command in offers if legal]
     context.show("|".join(status.scene_notes(table)), buttons, "scene")
@@ -201,7 +201,12 @@ def _defeat(context: AnyContext, rest: str) -> None:
 
 
 def _end(context: AnyContext, rest: str) -> None:
-    scenes.end(context.table, context.me)
+    scenes.require_judge(context.table, context.me)
+    if rest == "?":
+        buttons = [Button("End it", "scene end"), Button("Back", "scene")]
+        context.show("End the scene for everyone, with no winner?", buttons, "scene end ?")
+    else:
+        scenes.end(context.table, context.me)
 
 
 _SCENE_VERBS: dict[str, Handler] = {

@@ -32,11 +32,11 @@ def _subject(context: AnyContext, rest: str) -> tuple[str, str, str]:
     if not _is_judge(context):
         return context.me, rest, ""
     first, _, after = rest.partition(" ")
-    before, found, name = rest.rpartition(" for ")
+    before, name = parsing.split_at("for", rest)
     if first.casefold() == "for" and after:
         name, _, rest = after.partition(" ")
         who = context.who(name)
-    elif found:
+    elif name:
         who, rest = context.who(name), before
     else:
         on_turn = fighter_on_turn(context)
@@ -141,7 +141,7 @@ def _show_sheet(context: AnyContext) -> None:
 @commands.add(
     "stats STAT N [STAT N…]",
     "fill in your sheet, such as: stats agility 45 dodge 40",
-    aliases=("stat",),
+    aliases=("stat", "set"),
     button="My stats…",
     when=lambda context: allowed(partial(sheets.require_own_sheet, context.table, context.me)),
 )
