@@ -28,8 +28,10 @@ class Result(Struct, omit_defaults=True):
 
 
 def directive(verb: str, text: str) -> str:
-    # A line of chat that starts with a slash is an emote, or a command.
-    return f"{verb} {clip(text.lstrip('/'), MAX_TEXT_BYTES)}"
+    # A line of chat that starts with a slash is an emote, or a command. Help's `/7 …` is neither,
+    # since it is only told to the wearer.
+    is_help = verb == "tell" and text[1:2].isdigit()
+    return f"{verb} {clip(text if is_help else text.lstrip('/'), MAX_TEXT_BYTES)}"
 
 
 def denial(code: str, text: str) -> str:

@@ -262,3 +262,7 @@ def test_someone_declared_dead_leaves_a_challenge(service):
     bob.do("challenge bill")
     service.edit(bill, dead=True)
     assert service.sheet(bob)["fight"] is None
+
+
+def test_help_shows_commands_as_they_are_typed(service):
+    assert "/9 attack [WHO]: one strike" in service.player("Bob Smith", "vos")("help").all("tell")
