@@ -15,7 +15,7 @@ from engine.rules import MINUTE, RulesT
 from engine.state import Avatar, SheetT, StateT
 from engine.table import Table
 from service.entry import ALPHABET
-from service.hud.menus import Button, Menu
+from service.hud.menus import MAX_BUTTONS, Button, Menu
 from service.hud.naming import Candidate, best_matches, the_one
 from service.store import directory, layout
 from service.text import clip, fold, is_key, username_of
@@ -197,6 +197,9 @@ class Context(Generic[SheetT, RulesT, StateT]):
     def pick(self, text: str, command: str, ids: Iterable[str], source: str = "") -> None:
         """Show a button for each id, which sends `command` with it."""
         people = [self._candidate(who) for who in ids]
+        if len(people) > MAX_BUTTONS - 2:
+            # Nearest first would shuffle the pages as people move.
+            people.sort(key=lambda person: (fold(person.name), person.username, person.id))
         names = [fold(clip(person.name, 12)) for person in people]
         buttons = [
             # A dialog shows about ten letters, so where those match, the username tells more.

@@ -83,6 +83,7 @@ def test_everyone_in_a_crowd_is_on_some_page(service):
     crowd = {service.player(f"Extra Number{n}", name="龍" * 31).key for n in range(20)}
     offered = set(bob("challenge").buttons.values())
     for _ in range(2):
+        service.players.reverse()  # the crowd moves about between pages
         offered |= set(bob.press("Next »").buttons.values())
     assert offered >= {f"challenge {key}" for key in crowd}
 
