@@ -10,7 +10,7 @@ from engine.rules import DAY, MINUTE, Pool, Rules, about, within
 
 MAX_HP = 20
 # Keeps the exact odds of all 81 pairings quick to work out.
-MAX_POOL_TOTAL = 1000
+MAX_POOL_TOTAL = 300
 
 
 def _check_size(name: str, pool: Pool) -> None:
