@@ -214,3 +214,8 @@ def test_a_wound_can_be_kept_from_the_region(service, silence):
     bob.do("attack")
     assert "vacant" in bob.do("wound").said
     assert heard() == []
+
+
+def test_help_shows_commands_as_they_are_typed(service):
+    [bob] = cast(service, Bob=None)
+    assert "/8 wound [WHO]: " in bob("help").told
