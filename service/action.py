@@ -123,6 +123,7 @@ class Action:
             fight = table.fight
             entry = self._entry(system.name, table.events, system.line(table))
             entry.fight = fight.id if fight else None
+            entry.round = fight.round if fight else 0
             entry.region = fight.region if fight else entry.region
             self._log(entry, undoable)
             delivery.deliver(self, system, table, entry)

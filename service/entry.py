@@ -34,6 +34,8 @@ class Entry(Document):
     undone: bool = False
     # Someone's key and names were erased from it, so it no longer matches its receipt.
     redacted: bool = False
+    # The fight's round once the action was done.
+    round: int = 0
 
     def sealed(self) -> dict[str, Any]:
         """The public part, which the receipt vouches for. Its shape must never change."""
