@@ -4,6 +4,7 @@ import click
 
 from service.cli.chores import CHORES
 from service.cli.serve import serve
+from service.cli.verify import verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -14,3 +15,4 @@ def main() -> None:
 main.add_command(serve)
 for _chore in CHORES:
     main.add_command(_chore)
+main.add_command(verify)

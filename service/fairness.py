@@ -1,0 +1,121 @@
+"""Checkable dice: what is published about each day's seed, and the check that anyone can run."""
+
+import hashlib
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from engine.dice import MAX_SIDES, Roll, SeededDice
+from engine.rules import DAY, MINUTE
+from service.entry import Entry, receipt_for
+from service.realm import Realm, day_of
+
+# Hosts' clocks may differ by this much without one publishing a seed that another still rolls with.
+PUBLISH_MARGIN = 10 * MINUTE
+
+Hex = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
+class DaySeed(Struct):
+    day: date
+    sha256: Hex
+    # None until `published`.
+    seed: Hex | None
+    published: datetime
+
+
+class Proof(Struct):
+    """All that is needed to check one receipt. It names no other receipt, and no fight."""
+
+    receipt: str
+    entry: dict[str, Any]
+    seed: DaySeed
+    undone: bool = False
+    redacted: bool = False
+
+
+class _SealedEvent(Struct):
+    rolls: list[Roll]
+
+
+class _Sealed(Struct):
+    avatar: str
+    request: str
+    count: int
+    time: Annotated[int, Meta(ge=0, lt=2**37)]
+    line: str
+    events: list[_SealedEvent]
+
+
+class CheckedRoll(NamedTuple):
+    roll: Roll
+    recomputed: list[int]
+
+
+class Verdict(NamedTuple):
+    outcome: Literal["verified", "waiting", "failed"]
+    problems: list[str]
+    rolls: list[CheckedRoll]
+
+
+def day_seed(realm: Realm, day: date, now: int) -> DaySeed:
+    start = int(datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp())
+    seed, published = realm.seed_at(start), start + DAY + PUBLISH_MARGIN
+    return DaySeed(
+        day=day,
+        sha256=hashlib.sha256(seed).hexdigest(),
+        seed=seed.hex() if now >= published else None,
+        published=datetime.fromtimestamp(published, UTC),
+    )
+
+
+def is_public(entry: Entry) -> bool:
+    return any(event.audience is None for event in entry.events)
+
+
+def proof_of(realm: Realm, entry: Entry, now: int) -> Proof:
+    seed = day_seed(realm, day_of(entry.time), now)
+    sealed = msgspec.to_builtins(entry.sealed())
+    return Proof(entry.receipt, sealed, seed, entry.undone, entry.redacted)
+
+
+def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
+    """Recompute the receipt and every face. `noted_hash` is the day's hash as seen beforehand."""
+    try:
+        sealed = msgspec.convert(proof.entry, _Sealed)
+    except msgspec.ValidationError as error:
+        return Verdict("failed", [f"The entry is malformed: {error}."], [])
+    if proof.redacted:
+        erased = "The host says that someone's data was erased from it, so it cannot be checked."
+        return Verdict("failed", [erased], [])
+    problems = []
+    if noted_hash and noted_hash != proof.seed.sha256:
+        problems.append("The day's hash is not the one that you noted: the seed has been changed.")
+    if day_of(sealed.time) != proof.seed.day:
+        problems.append("The seed belongs to another day than the entry.")
+    if proof.seed.seed is None:
+        return Verdict("failed" if problems else "waiting", problems, [])
+
+    seed = bytes.fromhex(proof.seed.seed)
+    if hashlib.sha256(seed).hexdigest() != proof.seed.sha256:
+        problems.append("The seed does not match the day's hash.")
+    if receipt_for(seed, proof.entry) != proof.receipt:
+        problems.append("The entry does not match its receipt: it has been altered.")
+    dice = SeededDice(seed, sealed.avatar, sealed.request, sealed.count)
+    checked = [
+        CheckedRoll(roll, _faces(dice, roll)) for event in sealed.events for roll in event.rolls
+    ]
+    for number, (roll, faces) in enumerate(checked, 1):
+        if roll.dice != faces:
+            problems.append(f"Roll {number} shows {roll.dice}, but the seed gives {faces}.")
+        elif roll.total != sum(faces) - sum(roll.dropped) + roll.bonus:
+            problems.append(f"Roll {number} does not add up to {roll.total}.")
+    return Verdict("failed" if problems else "verified", problems, checked)
+
+
+def _faces(dice: SeededDice, roll: Roll) -> list[int]:
+    if not 1 <= roll.sides <= MAX_SIDES:
+        return []
+    return [dice.face(roll.index + offset, roll.sides) for offset in range(len(roll.dice))]
