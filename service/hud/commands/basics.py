@@ -112,6 +112,7 @@ def look(context: AnyContext, rest: str) -> None:
         return
     context.pick("Look up whom?", "status", [avatar.key for avatar in context.nearby()], "look")
     others = [Button("By name…", "look name"), Button("Receipt…", "verify")]
+    others += [Button("Odds…", "odds"), Button("Fight page", "link")]
     if context.menu:
         context.show("Look up whom or what?", [*others, *context.menu.buttons], "look")
 

@@ -1,0 +1,63 @@
+"""Commands with a web page behind them: exact odds, and the record of a fight."""
+
+from engine.refusal import Refusal
+from service.hud.command import Commands
+from service.hud.context import AnyContext
+from service.hud.menus import Button
+from service.links import realm_url
+from service.store import log
+
+# How many of a player's latest actions are searched for their last fight.
+_LOOK_BACK = 100
+
+commands = Commands()
+
+
+@commands.add("odds [WHO]", "your exact chances against someone", aliases=("chances",))
+def odds(context: AnyContext, rest: str) -> None:
+    if rest == "?":
+        context.ask("odds", "Odds against whom? Type a name.")
+    elif rest.casefold() == "table":
+        address = realm_url(context.settings, context.action.realm.name)
+        context.tell(f"Every pairing's odds: {address}/odds/{context.system.name}")
+    elif rest:
+        context.tell(context.system.odds_line(context, context.who(rest)))
+    else:
+        _offer_opponents(context)
+
+
+def _offer_opponents(context: AnyContext) -> None:
+    fight = context.table.fight
+    mine = fight.fighter(context.me) if fight else None
+    fighters = fight.fighters if fight else []
+    opponents = [
+        fighter.id
+        for fighter in fighters
+        if fighter.state in ("standing", "invited") and not (mine and fighter.side == mine.side)
+    ]
+    if len(opponents) == 1:
+        context.tell(context.system.odds_line(context, opponents[0]))
+        return
+    question = "Odds against whom?"
+    context.pick(question, "odds", opponents or [avatar.key for avatar in context.nearby()])
+    people = context.menu.buttons if context.menu else ()
+    others = [Button("By name…", "odds ?"), Button("Full table", "odds table")]
+    context.show(question, [*people, *others], "odds")
+
+
+@commands.add("link", "the web page of your fight, or of your last one", aliases=("url",))
+def link(context: AnyContext, rest: str) -> None:
+    fight = context.table.fight
+    fight_id = fight.id if fight else _last_fight(context)
+    if fight_id is None:
+        raise Refusal("no_fight", f"You have no recent {context.system.title} fight to show.")
+    address = realm_url(context.settings, context.action.realm.name)
+    which = "This fight" if fight else "Your last fight"
+    context.tell(f"{which}, round by round, for anyone you give it to: {address}/fights/{fight_id}")
+
+
+def _last_fight(context: AnyContext) -> str | None:
+    for _, entry in log.newest(context.action.tx, _LOOK_BACK, context.me):
+        if entry.fight and entry.system == context.system.name:
+            return entry.fight
+    return None
