@@ -4,13 +4,13 @@ import logging
 import time
 from collections.abc import Callable
 
-from flask import Flask, Response, jsonify
+from flask import Flask, Response, jsonify, request
 from flask.json.provider import DefaultJSONProvider
 from redis import RedisError
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 
 from engine.dice import SeededDice
-from service import admin
+from service import admin, web
 from service.action import DiceMaker
 from service.admin.errors import ApiError
 from service.hud import routes as hud_routes
@@ -44,6 +44,7 @@ def create_app(
     app.extensions["knucklebone"] = Referee(settings, Store(client), clock, dice)
     app.register_blueprint(hud_routes.blueprint)
     app.register_blueprint(admin.blueprint)
+    app.register_blueprint(web.blueprint)
     app.add_url_rule("/healthz", view_func=_health)
     app.register_error_handler(Exception, _error)
     return app
@@ -55,6 +56,9 @@ def _health() -> Response:
 
 
 def _error(error: Exception) -> Response:
+    from_browser = request.accept_mimetypes.best == "text/html"
+    if isinstance(error, NotFound) and from_browser and not request.path.startswith("/v1/"):
+        return web.not_found()
     if isinstance(error, HTTPException):
         code = error.name.lower().replace(" ", "_")
         response = ApiError(error.code or 500, code, error.description or error.name).response()

@@ -1,0 +1,15 @@
+"""The web site. Importing a module of pages is what adds them."""
+
+from importlib import import_module
+
+from service.systems import extensions
+from service.web.site import blueprint, not_found
+
+_PUBLIC = ["chat", "dice", "fights", "home", "odds", "practice.views", "roster", "rules"]
+_CONSOLE = ["access", "backup", "characters", "fights", "log", "login", "news", "rules", "setup"]
+
+for _name in [*_PUBLIC, *(f"console.{name}" for name in _CONSOLE)]:
+    import_module(f"service.web.{_name}")
+extensions("console")
+
+__all__ = ["blueprint", "not_found"]

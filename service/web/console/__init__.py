@@ -1,0 +1,1 @@
+"""The staff console. It calls the same operations as the admin API."""

@@ -1,0 +1,93 @@
+"""Who may do what: staff, game masters, admin tokens, HUD keys, and the host's realms."""
+
+from flask import Response, abort
+
+from engine.refusal import Refusal
+from service.operations import access as operations
+from service.operations import realms
+from service.realm import SCOPES, Scope
+from service.web.console.pages import Visit, field, staff_page
+from service.web.site import go
+
+
+@staff_page("/access", "Access", place=60)
+def access(visit: Visit) -> Response:
+    return _show(visit)
+
+
+def _show(visit: Visit, new_token: dict[str, str] | None = None) -> Response:
+    tx = visit.open()
+    return visit.page(
+        "console/access.html",
+        settings=realms.settings(tx),
+        tokens=operations.tokens(tx.realm),
+        new_token=new_token,
+        scopes=SCOPES,
+        old_keys=operations.old_keys(tx.realm, tx.now),
+        realms=realms.listed(visit.referee) if visit.staff.is_owner else [],
+    )
+
+
+def _set_listed(visit: Visit, on: bool) -> str:
+    name = field("list") if field("list") in realms.LISTS else abort(400, "No such list.")
+    visit.run(lambda action: realms.set_listed(action, name, field("who"), on))
+    return f"They are {'now' if on else 'no longer'} on {realms.LISTS[name]}."
+
+
+@access.action
+def add_listed(visit: Visit) -> str:
+    return _set_listed(visit, True)
+
+
+@access.action
+def remove_listed(visit: Visit) -> str:
+    return _set_listed(visit, False)
+
+
+@access.action
+def set_roster(visit: Visit) -> str:
+    public = field("public") == "yes"
+    visit.run(lambda action: realms.change_settings(action, public_roster=public))
+    return f"The roster is {'public' if public else 'private'}."
+
+
+@access.action
+def create_token(visit: Visit) -> Response:
+    visit.require_owner()
+    # Shown at once: a notice would be stored, and a token never is.
+    return _show(visit, visit.run(lambda action: operations.create_token(action, field("name"))))
+
+
+@access.action
+def revoke_token(visit: Visit) -> str:
+    visit.require_owner()
+    visit.run(lambda action: operations.revoke_token(action, field("name")))
+    return "That token is revoked, and whoever used it is logged out."
+
+
+def _scope() -> Scope:
+    return next((scope for scope in SCOPES if scope == field("scope")), None) or abort(400)
+
+
+@access.action
+def rotate_key(visit: Visit) -> str:
+    if not field("confirm"):
+        raise Refusal("bad_value", "Tick the box to confirm. The key is as it was.")
+    scope, grace = _scope(), 0 if field("old") == "revoke" else operations.DEFAULT_GRACE_SECONDS
+    visit.run(lambda action: operations.rotate_key(action, scope, grace))
+    return f"There is a new {scope} key. Copy the scripts again from the set-up guide."
+
+
+@access.action
+def revoke_old_keys(visit: Visit) -> str:
+    scope = _scope()
+    visit.run(lambda action: operations.revoke_old_keys(action, scope))
+    return f"The old {scope} keys no longer work."
+
+
+@access.action
+def create_realm(visit: Visit) -> Response:
+    visit.require_owner()
+    made = realms.create(visit.referee, field("realm"), visit.staff.name)
+    visit.notify(f"The realm {made['name']} is ready to set up.")
+    return go("console_setup", realm=made["name"])

@@ -1,0 +1,103 @@
+"""Finding, editing, resetting and banning characters."""
+
+from flask import Response, request
+
+from engine.phrases import count
+from engine.refusal import Refusal
+from service.operations import bans, history, preview, resets, roster
+from service.operations import characters as operations
+from service.operations.lookup import find_avatar, find_system
+from service.store import directory
+from service.systems import SYSTEMS
+from service.web.console.pages import Visit, field, staff_page
+from service.web.sheets import as_text, label_of, sheet_changes, sheet_fields
+
+ROWS_A_PAGE = 50
+_RECENT_EVENTS = 10
+_SHOWN_ELSEWHERE = {"key", "username", "name", "banned", "system", "fight", "forfeit_to"}
+
+
+@staff_page("/characters", "Characters", place=20)
+def characters(visit: Visit) -> Response:
+    tx, only = visit.open(), request.args.get("only")
+    wanted = roster.Filter(
+        q=request.args.get("q", "")[:100],
+        system=request.args.get("system", ""),
+        banned=only == "banned" or None,
+        forfeit=only == "forfeit" or None,
+    )
+    found = roster.search(tx, wanted, ROWS_A_PAGE, request.args.get("after"))
+    for sheet in found["characters"]:
+        system = SYSTEMS[sheet["system"]]
+        table = preview.of_character(tx, system, sheet["key"])
+        sheet["summary"] = system.summary(table, sheet["key"])
+    return visit.page("console/characters.html", found=found, regions=directory.regions(tx))
+
+
+@characters.action
+def reset_many(visit: Visit) -> str:
+    region, system = field("region"), field("system")
+    if not (region or system):
+        raise Refusal("bad_value", "Choose a system, a region or both.")
+    if not field("confirm"):
+        raise Refusal("bad_value", "Tick the box to confirm. Nobody was reset.")
+    done = resets.reset_many(
+        visit.referee, visit.realm, visit.staff.name, region=region, system=system
+    )
+    return f"{count(done['matched'], 'character')} matched; {done['reset']} needed a reset."
+
+
+@staff_page("/characters/<who>/<system>", "Characters")
+def character(visit: Visit, who: str, system: str) -> Response:
+    tx, found = visit.open(), find_system(system)
+    avatar = find_avatar(tx, who)
+    sheet = visit.run(lambda action: operations.show(action, found, avatar))
+    fields = sheet_fields(found, sheet)
+    hidden = _SHOWN_ELSEWHERE | {each.name for each in fields}
+    return visit.page(
+        "console/character.html",
+        system=found,
+        sheet=sheet,
+        summary=found.summary(preview.of_character(tx, found, avatar.key), avatar.key),
+        fields=fields,
+        facts=[(label_of(n), as_text(v)) for n, v in sheet.items() if n not in hidden],
+        played=visit.run(lambda action: operations.systems_of(action, avatar)),
+        events=history.events(tx, _RECENT_EVENTS, avatar.key)["events"],
+    )
+
+
+@character.action
+def edit(visit: Visit, who: str, system: str) -> str:
+    found = find_system(system)
+    if not (changes := sheet_changes(found, request.form)):
+        return "Nothing was changed."
+    visit.run(lambda action: operations.edit(action, found, find_avatar(action.tx, who), changes))
+    return "The sheet is saved, and the player has been told."
+
+
+@character.action
+def reset(visit: Visit, who: str, system: str) -> str:
+    found = find_system(system)
+    sheet = visit.run(lambda action: operations.reset(action, found, find_avatar(action.tx, who)))
+    return f"{sheet['name']} is reset: full health, and out of any fight."
+
+
+@character.action
+def settle_forfeit(visit: Visit, who: str, system: str) -> str:
+    found, stands = find_system(system), field("stands") == "yes"
+    visit.run(
+        lambda action: operations.settle_forfeit(action, found, find_avatar(action.tx, who), stands)
+    )
+    return "The forfeit stands." if stands else "The forfeit has no lasting harm."
+
+
+@character.action
+def ban(visit: Visit, who: str, system: str) -> str:
+    done = visit.run(lambda action: bans.ban(action, find_avatar(action.tx, who), field("reason")))
+    return f"{done['name']} is banned."
+
+
+@character.action
+def unban(visit: Visit, who: str, system: str) -> str:
+    done = visit.run(lambda action: bans.unban(action, find_avatar(action.tx, who)))
+    return f"{done['name']} may play again."

@@ -1,0 +1,1 @@
+"""The practice table: virtual HUDs that go through the same dispatch as real ones."""

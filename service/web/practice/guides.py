@@ -1,0 +1,30 @@
+"""How a newcomer is shown round a system. A system may give one in its `practice` module."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from service.systems import SYSTEMS, extensions
+
+
+@dataclass(frozen=True)
+class Guide:
+    about: str = ""
+    # In these texts, `{0}` and `{1}` are the first two players.
+    hint: str = ""
+    # A sample fight: sheets to set and commands to send, by seat.
+    sheets: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    opening: tuple[tuple[int, str], ...] = ()
+    # Then, over and over, the first of these that some player may make.
+    moves: tuple[tuple[int, str], ...] = ()
+    closing: tuple[tuple[int, str], ...] = ()
+
+
+@cache
+def guides() -> dict[str, Guide]:
+    own = extensions("practice")
+    return {
+        name: own[name].GUIDE if name in own else Guide(hint=system.ruleset.how_to_start)
+        for name, system in SYSTEMS.items()
+    }

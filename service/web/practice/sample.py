@@ -1,0 +1,31 @@
+"""A sample fight, played by the table itself with the commands that a visitor would send."""
+
+from service.web.practice.guides import Guide
+from service.web.practice.table import Sitting
+
+MAX_MOVES = 60
+
+
+def play(sitting: Sitting, guide: Guide) -> None:
+    """Play on a table that has just been opened, until no move is left."""
+    sitting.spend(len(guide.opening) + MAX_MOVES * len(guide.moves) + len(guide.closing))
+    names = [seat.username for seat in sitting.state.seats]
+    for seat, changes in guide.sheets.items():
+        sitting.edit_sheet(seat, dict(changes))
+    for seat, command in guide.opening:
+        sitting.send(seat, command.format(*names))
+    for _ in range(MAX_MOVES):
+        if not any(_try(sitting, seat, command.format(*names)) for seat, command in guide.moves):
+            break
+    for seat, command in (*guide.closing, (0, "link")):
+        sitting.send(seat, command)
+    sitting.save()
+
+
+def _try(sitting: Sitting, seat: int, command: str) -> bool:
+    """Make a move if it is legal now. A visitor has no need to see the ones that were not."""
+    before = len(sitting.lines)
+    if sitting.send(seat, command):
+        return True
+    sitting.lines[before:] = [line for line in sitting.lines[before:] if line.kind != "deny"]
+    return False

@@ -1,0 +1,257 @@
+"""Opening a practice table, and playing the part of its scripts."""
+
+import secrets
+import uuid
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from engine.phrases import duration
+from engine.refusal import Refusal
+from engine.rules import HOUR
+from service.action import Action
+from service.hud import announcer, dispatch
+from service.hud.request import MAX_COMMAND_BYTES, Credential, HudRequest, Rejected
+from service.operations import NotFound, characters
+from service.operations.lookup import find_avatar
+from service.realm import new_realm
+from service.referee import Referee
+from service.store import practice
+from service.store.realms import UnknownRealm
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+from service.text import clean, clean_name, username_of
+from service.web.practice.state import Dialog, Line, PracticeState, Seat
+
+T = TypeVar("T")
+
+LIFETIME = HOUR
+MAX_TABLES = 100
+MAX_COMMANDS = 1000
+MAX_CHAT_LINES = 150
+NAMES = ("Susan", "Bob", "Mira", "Tariq", "Ingrid", "Kenji")
+MAX_SEATS = len(NAMES)
+REGION = "Practice Yard"
+
+_PREFIX = "practice-"
+_DOCUMENT = "practice"
+_ANNOUNCER = str(uuid.UUID(int=1))
+_REMEMBERED_CLICKS = 20
+_MAX_SYNCS = 4 * MAX_SEATS
+
+
+def open_table(referee: Referee, system: AnySystem, rules: dict[str, dict[str, Any]]) -> "Sitting":
+    now, table_id = referee.now(), secrets.token_hex(12)
+    realm = new_realm(_PREFIX + table_id, now + LIFETIME)
+    realm.rules = rules
+    wait = practice.take_place(referee.store.client, realm.name, now, now + LIFETIME, MAX_TABLES)
+    if wait:
+        raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
+    referee.store.create_realm(realm, LIFETIME)
+    tx = referee.open(realm.name)
+    tx.put_expiring(_DOCUMENT, PracticeState(system=system.name), LIFETIME)
+    tx.commit()
+    sitting = Sitting(referee, table_id)
+    sitting.add_seat("")
+    sitting.add_seat("")
+    # Both HUDs have said that they are ready, which the page says better.
+    sitting.lines.clear()
+    sitting.send(0, "menu")
+    sitting.save()
+    return sitting
+
+
+class Sitting:
+    """One visit to a table. What its HUDs hear is kept here until `save`."""
+
+    def __init__(self, referee: Referee, table_id: str) -> None:
+        self.referee = referee
+        self.id = table_id
+        self.realm = _PREFIX + table_id
+        gone = NotFound("no_table", "This practice table is gone: each lasts an hour.")
+        try:
+            tx = referee.open(self.realm)
+        except UnknownRealm:
+            raise gone from None
+        # A real realm never expires, so none can be reached from here, whatever its name.
+        self.seconds_left = (tx.realm.expires or 0) - tx.now
+        state = tx.get(_DOCUMENT, "", PracticeState) if self.seconds_left > 0 else None
+        if state is None:
+            raise gone
+        self.state = state
+        self.system = SYSTEMS[state.system]
+        self.lines: list[Line] = []
+        self._touched: set[int] = set()
+
+    def _change(self, change: Callable[[Transaction, PracticeState], T]) -> T:
+        def attempt() -> T:
+            tx = self.referee.open(self.realm)
+            state = tx.get(_DOCUMENT, "", PracticeState) or self.state
+            result = change(tx, state)
+            tx.put_expiring(_DOCUMENT, state, LIFETIME)
+            tx.commit()
+            return result
+
+        return self.referee.retrying(self.realm, attempt)
+
+    def spend(self, commands: int = 1) -> None:
+        """Count against the table's limit before acting, so that racing cannot pass it."""
+
+        def count(tx: Transaction, state: PracticeState) -> None:
+            if state.commands + commands > MAX_COMMANDS:
+                raise Refusal("table_worn", "This table has had its share of rolls. Open another.")
+            state.commands += commands
+
+        self._change(count)
+
+    def save(self, click: str = "") -> None:
+        def merge(tx: Transaction, state: PracticeState) -> None:
+            if click in state.clicks:
+                return
+            state.clicks = [*state.clicks, click][-_REMEMBERED_CLICKS:] if click else state.clicks
+            last = state.chat[-1].number if state.chat else 0
+            for number, line in enumerate(self.lines, last + 1):
+                line.number = number
+            state.chat = [*state.chat, *self.lines][-MAX_CHAT_LINES:]
+            state.news_seen = self.state.news_seen
+            for index in self._touched:
+                state.seats[index] = self.state.seats[index]
+
+        self._change(merge)
+        self.lines = []
+
+    def add_seat(self, name: str, staff: bool = False) -> int:
+        def add(tx: Transaction, state: PracticeState) -> list[Seat]:
+            if len(state.seats) >= MAX_SEATS:
+                raise Refusal("table_full", f"A practice table seats {MAX_SEATS}.")
+            taken = {seat.username for seat in state.seats}
+            spare = next(each for each in NAMES if username_of(each) not in taken)
+            shown = clean_name(name) or spare
+            typable = shown.isascii() and shown.replace(" ", "").isalpha()
+            username = username_of(shown if typable and username_of(shown) not in taken else spare)
+            seat = Seat(str(uuid.uuid4()), shown, username, staff)
+            state.seats.append(seat)
+            # Listed, so that a scene which they run shows all that the rules can do.
+            realm = tx.edit_realm()
+            realm.gms.append(seat.key)
+            realm.staff += [seat.key] if staff else []
+            return state.seats
+
+        self.state.seats = self._change(add)
+        index = len(self.state.seats) - 1
+        self.send(index, "hello")
+        return index
+
+    def send(self, index: int, command: str, request_id: str = "", typed: bool = False) -> bool:
+        """Send a command from a seat's HUD, and let all who are poked fetch. False if refused."""
+        if len(command.encode()) > MAX_COMMAND_BYTES:
+            raise Refusal("bad_value", f"A command is at most {MAX_COMMAND_BYTES} bytes.")
+        self.state.seats[index].dialog = None
+        first = len(self.lines)
+        self._fetch_mail(self._call(index, command, request_id, typed))
+        return not any(line.kind == "deny" for line in self.lines[first:])
+
+    def edit_sheet(self, index: int, changes: dict[str, Any]) -> None:
+        key = self.state.seats[index].key
+
+        def work(action: Action) -> None:
+            characters.edit(action, self.system, find_avatar(action.tx, key), changes)
+
+        self.referee.run(self.realm, work, "practice")
+        self._fetch_mail([key])
+
+    def sheets(self) -> list[dict[str, Any]]:
+        """Each seat's sheet; empty for one whose character staff have erased."""
+
+        def work(action: Action) -> list[dict[str, Any]]:
+            world = action.world(self.system)
+            return [
+                self.system.sheet_view(action.table_of(self.system, seat.key, world), seat.key)
+                if world.character(seat.key)
+                else {}
+                for seat in self.state.seats
+            ]
+
+        return self.referee.run(self.realm, work)
+
+    def _fetch_mail(self, poked: list[str]) -> None:
+        seats = {seat.key: index for index, seat in enumerate(self.state.seats)}
+        waiting = deque(
+            key for key in dict.fromkeys(poked + self._call_announcer()) if key in seats
+        )
+        for _ in range(_MAX_SYNCS):
+            if not waiting:
+                return
+            more = self._call(seats[waiting.popleft()], "sync")
+            waiting.extend(key for key in more if key in seats and key not in waiting)
+
+    def _call(
+        self, index: int, command: str, request_id: str = "", typed: bool = False
+    ) -> list[str]:
+        """One request, and what a HUD does with the reply. Returns those who should now fetch."""
+        seat = self.state.seats[index]
+        self._touched.add(index)
+        request = HudRequest(
+            realm=self.realm,
+            system=self.system.name,
+            id=request_id or str(uuid.uuid4()),
+            cmd=clean(command),
+            avatar=seat.key,
+            username=seat.username,
+            region=REGION,
+            name=seat.name,
+            near=tuple(other.key for other in self.state.seats if other is not seat),
+            seen=seat.seen,
+            typed=typed,
+        )
+        credential = Credential("staff" if seat.staff else "player")
+        try:
+            reply = dispatch.answer(self.referee, request, lambda realm, now: credential)
+        except Rejected as rejected:
+            raise Refusal(rejected.code, rejected.text) from None
+        poked, buttons = [], []
+        for verb, rest in _directives(reply):
+            match verb:
+                case "say" | "tell":
+                    self.lines.append(Line(verb, index, rest))
+                case "deny":
+                    self.lines.append(Line(verb, index, rest.partition(" ")[2]))
+                case "hover":
+                    seat.hover = rest
+                case "seen":
+                    seat.seen = rest
+                case "menu":
+                    seat.dialog = Dialog(rest)
+                case "button":
+                    label, _, sends = rest.partition("|")
+                    buttons.append((label, sends))
+                case "ask":
+                    asks, _, text = rest.partition("|")
+                    seat.dialog = Dialog(text, asks=asks)
+                case "poke" | "more":
+                    poked.append(rest or seat.key)
+        if buttons and seat.dialog:
+            # A viewer fills rows of three from the bottom.
+            seat.dialog.rows = [buttons[at : at + 3] for at in range(0, len(buttons), 3)][::-1]
+        return poked
+
+    def _call_announcer(self) -> list[str]:
+        reply = announcer.answer(
+            self.referee,
+            self.realm,
+            lambda realm, now: Credential("announcer"),
+            region_name=REGION,
+            announcer=_ANNOUNCER,
+            seen=self.state.news_seen,
+        )
+        directives = _directives(reply)
+        self.lines += [
+            Line("announce", None, rest) for verb, rest in directives if verb == "announce"
+        ]
+        self.state.news_seen = dict(directives)["seen"]
+        return [rest for verb, rest in directives if verb == "poke"]
+
+
+def _directives(reply: str) -> list[tuple[str, str]]:
+    return [line.partition(" ")[::2] for line in reply.split("\n")]

@@ -1,0 +1,34 @@
+"""A realm's rules, as anyone may read them."""
+
+from flask import Response, abort
+
+from service.operations import rules as realm_rules
+from service.realm import Realm
+from service.systems import SYSTEMS
+from service.web.rule_forms import Section, sections_of
+from service.web.site import blueprint, open_realm, page, system_named
+
+
+def section_named(name: str | None) -> str:
+    """A system's name, or "common"."""
+    name = name.lower() if name else system_named(None).name
+    return name if name in realm_rules.sections() else abort(404)
+
+
+def laid_out(realm: Realm, name: str) -> list[Section]:
+    return sections_of(realm_rules.sections()[name], realm_rules.show(realm, name)["rules"])
+
+
+@blueprint.get("/r/<realm>/rules")
+@blueprint.get("/r/<realm>/rules/<system>")
+def rules(realm: str, system: str | None = None) -> Response:
+    found, name = open_realm(realm).realm, section_named(system)
+    return page(
+        "public/rules.html",
+        section="rules",
+        realm=found.name,
+        name=name,
+        system=SYSTEMS.get(name),
+        sections=laid_out(found, name),
+        changed=name in found.rules,
+    )

@@ -1,0 +1,154 @@
+"""The site's blueprint: its headers, its error pages, and what every template may use.
+
+Its hooks belong to the blueprint, so a HUD's request never passes through them.
+"""
+
+import logging
+import zlib
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Response, abort, make_response, render_template, request, url_for
+from redis import RedisError
+from werkzeug.exceptions import HTTPException
+
+from engine.phrases import count, duration
+from engine.refusal import Refusal
+from service.admin.errors import ApiError
+from service.realm import MAIN_REALM
+from service.referee import TooBusy, current_referee
+from service.store.realms import UnknownRealm
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+
+MAX_FORM_BYTES = 256 * 1024
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    # The address of a fight or a practice table is all that guards it.
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+
+blueprint = Blueprint("web", __name__, template_folder="templates", static_folder="static")
+logger = logging.getLogger("knucklebone.web")
+
+
+def by_public_url() -> str | None:
+    """The host's public URL, if this request came by it."""
+    url = current_referee().settings.public_url
+    return url if url and urlsplit(url).netloc.lower() == request.host.lower() else None
+
+
+def base_path() -> str:
+    """The folder under which a proxy shows the site, if the public URL has one."""
+    return urlsplit(by_public_url() or "").path
+
+
+def href(endpoint: str, **values: Any) -> str:
+    return base_path() + url_for(f"web.{endpoint}", **values)
+
+
+def asset(filename: str) -> str:
+    """A static file's address, which changes with the file, so browsers may keep it."""
+    return href("static", filename=filename, v=_version(filename))
+
+
+@cache
+def _version(filename: str) -> str:
+    return f"{zlib.crc32((Path(__file__).parent / 'static' / filename).read_bytes()):x}"
+
+
+def go(endpoint: str, **values: Any) -> Response:
+    return Response(status=303, headers={"Location": href(endpoint, **values)})
+
+
+def page(template: str, status: int = 200, **values: Any) -> Response:
+    """Escaping follows the `.html` at the end of a template's name."""
+    shared = {
+        "href": href,
+        "asset": asset,
+        "systems": SYSTEMS,
+        "realm": MAIN_REALM,
+        "practice_on": current_referee().settings.practice,
+        "section": template.partition("/")[0],
+        "count": count,
+        "duration": duration,
+        "utc": _utc,
+    }
+    return make_response(render_template(template, **shared | values), status)
+
+
+def _utc(time: int, shape: str = "%Y-%m-%d %H:%M UTC") -> str:
+    return datetime.fromtimestamp(time, UTC).strftime(shape)
+
+
+def open_realm(name: str) -> Transaction:
+    tx = current_referee().open(name.lower())
+    if tx.realm.expires and tx.realm.expires <= tx.now:
+        raise UnknownRealm(name)
+    return tx
+
+
+def system_named(name: str | None) -> AnySystem:
+    """With no name, the first."""
+    if name is None:
+        return next(iter(SYSTEMS.values()))
+    return SYSTEMS.get(name.lower()) or abort(404)
+
+
+@blueprint.before_request
+def _guard() -> None:
+    request.max_content_length = MAX_FORM_BYTES
+    elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if elsewhere and request.method == "POST":
+        abort(403, "That form was sent from another site, so nothing was done.")
+
+
+@blueprint.after_request
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    lasting = request.endpoint == "web.static" and response.status_code < 400
+    response.headers["Cache-Control"] = "max-age=2592000" if lasting else "no-store"
+    if request.endpoint != "web.front":
+        response.headers["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def not_found() -> Response:
+    """For an address that no route has, and so no hook has seen."""
+    return _add_headers(_problem(404, "Not found", "There is no page at this address."))
+
+
+@blueprint.errorhandler(Exception)
+def _error_page(error: Exception) -> Response:
+    if isinstance(error, UnknownRealm):
+        text = "There is no such realm. If this was a practice table, its hour is up."
+        return _problem(404, "Not found", text)
+    if isinstance(error, Refusal):
+        error = ApiError.of(error)
+    if isinstance(error, ApiError):
+        title = "Not found" if error.status == 404 else "That cannot be done"
+        return _problem(error.status, title, error.message)
+    if isinstance(error, HTTPException):
+        return _problem(error.code or 500, error.name.capitalize(), error.description or "")
+    if isinstance(error, RedisError | OSError | TooBusy):
+        logger.warning("the store did not answer: %r", error)
+        text = "The store did not answer. Check whether your change was made, then try again."
+        return _problem(503, "Not answering", text)
+    logger.error("unexpected error", exc_info=error)
+    return _problem(500, "Something went wrong", "The server's log says what.")
+
+
+def _problem(status: int, title: str, text: str) -> Response:
+    if request.path.endswith(".json"):
+        return ApiError(status, title.lower().replace(" ", "_"), text).response()
+    return page("error.html", status, title=title, text=text)

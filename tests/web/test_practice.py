@@ -1,0 +1,165 @@
+import re
+
+import fakeredis
+import pytest
+
+from service.realm import new_realm
+from service.systems import SYSTEMS
+from service.web.practice import table
+from service.web.practice.guides import guides
+from tests.support.service import Service
+from tests.web.visitor import Visitor
+
+
+def sit_down(visitor, title="RP Tools"):
+    visitor.get("/")
+    return visitor.press(f"Play {title}")
+
+
+def say(visitor, seat, command):
+    return visitor.press("Say", {"typed": command}, where=f"/seats/{seat}")
+
+
+def test_a_duel_by_buttons_reads_as_it_does_in_world(stored):
+    visitor = Visitor(stored)
+    sit_down(visitor)
+    visitor.press("Challenge", where="/seats/0")
+    visitor.press("Bob", where="/seats/0")
+    visitor.press("Accept", where="/seats/1")
+    stored.dice.load(6, 5, 1, 2)
+    visitor.press("Click Susan's dice")
+    page = visitor.press("Attack", where="/seats/0")
+
+    susan, bob = stored.player("Susan Smith"), stored.player("Bob Jones")
+    susan.do("challenge bob")
+    bob.do("accept")
+    stored.dice.load(6, 5, 1, 2)
+    in_world = susan.do("attack").said.rpartition(" #")[0]
+    assert "11 (6+5) vs 3 (1+2)" in in_world
+    assert f"Susan's dice {in_world} #" in page.text
+    assert "Announcer A fight begins: Susan against Bob." in page.text
+    assert in_world in visitor.get([link for link in page.links if "/receipts/" in link][-1]).text
+
+
+@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+def test_each_system_has_a_sample_fight(visitor, system):
+    assert guides()[system.name].about
+    visitor.get("/practice")
+    page = visitor.press(f"Watch a fight in {system.title}")
+    assert page.status == 200
+    assert not [attrs for _, attrs in page.tags if "deny" in attrs.get("class", "")]
+    realm = "practice-" + page.path.rpartition("/")[2]
+    record = visitor.get(page.link(f"/r/{realm}/fights/"))
+    assert "Round 1" in record.text
+    assert "Over" in record.text
+
+
+@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+def test_a_sheet_form_sent_untouched_changes_nothing(visitor, system):
+    before = sit_down(visitor, system.title).text
+    assert visitor.press("Save sheet", where="/seats/1").text == before
+
+
+def test_sheets_can_be_picked(visitor):
+    sit_down(visitor)
+    page = visitor.press("Save sheet", {"sheet.level": "200"}, where="/seats/1")
+    assert "♥♥♥♥♥♥" in page.text
+    page = visitor.press("Save sheet", {"sheet.level": "0"}, where="/seats/1")
+    assert page.status == 400
+    assert "level: must be a whole number from 1 to 9999" in page.text
+
+
+def test_a_form_sent_twice_rolls_once(visitor):
+    _, action, fields = sit_down(visitor).form("Say", "/seats/0")
+    for _ in range(2):
+        page = visitor.post(action, fields | {"typed": "/7 roll d20"})
+    assert page.text.count("Susan rolls") == 1
+    assert say(visitor, 0, "roll d20").text.count("Susan rolls") == 2
+
+
+def test_a_text_box_completes_its_command(visitor):
+    sit_down(visitor)
+    visitor.press("Level…")
+    assert "Susan is now level 120" in visitor.press("Submit", {"answer": "120"}).text
+
+
+def test_only_a_staff_seat_has_staff_power(visitor):
+    sit_down(visitor)
+    visitor.press("Add a player", {"name": "Warden", "staff": "on"})
+    assert "Staff have been paged" in say(visitor, 0, "gm help").text
+    assert "Only Warden sees Susan (susan) calls staff" in visitor.page.text
+
+
+def test_it_leaves_nothing_behind_and_shows_no_key(stored):
+    stored.player("Real Person")
+    real = {key: stored.redis.dump(key) for key in stored.redis.keys("kb:{main}:*")}
+    lasting = set(stored.redis.keys())
+    visitor = Visitor(stored)
+    visitor.get("/")
+    page = visitor.press("Watch a fight in RP Tools")
+    assert "nobody called" in say(visitor, 0, "challenge real.person").text
+
+    assert {
+        key: stored.redis.dump(key) for key in real if b":rate:" not in key
+    }.items() <= real.items()
+    made = set(stored.redis.keys()) - lasting
+    assert len(made) > 10
+    assert all(0 < stored.redis.ttl(key) <= table.LIFETIME for key in made)
+    own = stored.referee.store.realm("practice-" + page.path.rpartition("/")[2]).realm
+    secrets = [*stored.keys().values(), *own.keys.values(), own.dice_secret, stored.token]
+    assert not [secret for secret in secrets if secret in page.html]
+    assert [realm["name"] for realm in stored.ok("GET", "/v1/realms")["realms"]] == ["main"]
+
+
+def test_a_real_realm_is_never_a_table(service, visitor):
+    service.referee.store.create_realm(new_realm("practice-yard"))
+    assert visitor.get("/practice/yard").status == 404
+    assert visitor.post("/practice/yard/seats/0", {"cmd": "hello"}).status == 404
+
+
+def test_it_expires(service, visitor):
+    path = sit_down(visitor).path
+    receipt = say(visitor, 0, "roll").link("/receipts/")
+    service.clock.advance(table.LIFETIME)
+    assert "each lasts an hour" in visitor.get(path).text
+    assert visitor.get(receipt).status == 404
+
+
+def test_tables_are_bounded_in_number(stored, monkeypatch):
+    monkeypatch.setattr(table, "MAX_TABLES", 2)
+    visitor = Visitor(stored)
+    sit_down(visitor)
+    stored.clock.advance(600)
+    assert sit_down(visitor).status == 200
+    assert "Every table is in use. One is free in 50 minutes." in sit_down(visitor).text
+    stored.clock.advance(3000)
+    assert sit_down(visitor).status == 200
+
+
+def test_a_table_is_bounded_in_size(visitor, monkeypatch):
+    monkeypatch.setattr(table, "MAX_COMMANDS", 10)
+    monkeypatch.setattr(table, "MAX_CHAT_LINES", 3)
+    _, action, _ = sit_down(visitor).form("Add a player")
+    for _ in range(5):
+        page = visitor.post(action, {})
+    assert "A practice table seats 6." in page.text
+    assert "at most 1024 bytes" in say(visitor, 0, "x" * 2000).text
+    for _ in range(5):
+        page = say(visitor, 0, "roll")
+    assert "has had its share" in page.text
+    assert len(re.findall('id="line-', page.html)) == 3
+    assert visitor.post(action + "/6", {"cmd": "menu"}).status in (404, 409)
+
+
+def test_it_can_take_a_realms_rules(service, visitor):
+    service.ok("PATCH", "/rules/rptools", {"dice": {"dice": 1, "sides": 20}})
+    visitor.get("/r/main/rules/rptools")
+    visitor.press("Practise under these rules")
+    assert re.search("Susan rolls 1?d20", say(visitor, 0, "roll").text)
+
+
+def test_a_host_can_turn_it_off():
+    visitor = Visitor(Service(fakeredis.FakeRedis(server=fakeredis.FakeServer()), practice=False))
+    assert "/practice" not in visitor.get("/").html
+    assert visitor.post("/practice", {"system": "rptools"}).status == 404
+    assert "turned the practice table off" in visitor.get("/practice").text
