@@ -1,6 +1,8 @@
 -- Writes an action, all of it, but only if nothing that it read has changed. Returns 1 if written.
--- ARGV: the realm's revision, the seconds that a throw-away realm has left (else 0), then steps,
--- each a name and its arguments. Every "same" step comes before the first write.
+-- ARGV: the realm's revision, the seconds that a throw-away realm has left (else 0), and the steps.
+-- A step is a name and its arguments, and every "same" step comes before the first write. Their
+-- words come as one string, each ended by a byte that UTF-8 never uses, because the client takes
+-- longer to encode eighty arguments than the engine takes to play the move.
 local prefix = string.sub(KEYS[1], 1, -4)
 if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
 local lifetime = tonumber(ARGV[2])
@@ -43,26 +45,33 @@ local function archive(fight_id, size)
   end
 end
 
-local at = 3
-while at <= #ARGV do
-  local step = ARGV[at]
+local words, steps, count, from = {}, ARGV[3], 0, 1
+while from <= #steps do
+  local stop = string.find(steps, '\255', from, true)
+  count = count + 1
+  words[count], from = string.sub(steps, from, stop - 1), stop + 1
+end
+
+local at = 1
+while at <= #words do
+  local step = words[at]
   if step == 'same' then
-    local key, field = prefix .. ARGV[at + 1], ARGV[at + 2]
+    local key, field = prefix .. words[at + 1], words[at + 2]
     local value
     if field == '' then value = redis.call('GET', key) else value = redis.call('HGET', key, field) end
-    if (value or '') ~= ARGV[at + 3] then return 0 end
+    if (value or '') ~= words[at + 3] then return 0 end
     at = at + 4
   elseif step == 'log' then
-    add_to_log(unpack(ARGV, at + 1, at + 6))
+    add_to_log(unpack(words, at + 1, at + 6))
     at = at + 7
   elseif step == 'post' then
-    post(unpack(ARGV, at + 1, at + 4))
+    post(unpack(words, at + 1, at + 4))
     at = at + 5
   elseif step == 'archive' then
-    archive(ARGV[at + 1], ARGV[at + 2])
+    archive(words[at + 1], words[at + 2])
     at = at + 3
   else -- the number of words in a plain command
-    write(unpack(ARGV, at + 1, at + step))
+    write(unpack(words, at + 1, at + step))
     at = at + step + 1
   end
 end

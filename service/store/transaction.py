@@ -175,7 +175,7 @@ class Transaction:
         if not (changed or self._steps or self._edited_realm):
             return
         lifetime = max(self.realm.expires - self.now, 1) if self.realm.expires else 0
-        args: list[Any] = [self.revision, lifetime]
+        args: list[Any] = []
         for address in self._documents:
             args += ("same", *address, self.stored[address])
         for address, after in changed:
@@ -184,7 +184,9 @@ class Transaction:
         if self._edited_realm:
             self.write("SET", "realm", encode(self._edited_realm))
             self.write("SET", "rev", new_revision())
-        if not _COMMIT(self.client, [self.prefix + "rev"], args + self._steps):
+        words = [w if type(w) is bytes else str(w).encode() for w in args + self._steps]
+        steps = b"\xff".join(words) + b"\xff"
+        if not _COMMIT(self.client, [self.prefix + "rev"], [self.revision, lifetime, steps]):
             raise Conflict
 
     def _storing(self, address: Address, after: bytes) -> tuple[Any, ...]:
