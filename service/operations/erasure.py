@@ -4,8 +4,8 @@ It takes many commits. The avatar is shut out first and deleted last, so one tha
 can simply be asked for again.
 """
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from service.store import directory, layout, log, roster
 from service.store import erase as records
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
+from service.text import is_key
 
 _BATCH = 100
 _FIGHTS = (layout.FIGHTS, layout.ARCHIVE)
@@ -37,8 +38,10 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
 
     tx = referee.open(realm)
     redaction = _study(tx, avatar)
-    key = [avatar.key]
-    entries = _holding(tx, layout.ENTRIES, [*redaction.sure_names, *redaction.fights])
+    key = avatar.key
+    entries = [
+        number for number, raw in roster.documents(tx, layout.ENTRIES) if redaction.concerns(raw)
+    ]
     # First, so that no undo can bring any of it back meanwhile.
     _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
     _rewrite_boxes(run, tx, redaction)
@@ -72,29 +75,28 @@ def _delete_characters(action: Action, key: str) -> None:
         action.tx.put(layout.characters(system), key, None)
 
 
-def _holding(tx: Transaction, collection: str, words: Iterable[str]) -> list[str]:
-    """The fields whose documents hold any of these words."""
-    pattern = re.compile(b"|".join(re.escape(word.encode()) for word in words))
-    found = (field for field, raw in roster.documents(tx, collection) if pattern.search(raw))
-    return list(dict.fromkeys(found))
+def _holding(tx: Transaction, collection: str, key: str) -> list[str]:
+    """The fields whose documents hold this key."""
+    return [field for field, raw in roster.documents(tx, collection) if key.encode() in raw]
 
 
 def _study(tx: Transaction, avatar: Avatar) -> Redaction:
     redaction, key = Redaction(avatar), avatar.key.encode()
-    for collection in _FIGHTS:
-        for _, raw in roster.documents(tx, collection):
-            if key in raw:
-                redaction.learn_fight(msgspec.json.decode(raw))
+    # Everyone with a part in a fight got its mail, even if they never became a fighter.
+    took_part: dict[str | None, set[str]] = defaultdict(set)
     for _, raw in roster.documents(tx, layout.ENTRIES):
+        entry = log.parse_entry(raw)
+        people = set(filter(is_key, log.subjects_of(entry)))
+        took_part[entry.fight] |= people
         if key in raw:
-            entry = log.parse_entry(raw)
-            redaction.learn_entry(entry, log.subjects_of(entry))
+            redaction.learn_entry(entry, people)
+    for collection in _FIGHTS:
+        for fight_id, raw in roster.documents(tx, collection):
+            if key in raw or fight_id in redaction.fights:
+                redaction.learn_fight(msgspec.json.decode(raw))
+    redaction.others.update(*(took_part[fight_id] for fight_id in redaction.fights))
     redaction.finish_learning(directory.avatars(tx, list(redaction.others - {avatar.key})))
     return redaction
-
-
-def _batches(items: Sequence[str]) -> list[Sequence[str]]:
-    return [items[at : at + _BATCH] for at in range(0, len(items), _BATCH)]
 
 
 def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[bytes], bytes]) -> int:
@@ -102,7 +104,7 @@ def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[byt
         action.tx.prefetch(collection, batch)
         return sum(records.rewrite(action.tx, collection, field, change) for field in batch)
 
-    return sum(run(partial(work, batch=batch)) for batch in _batches(fields))
+    return sum(run(partial(work, batch=batch)) for batch in roster.batches(fields, _BATCH))
 
 
 def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
@@ -115,7 +117,7 @@ def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
         for box in batch:
             records.rewrite_box(action.tx, box, redaction.mail)
 
-    for batch in _batches(boxes):
+    for batch in roster.batches(boxes, _BATCH):
         run(partial(work, batch=batch))
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from engine.state import Avatar, Event
 from service.entry import Entry
+from service.store import log
 from service.store.codec import decode, encode
 from service.text import is_key
 
@@ -50,24 +51,28 @@ class Redaction:
                 }
         self.others.update(filter(None, [fight["judge"]]))
 
-    def learn_entry(self, entry: Entry, subjects: Iterable[str]) -> None:
+    def learn_entry(self, entry: Entry, people: set[str]) -> None:
         # Staff who only stepped in are not named in the rest of that fight.
         if entry.fight and not (entry.staff and entry.avatar == self.key):
             self.fights.add(entry.fight)
         self._own_words.update(e.text for e in entry.events if _is_alone(self.key, entry, e))
-        self.others.update(who for who in subjects if is_key(who) and who != self.key)
+        self.others |= people
 
     def finish_learning(self, others: Iterable[Avatar]) -> None:
         usernames = self._usernames - {""}
         legacy_names = {name.replace(".", " ").title() for name in usernames if "." in name}
         # A bare username such as "red" is also a word, so only records about them lose it.
-        self.sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
+        sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
         paired = {f"{name} ({username})" for name in self._names for username in usernames}
-        self._mine = self.sure_names | self._names | usernames | paired
+        self._mine = sure_names | self._names | usernames | paired
         theirs = self._others_names | {name for a in others for name in (a.shown, a.username)}
         # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
         self._all_names = _pattern(self._mine | theirs)
-        self._sure_names = _pattern(self.sure_names)
+        self._sure_names = _pattern(sure_names)
+
+    def concerns(self, stored_entry: bytes) -> bool:
+        fight = log.parse_entry(stored_entry).fight
+        return fight in self.fights or bool(self._sure_names.search(stored_entry.decode()))
 
     def text(self, text: str) -> str:
         """For text that may well be about them."""

@@ -1,5 +1,6 @@
 """Resetting everyone in a region or a system."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from service.operations.lookup import find_region, find_system
 from service.referee import Referee
 from service.store import layout
 from service.store.codec import encode
+from service.store.roster import batches
 from service.store.transaction import Transaction
 from service.systems.base import AnySystem
 
@@ -29,8 +31,8 @@ def reset_many(
     title = find_system(system).title if system else ""
     matched = list(roster.members(tx, roster.Filter(region=region, system=system)))
     due = [member for member in matched if _needs_reset(tx, *member)]
-    for at in range(0, len(due), _BATCH):
-        referee.run(realm, partial(_reset_batch, members=due[at : at + _BATCH]), staff)
+    for batch in batches(due, _BATCH):
+        referee.run(realm, partial(_reset_batch, members=batch), staff)
 
     whom = " ".join(filter(None, ["every", title, "character", region and f"in {region}"]))
 
@@ -55,7 +57,7 @@ def _needs_reset(tx: Transaction, avatar: Avatar, system: AnySystem) -> bool:
     return encode(character) != before or scratch.has_changes()
 
 
-def _reset_batch(action: Action, members: list[Member]) -> None:
+def _reset_batch(action: Action, members: Sequence[Member]) -> None:
     action.quiet = True
     keys = [avatar.key for avatar, _ in members]
     action.tx.prefetch(layout.AVATARS, keys)

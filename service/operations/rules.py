@@ -104,7 +104,7 @@ def _leaves(patch: dict[str, Any], path: Path) -> Iterator[tuple[Path, Any]]:
     if len(path) > _MAX_DEPTH:
         raise Refusal("bad_value", "No setting lies that deep.")
     for name, value in patch.items():
-        here = (*path, *name.strip().split("."))
+        here = (*path, *clean(name).split("."))
         if isinstance(value, str):
             value = _from_text(value.strip())
         if isinstance(value, dict) and value:

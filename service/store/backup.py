@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from redis import RedisError
 
@@ -14,10 +14,9 @@ from service.entry import Entry
 from service.realm import Realm
 from service.store import directory, layout, log
 from service.store.codec import decode, encode
+from service.store.roster import batches
 from service.store.scripts import Script
 from service.store.transaction import Conflict, Transaction, new_revision
-
-T = TypeVar("T")
 
 _SNAPSHOT = Script("snapshot")
 _STAGE = Script("stage")
@@ -62,7 +61,7 @@ def read(tx: Transaction, systems: Iterable[str]) -> Contents:
 
 
 def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[int, bytes]]:
-    for numbers in batches(range(first, last + 1)):
+    for numbers in batches(range(first, last + 1), _BATCH):
         stored = tx.client.hmget(tx.prefix + layout.ENTRIES, list(numbers))
         for number, raw in zip(numbers, stored, strict=True):
             if raw:
@@ -79,17 +78,13 @@ def _forget_later_undos(tx: Transaction, entries: dict[int, bytes], last: int) -
             entries[found.number] = encode(found.entry)
 
 
-def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[at : at + _BATCH] for at in range(0, len(items), _BATCH))
-
-
 def replace(tx: Transaction, contents: Contents, over_characters: bool) -> None:
     """All or nothing. Raises Conflict, with nothing changed, if the realm is not as `tx` saw it."""
     keys = _keys(contents)
     staged = f"staged:{secrets.token_hex(6)}:"
     try:
         for name, (command, rows) in keys.items():
-            for batch in batches(rows):
+            for batch in batches(rows, _BATCH):
                 words = [word for row in batch for word in row]
                 _STAGE(tx.client, [tx.prefix + staged + name], [_STAGED_SECONDS, command, *words])
         args: list[Any] = [tx.revision, new_revision(), encode(contents.realm), staged]
@@ -132,5 +127,5 @@ def _log(contents: Contents) -> dict[str, dict[Any, Any]]:
 
 
 def drop_mailboxes(tx: Transaction, boxes: Sequence[str]) -> None:
-    for batch in batches(boxes):
+    for batch in batches(boxes, _BATCH):
         tx.client.unlink(*(tx.prefix + box for box in batch))

@@ -1,13 +1,20 @@
 """Walking through a realm's avatars and documents a batch at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from engine.state import Avatar
 from service.store import layout
 from service.store.codec import decode
 from service.store.transaction import Transaction
 
+T = TypeVar("T")
+
 _BATCH = 250
+
+
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    return (items[at : at + size] for at in range(0, len(items), size))
 
 
 def avatar_batches(tx: Transaction, start: str = "") -> Iterator[list[Avatar]]:

@@ -1,6 +1,7 @@
 """Scenes that the staff tests start from."""
 
 import json
+import re
 import uuid
 
 from tests.support.hud import signed
@@ -52,6 +53,32 @@ def forfeited(service):
     return bob, susan
 
 
+# By system, what Greta (a GM), Bob, Susan and Carl say to get a fight going.
+OPENINGS = {
+    "rptools": ["bob challenge susan, carl", "susan accept", "carl accept"],
+    "rpcss": ["bob attack susan", "carl attack bob"],
+    "vos": [
+        *("greta scene open The Docks", "bob join greta", "susan join greta", "carl join greta"),
+        *("greta npc 2 thug", "greta begin"),
+    ],
+    "march": [
+        *("greta mission open The Bridge", "bob join greta", "susan join greta", "carl join greta"),
+        *("greta spawn 20 infantry", "greta grant susan light tank", "greta begin"),
+    ],
+}
+
+
+def open_scene(service, system):
+    """Four players by first name, in a fight of this system."""
+    names = ["Greta Master", "Bob Smith", "Susan Resident", "Carl Jones"]
+    players = {name.split()[0].lower(): service.player(name, system) for name in names}
+    service.ok("PUT", "/gms/greta.master")
+    for line in OPENINGS[system]:
+        name, _, command = line.partition(" ")
+        players[name].do(command)
+    return players
+
+
 def refusal(reply):
     return reply.status, reply.error["code"]
 
@@ -96,3 +123,13 @@ def everything_stored(redis):
         key.decode(): b"\n".join(readers[redis.type(key)](key)).decode()
         for key in redis.scan_iter()
     }
+
+
+def traces(service, pattern):
+    """Where the store still matches, apart from what expires within ten minutes."""
+    return [
+        name
+        for name, content in everything_stored(service.redis).items()
+        if re.search(pattern, f"{name} {content}", re.IGNORECASE)
+        and not 0 < service.redis.ttl(name) <= 600
+    ]

@@ -7,22 +7,12 @@ from tests.staff.helpers import (
     Announcer,
     ambush_to_defeat,
     backup_of,
-    everything_stored,
     refusal,
     restore,
     staff_member,
     strike,
+    traces,
 )
-
-
-def traces(service, pattern):
-    """Where the store still matches, apart from what expires within ten minutes."""
-    return [
-        name
-        for name, content in everything_stored(service.redis).items()
-        if re.search(pattern, f"{name} {content}", re.IGNORECASE)
-        and not 0 < service.redis.ttl(name) <= 600
-    ]
 
 
 def test_no_key_or_name_is_left_and_others_keep_their_history(stored):

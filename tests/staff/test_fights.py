@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.staff.helpers import MISS, Announcer, ambush_to_defeat, backup_of, duel, refusal, strike
+from tests.staff.helpers import (
+    MISS,
+    Announcer,
+    ambush_to_defeat,
+    backup_of,
+    duel,
+    open_scene,
+    refusal,
+    strike,
+)
 
 
 def test_fights_under_way_are_listed_and_shown(stored):
@@ -164,3 +173,24 @@ def test_an_ambush_can_be_undone_after_its_victim_has_clicked(service):
     susan.do("menu")
     service.ok("POST", "/undo", "who=susan")
     assert service.sheet(susan) == before
+
+
+@pytest.mark.parametrize("face", [1, 20])
+def test_undo_gives_back_ammunition_and_kills(service, face):
+    bob = open_scene(service, "march")["bob"]
+
+    def units():
+        return service.ok("GET", "/fights/bob.smith")["state"]["units"]
+
+    before = units()
+    service.dice.load(face, 1)
+    bob.do("attack infantry")
+    [shot] = [event for event in service.events("attack") if event["actor"] == bob.key]
+    assert (
+        0
+        < shot["ammo_spent"]
+        == before[bob.key]["ammo"]["rounds"] - units()[bob.key]["ammo"]["rounds"]
+    )
+    service.ok("POST", "/undo", "who=bob.smith")
+    assert units() == before
+    bob.do("attack infantry")

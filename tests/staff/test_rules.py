@@ -85,28 +85,62 @@ def test_other_workers_follow_at_once_but_a_fight_keeps_its_rules(stored):
     assert [event["rolls"][0]["sides"] for event in stored.events("attack")] == [6, 20]
 
 
-def other_values(value):
-    """Values near this one, of which the rules should allow at least one."""
-    if isinstance(value, bool):
-        return [not value]
-    if isinstance(value, int):
-        return [value + 1, value - 1]
-    if isinstance(value, str):
-        return [f"{value}s"]
-    if isinstance(value, dict):
-        return [value | {name: new} for name in value for new in other_values(value[name])]
-    return [*([*value[:-1], new] for new in other_values(value[-1])), value[:-1]]
+# The house rules of each system, each with a value that is not its default.
+HOUSE_RULES = {
+    "common": {
+        "challenge_seconds": 60,
+        "skip_seconds": 600,
+        "idle_seconds": 3600,
+        "pause_seconds": 86400,
+        "afk_seconds": 600,
+        **{
+            f"announce.{kind}": False
+            for kind in ("start", "end", "defeat", "death", "wound", "post", "reset")
+        },
+    },
+    "rptools": {"staff_set_levels": True, "rest_seconds": 600},
+    "rpcss": {"offer_seconds": 60, "seconds_per_hp": 3600, "recovery_waits_for_treatment": True},
+    "vos": {
+        "stagger.chance": 25,
+        "sheets.each": 60,
+        "sheets.total": 400,
+        "min_strikes": 1,
+        "chain_from_base": True,
+        "hits": 0,
+    },
+    "march": {
+        "recruit_missions": 2,
+        "weapons.light gun.needs.heavy": 19,
+        "damage.bullet holes": [{"from_face": 2, "least": 2, "most": 2}],
+        "units.fortress.hp": 8,
+        "units.bomber.hp": 6,
+        "units.bomber.ammo.bombs.most": 3,
+        "units.artillery.untrained_needs": 19,
+        "units.light tank.ammo.shells.most": 40,
+        "kits.rifleman.ammo.rounds.each": 10,
+        "parts.tank": ["its turret"],
+    },
+}
+
+
+@pytest.mark.parametrize("section", HOUSE_RULES)
+def test_house_rules_are_changed_and_put_back(service, section):
+    def values():
+        settings = service.ok("GET", f"/rules/{section}/settings")["settings"]
+        return {setting["name"]: setting["value"] for setting in settings}
+
+    defaults, wanted = values(), HOUSE_RULES[section]
+    assert all(defaults[name] != value for name, value in wanted.items())
+    service.ok("PATCH", f"/rules/{section}", wanted)
+    assert values() == defaults | wanted
+    service.ok("PATCH", f"/rules/{section}", dict.fromkeys(wanted))
+    assert values() == defaults
 
 
 @pytest.mark.parametrize("section", sections())
-def test_every_setting_can_be_changed_and_put_back(service, section):
-    path = f"/rules/{section}"
-    settings = service.ok("GET", f"{path}/settings")["settings"]
-    assert settings
-    for setting in settings:
-        name = setting["name"]
-        assert setting["value"] == setting["default"]
-        replies = (service.admin("PATCH", path, {name: v}) for v in other_values(setting["value"]))
-        accepted = next((reply for reply in replies if reply.status == 200), None)
-        assert accepted and accepted.json["changes"], name
-        assert service.ok("DELETE", f"{path}?setting={name}")["changes"] == {}
+def test_every_setting_is_taken_back_as_it_is_shown(service, section):
+    shown = service.ok("GET", f"/rules/{section}")
+    settings = service.ok("GET", f"/rules/{section}/settings")["settings"]
+    by_name = {setting["name"]: setting["value"] for setting in settings}
+    for body in (shown["rules"], by_name):
+        assert service.ok("PATCH", f"/rules/{section}", body) == shown

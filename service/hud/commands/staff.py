@@ -10,7 +10,7 @@ from engine.refusal import Refusal
 from engine.state import Fight
 from service.entry import read_receipt
 from service.hud.command import Commands, split_verb
-from service.hud.commands.staff_orders import Order, confirm, propose
+from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.operations import fights, preview, undo
@@ -167,8 +167,11 @@ def list_fights(context: AnyContext, rest: str) -> None:
 def skip(context: AnyContext, rest: str) -> None:
     if fight := _fight(context, rest, "skip"):
         slow = fight.fighter(fight.turn)
-        question = f"Skip the turn of {slow.name if slow else 'nobody'}?"
-        propose(context, Order("skip", question, fight.turn or "", fight.id))
+        question = f"Skip {slow.name}'s turn?" if slow else "Move the fight on?"
+        propose(
+            context,
+            Order("skip", question, fight=fight.id, text=moment_of(context.action, fight.id)),
+        )
 
 
 @_orders.add("remove WHO", "take someone out of their fight, unharmed", button="Remove")

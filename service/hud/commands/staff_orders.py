@@ -15,6 +15,8 @@ from service.action import Action
 from service.hud.context import CODE_SECONDS, AnyContext
 from service.operations import announcements, bans, characters, fights, undo
 from service.operations.lookup import find_avatar
+from service.store import layout
+from service.store.transaction import fingerprint
 from service.systems.base import AnySystem
 from service.validation import describe
 
@@ -31,7 +33,7 @@ class Order(Struct):
     question: str
     who: str = ""
     fight: str = ""
-    # A field, a region or a receipt; and a value, an announcement or a reason.
+    # A field, a region or a receipt; and a value, an announcement, a reason or a `moment_of`.
     name: str = ""
     text: str = ""
 
@@ -61,12 +63,17 @@ def confirm(context: AnyContext, code: str) -> None:
         context.table = action.table_of(context.system, context.me)
 
 
+def moment_of(action: Action, fight_id: str) -> str:
+    """Changes whenever anyone acts in a fight, so that a late skip cannot hit the wrong turn."""
+    return str(fingerprint(action.tx.raw(layout.FIGHTS, fight_id)))
+
+
 def _carry_out(action: Action, system: AnySystem, order: Order) -> str:
     """Returns what to tell the staff member, where the log entry's own line will not."""
     match order.verb:
         case "skip":
-            if fights.show(action.tx, order.fight)["turn"] != (order.who or None):
-                raise Refusal("turn_moved", "That turn is over already, so nothing was skipped.")
+            if moment_of(action, order.fight) != order.text:
+                raise Refusal("turn_moved", "The fight has moved on, so nothing was skipped.")
             fights.skip(action, order.fight)
         case "remove":
             fights.remove(action, order.fight, order.who)
