@@ -10,6 +10,9 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 COMPILE = uv pip compile --quiet --upgrade --universal --python-version 3.11 \
 	--fork-strategy fewest --no-header --no-annotate
 
+# The tests start Python dozens of times, and without its cache each start compiles everything.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint bench pins
 
 run: .venv/ready
