@@ -104,8 +104,9 @@ def require_turn(piece: Piece) -> None:
     if piece.unit.condition == "down":
         raise Refusal("down", "You are down and can only defend. Wait for a medic or a comrade.")
     if fight.phase == "gathering":
-        if len(fielded(table)) != 1:
-            raise Refusal("not_started", "The mission has not begun. The GM starts it with: begin")
+        rivals_expected = mission.named and len(factions_of(table)) > 1
+        if rivals_expected or len(fielded(table)) != 1:
+            raise _not_begun()
     elif piece.side not in (mission.acting, ENEMY):
         raise Refusal("not_your_turn", f"It is the phase of {mission.acting}. Wait for yours.")
     if not shots_left(piece):
@@ -129,9 +130,20 @@ def _forget_last_turn(piece: Piece) -> None:
     piece.unit.moving = piece.unit.low = piece.unit.stalled = False
 
 
-def pass_turn(table: MarchTable, key: str, npc: str | None = None) -> None:
+def _not_begun() -> Refusal:
+    return Refusal("not_started", "The mission has not begun. The GM starts it with: begin")
+
+
+def require_can_pass(table: MarchTable, key: str, npc: str | None = None) -> Piece:
     piece = actor_for(table, key, npc)
+    if table.require_fight().phase == "gathering":
+        raise _not_begun()
     require_turn(piece)
+    return piece
+
+
+def pass_turn(table: MarchTable, key: str, npc: str | None = None) -> None:
+    piece = require_can_pass(table, key, npc)
     take_turn(piece)
     table.emit("pass", piece.who)
     move_on(table)
@@ -139,7 +151,7 @@ def pass_turn(table: MarchTable, key: str, npc: str | None = None) -> None:
 
 def require_can_end_phase(table: MarchTable, key: str) -> None:
     if require_gm(table, key).phase != "active":
-        raise Refusal("not_started", "The mission has not begun. Start it with: begin")
+        raise _not_begun()
 
 
 def end_phase(table: MarchTable, key: str | None) -> None:

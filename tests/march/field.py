@@ -40,7 +40,7 @@ class Field(Arena):
             self.dice.setting_up = False
 
     def join(self, key, side):
-        return self.set_up(key, lambda table, key: missions.join(table, key, self.fight, side))
+        return self.set_up(key, lambda table, key: missions.join(table, key, self.mission, side))
 
     def begin(self):
         """The Allies win the initiative."""
@@ -48,11 +48,11 @@ class Field(Arena):
         return self
 
     @property
-    def fight(self):
+    def mission(self):
         return self.fight_of("gm")
 
     def unit(self, who):
-        return self.fight.state.units[who]
+        return self.mission.state.units[who]
 
     def hp(self, who):
         return self.sheet(who).hp if who in self.characters else self.unit(who).hp
@@ -65,7 +65,7 @@ class Field(Arena):
         row = self.rules.units[kind]
         if row.mobile:
             return first(self.set_up("gm", vehicles.lend, key, kind), "board").target
-        gun = self.spawn(kind, side=self.fight.fighter(key).side)
+        gun = self.spawn(kind, side=self.mission.fighter(key).side)
         self.play(key, vehicles.board, gun)
         if trained and row.training:
             self.play("gm", vehicles.train, key, row.training)

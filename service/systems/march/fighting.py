@@ -155,7 +155,7 @@ _add_deed("capture", "take an opponent who is down prisoner", "Capture")
     "end your turn without firing",
     aliases=("done", "wait"),
     button="Pass",
-    when=lambda context: options.may_act(own_piece(context)),
+    when=passes(phases.require_can_pass),
 )
 def pass_turn(context: MarchContext, rest: str, npc: str | None = None) -> None:
     phases.pass_turn(context.table, context.me, npc)

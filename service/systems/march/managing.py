@@ -144,7 +144,12 @@ def _give_vehicle(context: MarchContext, rest: str, verb: str) -> None:
     soldier = vehicles.require_veteran(table, who)
     if not rest:
         names = [*kinds, *(["none"] if verb == "grant" and table.sheet(who).vehicle else [])]
-        options.offer(context, f"{verb.capitalize()} {soldier.name} what?", f"{verb} {who}", names)
+        options.offer(
+            context, f"{verb.capitalize()} {soldier.name} what?", f"{verb} {who}", names, other=True
+        )
+        return
+    if rest == "?":
+        context.ask(f"{verb} {who}", "Which vehicle, and its name? As in: jeep called Betty")
         return
     rest, name = npcs.named(rest)
     if verb == "grant" and rest.casefold().endswith("training"):

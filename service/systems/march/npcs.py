@@ -56,7 +56,7 @@ def npc(context: MarchContext, rest: str) -> None:
         "Attack how…": ("aim", options.ways_to_fire(piece)),
         "Capture": ("capture", options.patients(piece, "capture")),
         "Carry out": ("carry", options.patients(piece, "carry")),
-        "Pass": ("pass", [who]),
+        "Pass": ("pass", [who] * (piece.table.require_fight().phase == "active")),
     }
     buttons = [
         Button(label, f"npc {who} {verb}") for label, (verb, legal) in moves.items() if legal

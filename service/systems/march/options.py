@@ -29,13 +29,15 @@ def own_piece(context: MarchContext) -> Piece | None:
         return None
 
 
-def may_act(piece: Piece | None) -> bool:
-    return piece is not None and allowed(partial(phases.require_turn, piece))
+def _may_act(npc: Piece) -> bool:
+    """Before the start, all that an NPC can do is open fire."""
+    begun = npc.table.require_fight().phase == "active"
+    return allowed(partial(phases.require_turn, npc)) and (begun or bool(targets(npc)))
 
 
 def ready_npcs(context: MarchContext) -> list[Piece]:
     pieces = in_play(context.table) if is_gm(context) else []
-    return [piece for piece in pieces if piece.run_by_gm and piece.kind.weapons and may_act(piece)]
+    return [piece for piece in pieces if piece.run_by_gm and piece.kind.weapons and _may_act(piece)]
 
 
 def opponents(piece: Piece) -> list[str]:
@@ -89,7 +91,9 @@ def pick(
     context.pick(question, command, ids, source)
 
 
-def offer(context: MarchContext, question: str, command: str, names: Iterable[str]) -> None:
-    """A button for each name, which completes `command`."""
+def offer(
+    context: MarchContext, question: str, command: str, names: Iterable[str], other: bool = False
+) -> None:
+    """A button for each name, which completes `command`. `other` adds one that sends `?`."""
     buttons = [Button(name[:1].upper() + name[1:], f"{command} {name}") for name in names]
-    context.show(question, buttons, command)
+    context.show(question, buttons + [Button("Type it…", f"{command} ?")] * other, command)

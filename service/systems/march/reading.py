@@ -17,6 +17,7 @@ MarchContext = Context[MarchSheet, MarchRules, Mission]
 Names = Mapping[str, Iterable[str]]
 
 _LONGEST_NAME = 6
+_MAX_KEPT_BYTES = 700
 _FILLER = re.compile(r"(?:an?|the|at|on|to|for|as|in)\s+(?=\S)", re.IGNORECASE)
 
 
@@ -77,6 +78,8 @@ def label(text: str, what: str, limit: int = MAX_LABEL) -> str:
         text = text[1:-1].strip()
     if len(text) > limit:
         raise Refusal("text_too_long", f"{what} is at most {limit} characters. Shorten it.")
+    if len(text.encode()) > _MAX_KEPT_BYTES:
+        raise Refusal("text_too_long", f"{what} that long will not fit in chat. Shorten it.")
     return text
 
 

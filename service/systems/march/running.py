@@ -171,11 +171,14 @@ def weather(context: MarchContext, rest: str) -> None:
         rest = after
     elif not _SIGNED.fullmatch(first):
         side, rest = reading.faction_first(context, rest, enemy=True)
-    words = rest.split()
+    words, command = rest.split(), f"weather {side or 'everyone'}"
     if not words:
         most = min(table.rules.max_weather, 5)
         steps = [f"{step:+d}" if step else "0" for step in range(-most, most + 1)]
-        options.offer(context, "Added to their rolls:", f"weather {side or 'everyone'}", steps)
+        options.offer(context, "Added to their rolls:", command, steps, other=True)
+        return
+    if words == ["?"]:
+        context.ask(command, "A number, and what the weather is. For example: -2 thick fog")
         return
     number = next((word for word in words if _SIGNED.fullmatch(word)), None)
     if number is None or (side is None and words[0] != number):
