@@ -14,10 +14,16 @@ ANSWERS |= {"set": "1", "factions": "Allies, Axis, Partisans", "spawn": "3", "mi
 AVOIDED = ("closing", "lock", "yield")
 
 
+class EndlessDice(RandomDice):
+    """Stands in for loaded faces that never run out."""
+
+    faces = True
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_no_button_that_is_offered_is_refused(service, seed):
-    choice, dice = random.Random(seed).choice, RandomDice(seed)
-    service.referee.make_dice = lambda *source: dice
+    choice = random.Random(seed).choice
+    service.dice.scripted = EndlessDice(seed)
     players = cast(service, listed=seed > 0, names=("Gina M", "Bob S", "Hans W", "Amy L"))
     gm, bob, hans, amy = players
     gm.do("mission open Walk")
