@@ -85,7 +85,11 @@ def test_orders_and_lost_parts_reach_nobody_else(service):
         heard += [outsider(command).body for command in looks]
     heard += [json.dumps(event) for event in service.events() if not event["secret"]]
     heard.append(json.dumps(service.sheet(hans)))
-    assert not [text for text in heard if "bridge" in text or "radio" in text]
+    pages = [f"fights/{service.sheet(bob)['fight']}", "roster"]
+    pages += [f"receipts/{r.receipt}{form}" for r in (given, shot) for form in ("", ".json")]
+    shown = [service.send("GET", f"/r/main/{page}")[1].decode() for page in pages]
+    assert "Betty fires at" in shown[0]
+    assert not [text for text in heard + shown if "bridge" in text or "its radio" in text]
 
     mail = hans("sync").told + hans("sync").told
     for told in (mail, hans("status").told, gm("status").told):

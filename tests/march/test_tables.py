@@ -1,17 +1,17 @@
 """Every weapon against every target, the checks on a realm's changes, and the odds."""
 
 from fractions import Fraction
-from types import SimpleNamespace
 
 import msgspec
 import pytest
 
-from engine.march import combat, directing, phases
+from engine.march import combat, phases
 from engine.march.rules import MarchRules
 from engine.refusal import Refusal
 from engine.rules import with_changes
 from service.systems import SYSTEMS
 from tests.march.field import Field, duel, first
+from tests.march.scene import two_factions
 from tests.support.dice import RandomDice
 
 RULES = MarchRules()
@@ -160,10 +160,10 @@ def test_odds_match_seeded_play(carrier, row, column):
     assert harm / trials == pytest.approx(mean, rel=0.08)
 
 
-def test_the_odds_line_counts_the_weather():
-    field = duel().begin()
-    field.play("gm", directing.set_weather, ["Axis"], -1)
-    line = SYSTEMS["march"].odds_line(SimpleNamespace(table=field.table("bob"), me="bob"), "hans")
+def test_the_odds_line_counts_the_weather(service):
+    gm, bob, _ = two_factions(service)
+    gm.do("weather axis -1")
+    line = bob.do("odds hans").told
     # Each face from 2 to 20 beats that many of the 20 defence faces: 209 of 400.
     # Damage: 152 of those deal 1, 37 deal 2 and 20 deal 3, which is 286 in 400 shots.
     assert line.startswith("Your rifle against Hans: 52% to hit, 0.7")
