@@ -16,6 +16,9 @@ def require_free(table: AnyTable, key: str) -> None:
     fight = table.fight_of(key)
     if fight is None:
         return
+    if is_invited(fight, key):
+        challenger = fight.fighters[0].name
+        raise Refusal("busy", f"{challenger} has challenged you. First say: accept (or decline)")
     if fight.phase == "challenge" or request_of(fight, key):
         raise Refusal("busy", "You have a challenge or request open. To drop it, say: decline")
     raise Refusal("busy", "You are in a fight. Finish it first.")
@@ -65,8 +68,9 @@ def challenge(
         if key == challenger:
             raise Refusal("self_target", "You cannot challenge yourself. Pick someone else.")
         require_available(table, key)
-        if table.fight_of(key):
-            raise Refusal("target_busy", f"{name} is busy with another fight. Ask to join it.")
+        if theirs := table.fight_of(key):
+            advice = "Try again later." if theirs.phase == "challenge" else "Ask to join it."
+            raise Refusal("target_busy", f"{name} is busy with another fight. {advice}")
         if key not in near and table.avatar(key).region.casefold() != region.casefold():
             raise Refusal("other_region", f"{name} is not in this region. Meet them first.")
         table.ruleset.check_fit(table, key)
@@ -122,7 +126,7 @@ def is_invited(fight: Fight[Any], key: str) -> bool:
 
 def accept(table: AnyTable, key: str, who: str | None = None) -> None:
     """Say yes to the open challenge, or to `who`'s request to join (by default the oldest)."""
-    fight = _open_question(table)
+    fight = _open_question(table, key, who)
     invited = fight.fighter(key)
     if invited and invited.state == "invited":
         order.require_present(table, key)
@@ -130,7 +134,7 @@ def accept(table: AnyTable, key: str, who: str | None = None) -> None:
         table.emit("accept", key, fight.fighters[0].id)
         _start_if_answered(table)
         return
-    request = _request_to_answer(fight, key, who)
+    request = _request_to_answer(table, key, who)
     request.accepted += [fighter.id for fighter in fight.played_by(key)]
     table.emit("allow_join", key, request.fighter.id)
     order.review_requests(table)
@@ -138,11 +142,11 @@ def accept(table: AnyTable, key: str, who: str | None = None) -> None:
 
 def decline(table: AnyTable, key: str, who: str | None = None) -> None:
     """Say no to a challenge or a request to join, or take back one's own."""
-    fight = _open_question(table)
+    fight = _open_question(table, key, who)
     if fight.phase == "challenge" or request_of(fight, key):
         withdraw(table, key)
         return
-    request = _request_to_answer(fight, key, who)
+    request = _request_to_answer(table, key, who)
     request.declined += [fighter.id for fighter in fight.played_by(key)]
     table.emit("deny_join", key, request.fighter.id)
     order.review_requests(table)
@@ -158,27 +162,47 @@ def withdraw(table: AnyTable, key: str) -> None:
     else:
         table.emit("decline", key, fight.fighters[0].id)
         fight.fighters = [fighter for fighter in fight.fighters if fighter.id != key]
+        # A side goes by its first fighter's id, and whoever declines may yet ask for their own.
+        for fighter in fight.fighters[1:]:
+            fighter.side = fight.fighters[1].id
         order.release(table, key)
         _start_if_answered(table)
 
 
 def set_afk(table: AnyTable, key: str, away: bool) -> None:
+    if away and table.fight and is_invited(table.fight, key):
+        # In one step, or a stream of challenges could keep someone from ever going afk.
+        withdraw(table, key)
     if away:
         require_free(table, key)
     table.character(key).afk_until = table.now + table.common.afk_seconds if away else 0
     table.emit("afk", key, away=away, lasts=duration(table.common.afk_seconds))
 
 
-def _open_question(table: AnyTable) -> Fight[Any]:
-    if table.fight is None:
+def _open_question(table: AnyTable, key: str, who: str | None) -> Fight[Any]:
+    fight = table.fight
+    if fight is None:
         raise _nothing_to_answer()
-    return table.fight
+    if who and is_invited(fight, key) and not fight.fighter(who):
+        challenger = table.name(fight.fighters[0].id)
+        raise Refusal(
+            "nothing_to_answer",
+            f"It is {challenger} who challenges you. To answer, say: accept (or decline)",
+        )
+    return fight
 
 
-def _request_to_answer(fight: Fight[Any], key: str, who: str | None) -> JoinRequest:
+def _request_to_answer(table: AnyTable, key: str, who: str | None) -> JoinRequest:
+    fight = table.require_fight()
     for request in requests_for(fight, key):
         if who in (None, request.fighter.id):
             return request
+    for motion, agreed in fight.votes.items():
+        if who is None and key not in agreed and fight.played_by(key):
+            raise Refusal(
+                "nothing_to_answer",
+                f"You are asked to {motion}. To refuse, do nothing. To agree, say: {motion}",
+            )
     raise _nothing_to_answer()
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from engine.phrases import duration, listing
 from engine.refusal import Refusal
 from engine.state import Exit, Fight, Fighter, JoinRequest
 from engine.table import AnyTable
@@ -33,10 +34,14 @@ def sides(fight: Fight[Any]) -> list[list[str]]:
     return list(by_side.values())
 
 
+def is_present(table: AnyTable, key: str) -> bool:
+    return table.avatar(key).region.casefold() == table.require_fight().region.casefold()
+
+
 def require_present(table: AnyTable, key: str) -> Fight[Any]:
     """The fight, provided that this avatar is in its region."""
     fight = table.require_fight()
-    if table.avatar(key).region.casefold() != fight.region.casefold():
+    if not is_present(table, key):
         raise Refusal("other_region", f"This fight is in {fight.region}. Go there first.")
     return fight
 
@@ -44,7 +49,8 @@ def require_present(table: AnyTable, key: str) -> Fight[Any]:
 def require_started(table: AnyTable) -> Fight[Any]:
     fight = table.require_fight()
     if fight.phase == "challenge":
-        raise Refusal("not_started", "The fight starts when everyone challenged has answered.")
+        waiting = listing(table.name(f.id) for f in fight.fighters if f.state == "invited")
+        raise Refusal("not_started", f"The fight has not begun. It waits for {waiting} to accept.")
     if fight.phase == "gathering":
         raise Refusal("not_started", f"Wait for {table.name(fight.judge)} to begin the scene.")
     return fight
@@ -71,7 +77,12 @@ def require_turn(table: AnyTable, key: str) -> Fighter:
     require_present(table, key)
     fighter = fight.fighter(fight.turn)
     if fighter is None or fight.player_of(fighter) != key:
-        raise Refusal("not_your_turn", f"It is {table.name(fight.turn)}'s turn. Wait for yours.")
+        advice = "Wait for yours."
+        if any(request.fighter.id == key for request in fight.requests):
+            advice = "You are not in yet: wait for a yes from each side."
+        elif fighter and table.now >= fight.turn_started + table.common.skip_seconds:
+            advice = "Their time is up, so wait or say: skip"
+        raise Refusal("not_your_turn", f"It is {table.name(fight.turn)}'s turn. {advice}")
     return fighter
 
 
@@ -95,10 +106,22 @@ def require_target(table: AnyTable, attacker: Fighter, target_id: str) -> Fighte
     if target.side == attacker.side:
         raise Refusal("ally", f"{name} is on your side. Pick an opponent.")
     if target.away_since is not None:
-        raise Refusal(
-            "target_away", f"{name} is away and cannot be hit. Wait: they come back or forfeit."
-        )
+        raise away_refusal(table, target)
     return target
+
+
+def time_to_return(table: AnyTable, fighter: Fighter) -> str:
+    """How long a skipped fighter has left before they forfeit."""
+    return duration((fighter.away_since or table.now) + table.common.away_seconds - table.now)
+
+
+def away_refusal(table: AnyTable, away: Fighter) -> Refusal:
+    # Nothing happens until somebody asks, so the one who waits must know when to.
+    return Refusal(
+        "target_away",
+        f"{table.name(away.id)} is away and cannot be hit. Unless they come back, they forfeit "
+        f"in {time_to_return(table, away)}: click the dice then.",
+    )
 
 
 def end_turn(table: AnyTable) -> None:

@@ -24,7 +24,7 @@ def click(table: AnyTable, key: str) -> None:
         if fighter.away_since is None or fight.player_of(fighter) != key:
             continue
         # Clicking from another region would keep a forfeit off without facing the fight.
-        if table.avatar(key).region.casefold() != fight.region.casefold():
+        if not order.is_present(table, key):
             return
         on_turn = fight.fighter(fight.turn)
         if on_turn and not order.targets(fight, on_turn):
@@ -58,8 +58,9 @@ def require_can_skip(table: AnyTable, key: str) -> Fighter:
 def skip(table: AnyTable, key: str) -> None:
     slow = require_can_skip(table, key)
     slow.skips += 1
-    table.emit("skip", key, slow.id)
-    if slow.skips >= table.common.skips_to_forfeit:
+    forfeits = slow.skips >= table.common.skips_to_forfeit
+    table.emit("skip", key, slow.id, forfeits=forfeits, lasts=duration(table.common.away_seconds))
+    if forfeits:
         order.take_out(table, slow, "forfeited", key)
         return
     slow.away_since = table.now
@@ -120,6 +121,8 @@ def vote(table: AnyTable, key: str, motion: Motion) -> None:
     agreed = fight.votes.setdefault(motion, [])
     if key in agreed:
         raise Refusal("already_agreed", f"You have said {motion} already. Wait for the others.")
+    if motion == "resume" and not agreed:
+        fight.resume_asked = table.now
     agreed.append(key)
     if waiting := yet_to_agree(fight, motion):
         table.emit("propose", key, motion=motion, waiting=waiting)
@@ -164,6 +167,10 @@ def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lap
     if fight.phase == "paused":
         # Ending it instead would let whoever is losing escape by never agreeing to resume.
         due.append((fight.paused_at + common.pause_seconds, _resume))
+        if "resume" in fight.votes:
+            # Else it could be taken up days later, to skip the one who asked while they sleep.
+            asked = max(fight.resume_asked, fight.paused_at)
+            due.append((asked + common.skip_seconds, _drop_resume))
     elif takes_turns:
         due += [
             (fighter.away_since + common.away_seconds, partial(_forfeit, fighter=fighter))
@@ -178,6 +185,11 @@ def _forfeit(table: AnyTable, fighter: Fighter) -> None:
     order.take_out(table, fighter, "forfeited")
 
 
+def _drop_resume(table: AnyTable) -> None:
+    del table.require_fight().votes["resume"]
+    table.emit("still_paused")
+
+
 def _end_idle(table: AnyTable) -> None:
     order.finish(table, "idle")
 
@@ -189,3 +201,6 @@ def catch_up(table: AnyTable) -> None:
         table.now = lapse[0]
         lapse[1](table)
     table.now = now
+    if table.turn_began:
+        # Its player hears of this turn only now, so their time to post starts now.
+        fight.turn_started = now

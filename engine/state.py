@@ -95,6 +95,7 @@ class Fight(Document, Generic[StateT]):
     turn_started: int = 0
     round: int = 0
     paused_at: int = 0
+    resume_asked: int = 0
     requests: list[JoinRequest] = []
     votes: dict[Motion, list[str]] = {}
     title: str = ""

@@ -107,7 +107,9 @@ class Table(Generic[SheetT, RulesT, StateT]):
         if who is None:
             return "Staff"
         fighters = self.fight.fighters if self.fight else []
-        fighter = self.fight.fighter(who) if self.fight else None
+        if self.fight and self.fight.requests:
+            fighters = fighters + [request.fighter for request in self.fight.requests]
+        fighter = next((each for each in fighters if each.id == who), None)
         if fighter is None:
             avatar = self.avatar(who)
             name, username = avatar.shown, avatar.username

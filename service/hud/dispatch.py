@@ -30,6 +30,8 @@ Authenticate = Callable[[Realm, int], Credential]
 
 _ECHO_SECONDS = 2
 _ECHO_MEMORY = 8
+# Refusals end in advice such as "say: decline", which does nothing if said in local chat.
+_ADVISED_COMMAND = re.compile(r"\b(?:[Ss]ay|See): (?=[a-z])")
 _BARE_DICE = re.compile(r"[0-9]*d[0-9%]")
 
 
@@ -146,7 +148,8 @@ class _Attempt:
             if not (command and command.automatic):
                 _click(context)
             result = self._conclude(context)
-            result.lines.insert(0, denial(refusal.code, refusal.text))
+            text = _ADVISED_COMMAND.sub(rf"\g<0>{self.system.typed('')}", refusal.text)
+            result.lines.insert(0, denial(refusal.code, text))
             return context, result, True
         if context.action.event_count() or context.action.tx.has_changes():
             self._remember_heard(context.action.tx)
@@ -202,6 +205,9 @@ class _Attempt:
 
 def _parse(context: AnyContext, text: str) -> tuple[Command, str]:
     verb, rest = split_verb(text or "menu")
+    if verb == str(context.system.channel):
+        # Advice copied whole into a button's description or the practice table.
+        verb, rest = split_verb(rest or "menu")
     if verb == "page":
         number, _, inner = rest.partition(" ")
         context.page = max(whole_number(number, "A page"), 1)

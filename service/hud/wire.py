@@ -77,11 +77,17 @@ class Reply:
             self._channel = channel
 
     def add_mail(self, verb: str, inbox: Inbox, position: int) -> int:
-        """Add the items after `position` that fit. Returns the position that this reaches."""
+        """Add the items after `position` that fit. Returns the position that this reaches.
+
+        They go before what is said aloud, being older: "Your turn" must not follow the blow.
+        """
         for item in inbox.items:
             if item.position > position:
                 if not self.add(directive(verb, item.text)):
                     return position
+                said = next((at for at, line in enumerate(self._lines) if line[:4] == "say "), None)
+                if said is not None:
+                    self._lines.insert(said, self._lines.pop())
                 position = item.position
         return inbox.clock
 

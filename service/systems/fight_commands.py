@@ -47,9 +47,11 @@ def choose_target(context: AnyContext, rest: str, command: str) -> str | None:
     attacker = order.require_turn(context.table, context.me)
     if rest:
         return context.who(rest)
-    targets = order.targets(context.table.require_fight(), attacker)
+    fight = context.table.require_fight()
+    targets = order.targets(fight, attacker)
     if not targets:
-        raise Refusal("target_away", "Your opponents are away. Wait: they come back or forfeit.")
+        away = next(fighter for fighter in fight.standing() if fighter.side != attacker.side)
+        raise order.away_refusal(context.table, away)
     if len(targets) == 1:
         return targets[0].id
     context.pick(f"{command.capitalize()} whom?", command, [target.id for target in targets])
@@ -169,6 +171,7 @@ def _can_withdraw(context: AnyContext) -> bool:
 )
 def decline(context: AnyContext, rest: str) -> None:
     entering.decline(context.table, context.me, context.who(rest) if rest else None)
+    context.menu = context.system.prompt(context)
 
 
 def _can_skip(context: AnyContext) -> bool:
@@ -210,7 +213,12 @@ _add_motion("pause", "agree to hold the fight until another day")
 _add_motion("resume", "agree to go on after a pause")
 
 
-@in_fight.add("afk [on/off]", "block challenges and attacks", button="AFK on/off", when=is_free)
+def _can_go_afk(context: AnyContext) -> bool:
+    fight = context.table.fight
+    return fight is None or entering.is_invited(fight, context.me)
+
+
+@in_fight.add("afk [on/off]", "block challenges and attacks", button="AFK on/off", when=_can_go_afk)
 def afk(context: AnyContext, rest: str) -> None:
     table = context.table
     away = table.character(context.me).afk_until > table.now

@@ -49,7 +49,8 @@ def nudge(system: AnySystem, table: AnyTable, key: str) -> str:
         if event.kind == "propose" and key in event.facts["waiting"]:
             return f"To agree, click the dice or type {system.typed(event.facts['motion'])}."
         if event.kind == "skip" and event.target == key and fight.played_by(key):
-            return "You were skipped. Click the dice soon, or you forfeit."
+            where = f"in {fight.region} within {event.facts['lasts']}"
+            return f"You were skipped. Click the dice {where}, or you forfeit."
     on_turn = fight.fighter(fight.turn)
     if table.turn_began and fight.phase == "active" and on_turn and fight.player_of(on_turn) == key:
         return f"{on_turn.name}'s turn: you act for them." if on_turn.npc else "Your turn."
@@ -67,14 +68,19 @@ def situation(table: AnyTable, key: str) -> str:
         return "Asking to join"
     if fight.phase != "active":
         return fight.phase.capitalize()
-    if any(fighter.away_since is not None for fighter in fight.played_by(key)):
+    away = any(fighter.away_since is not None for fighter in fight.played_by(key))
+    if (away or fight.turn == key) and not order.is_present(table, key):
+        return f"{'Skipped' if away else 'Your turn'}: go back to {fight.region}"
+    if away:
         return "Skipped: click to come back"
     on_turn = fight.fighter(fight.turn)
     if on_turn is None:
         return ""
     if on_turn.id != key:
         return f"{table.name(on_turn.id)}'s turn"
-    return "Your turn" if order.targets(fight, on_turn) else "Your turn, but they are away"
+    if order.targets(fight, on_turn):
+        return "Your turn"
+    return "Your turn, but they are away|Click to see if they have forfeited"
 
 
 def may_agree(table: AnyTable, key: str, motion: Motion) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from engine import pacing
+from engine import order, pacing
 from engine.dice import Roll
 from engine.phrases import duration, listing, signed
 from engine.state import Event
@@ -24,11 +24,12 @@ _SENTENCES = {
     "yield": "{target} yields.",
     "forfeit": "{target} forfeits by staying away.",
     "remove": "{target} is taken out of the fight.",
-    "skip": "{actor} skips {target}, who cannot be hit until they are back.",
+    "skip": "{actor} skips {target}, who cannot be hit while away, and forfeits after {lasts}.",
     "pass_over": "Staff pass over {target}'s turn.",
     "back": "{actor} is back.",
     "pause": "The fight is paused for up to {lasts}, or until all say resume.",
     "resume": "The fight resumes.",
+    "still_paused": "Not everyone agreed to resume in time, so the fight stays paused.",
     "reset": "Staff have reset {target}.",
     "edit": "Staff changed {target}'s sheet: {changes}.",
 }
@@ -85,6 +86,8 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
                 return f"{table.name(event.actor)} joins the fight on {side}."
             sheet = system.summary(table, event.actor or "")
             return f"{table.name(event.actor)} ({sheet}) asks to join on {side}."
+        case "skip" if facts["forfeits"]:
+            return fill("{actor} skips {target}.", table, event)
         case "propose":
             waiting = names(table, facts["waiting"])
             return f"{table.name(event.actor)} asks to {facts['motion']}. Waiting for {waiting}."
@@ -166,24 +169,23 @@ def fight_status(system: AnySystem, table: AnyTable) -> list[str]:
         return []
     if fight.phase == "challenge":
         waiting = names(table, [f.id for f in fight.fighters if f.state == "invited"])
+        challenger = table.name(fight.fighters[0].id)
         left = duration(fight.opened + table.common.challenge_seconds - table.now)
-        return [f"{fight.fighters[0].name}'s challenge waits for {waiting}, for {left} more."]
+        return [f"{challenger}'s challenge waits for {waiting}, for {left} more."]
     side_numbers = list(dict.fromkeys(fighter.side for fighter in fight.fighters))
-    order = []
+    listed = []
     for fighter in fight.standing():
         notes = [system.health(table, fighter.id)]
         if len(fight.fighters) > 2:
             notes.append(f"side {side_numbers.index(fighter.side) + 1}")
         if fighter.away_since is not None:
             notes.append("away")
-        order.append(f"{table.name(fighter.id)} ({', '.join(notes)})")
+            if fight.phase == "active":
+                notes.append(f"forfeits in {order.time_to_return(table, fighter)}")
+        listed.append(f"{table.name(fighter.id)} ({', '.join(notes)})")
     stage = f"Round {fight.round}" if fight.round else "Gathering"
-    lines = [
-        f"{stage}: {', '.join(order[at : at + 6])}."
-        if not at
-        else f"{', '.join(order[at : at + 6])}."
-        for at in range(0, len(order), 6)
-    ] or [f"{stage}: nobody yet."]
+    lines = [f"{', '.join(listed[at : at + 6])}." for at in range(0, len(listed), 6)]
+    lines[:1] = [f"{stage}: {lines[0] if lines else 'nobody yet.'}"]
     if fight.phase == "paused":
         left = duration(fight.paused_at + table.common.pause_seconds - table.now)
         lines[-1] += f" Paused for up to {left}."
@@ -192,5 +194,8 @@ def fight_status(system: AnySystem, table: AnyTable) -> list[str]:
         skip = f"can be skipped in {duration(wait)}" if wait > 0 else "can be skipped now"
         lines[-1] += f" It is {table.name(fight.turn)}'s turn, which {skip}."
     if fight.requests:
-        lines.append(f"Asking to join: {listing(r.fighter.name for r in fight.requests)}.")
+        lines.append(f"Asking to join: {names(table, [r.fighter.id for r in fight.requests])}.")
+    for motion in fight.votes:
+        waiting = names(table, pacing.yet_to_agree(fight, motion))
+        lines.append(f"A request to {motion} waits for {waiting}.")
     return lines

@@ -246,3 +246,45 @@ def test_afk_blocks_challenges_for_two_hours_and_not_in_a_fight(arena):
 def test_a_fight_has_a_size_limit():
     arena = Arena(combat.RULESET, "ann", "bob", "cat", rules={"common": {"max_fighters": 2}})
     assert arena.refusal("ann", entering.challenge, ["bob", "cat"]) == "fight_full"
+
+
+def test_an_old_request_to_resume_cannot_be_taken_up_behind_its_makers_back(arena):
+    pause(arena)
+    arena.wait(DAY)
+    arena.play("ann", pacing.vote, "resume")
+    assert arena.wait(20 * MINUTE - 1) == []
+    assert kinds(arena.wait(1)) == ["still_paused"]
+    assert kinds(arena.play("bob", pacing.vote, "resume")) == ["propose"]
+    assert kinds(arena.play("ann", pacing.vote, "resume")) == ["resume"]
+
+
+def test_a_turn_that_began_unseen_cannot_be_skipped_at_once(arena):
+    pause(arena)
+    assert kinds(arena.wait(7 * DAY + HOUR)) == ["resume"]
+    arena.wait(20 * MINUTE - 1)
+    assert arena.refusal("bob", pacing.skip) == "too_soon"
+    arena.wait(1)
+    arena.play("bob", pacing.skip)
+
+
+def test_who_declined_can_later_join_on_a_side_of_their_own(arena):
+    arena.play("ann", entering.challenge, ["bob", "cat"])
+    arena.play("bob", entering.decline)
+    arena.play("cat", entering.accept)
+    ask(arena, "bob", None)
+    arena.play("ann", entering.accept)
+    arena.play("cat", entering.accept)
+    assert len({fighter.side for fighter in current(arena).standing()}) == 3
+
+
+@pytest.mark.parametrize("answer", [entering.accept, entering.decline])
+def test_an_answer_meant_for_one_person_does_not_go_to_another(arena, answer):
+    arena.play("ann", entering.challenge, ["bob"])
+    assert arena.refusal("bob", answer, "cat") == "nothing_to_answer"
+    arena.play("bob", answer, "ann")
+
+
+def test_afk_declines_an_open_challenge(arena):
+    arena.play("ann", entering.challenge, ["bob"])
+    assert kinds(arena.play("bob", entering.set_afk, True)) == ["decline", "called_off", "afk"]
+    assert arena.refusal("ann", entering.challenge, ["bob"]) == "afk"

@@ -130,12 +130,16 @@ def verify(context: AnyContext, rest: str) -> None:
         raise Refusal(
             "unknown_receipt",
             f"There is no result with the receipt '{clip(rest, 20)}'. "
-            "Check the 10 characters after the #; if they are right, I did not roll it.",
+            "Check the 10 characters after the #. If they are right, "
+            "I did not roll it, or it is too old for the log.",
         )
     when = datetime.fromtimestamp(entry.time, UTC).strftime("%Y-%m-%d %H:%M UTC")
     verdict = "was undone by staff" if entry.undone else "is genuine"
     age = duration(context.action.now - entry.time)
-    context.tell(f"#{entry.receipt} {verdict}, from {when} ({age} ago):")
+    # A display name can be anyone's, so a friend could otherwise roll under it.
+    username = context.table.avatar(entry.avatar).username
+    source = f", on {username}'s HUD" if username else ""
+    context.tell(f"#{entry.receipt} {verdict}, from {when} ({age} ago){source}:")
     context.tell(" ".join(filter(None, [entry.line, *secrets])))
 
 
