@@ -176,6 +176,5 @@ def show_help(context: AnyContext, rest: str) -> None:
         listed = [context.commands.find(split_verb(rest)[0])]
     else:
         listed = [c for c in context.commands if c.help and (context.staff or not c.staff)]
-    # A line of chat loses any slash that it starts with.
-    lines = [f"· {context.system.typed(command.usage)}: {command.help}" for command in listed]
+    lines = [f"{context.system.typed(command.usage)}: {command.help}" for command in listed]
     context.tell_pages(lines, f"help {rest}".strip())
