@@ -59,15 +59,15 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
         table.emit("demotion", None, key, role=role, was=was, faction=was_in)
 
 
-def lose_post(table: RpcssTable, key: str, quiet: bool) -> None:
+def lose_post(table: RpcssTable, key: str) -> None:
     """What the worst wound does. Someone with no post has none to lose."""
     sheet = table.sheet(key)
     role, track = sheet.role, track_of(sheet.role)
     if track is None:
         return
-    _demote(table, key, quiet)
+    _demote(table, key)
     if is_head(role) and sheet.faction:
-        _pass_on(table, sheet.faction, track, quiet)
+        _pass_on(table, sheet.faction, track)
 
 
 def strike_off(table: RpcssTable, key: str) -> None:
@@ -121,20 +121,20 @@ def _in_full(table: RpcssTable, key: str) -> str:
     return f"{avatar.shown} ({avatar.username or key})"
 
 
-def _demote(table: RpcssTable, key: str, quiet: bool = False) -> None:
+def _demote(table: RpcssTable, key: str) -> None:
     sheet = table.sheet(key)
     faction = sheet.faction
-    table.emit("demotion", None, key, role=FOUNDLING, was=sheet.role, faction=faction, quiet=quiet)
+    table.emit("demotion", None, key, role=FOUNDLING, was=sheet.role, faction=faction)
     _move(table, key, FOUNDLING, faction)
 
 
-def _pass_on(table: RpcssTable, faction: str, track: str, quiet: bool = False) -> None:
+def _pass_on(table: RpcssTable, faction: str, track: str) -> None:
     role = f"head-{track}"
     heir = successor(table, line_of(table, faction, track))
     if heir:
         _move(table, heir, role, faction)
     kind = "promotion" if heir else "vacancy"
-    table.emit(kind, None, heir, role=role, faction=faction, quiet=quiet)
+    table.emit(kind, None, heir, role=role, faction=faction)
 
 
 def _move(table: RpcssTable, key: str, role: str, faction: str | None) -> None:

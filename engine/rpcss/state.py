@@ -13,9 +13,8 @@ class Defeat(Struct):
 
     by: str
     until: int
-    # The fight may be over before the choice, so what still governs it is copied here.
+    # The fight may be over before the choice, so its rule changes are copied here.
     rules: str
-    quiet: bool = False
 
 
 class RpcssSheet(Sheet):

@@ -13,7 +13,7 @@ from engine.rpcss.state import Defeat, RpcssTable
 def offer(table: RpcssTable, winner: str, loser: str) -> None:
     fight = table.require_fight()
     until = table.now + table.rules.offer_seconds
-    recovery.knock_out(table.sheet(loser), Defeat(winner, until, fight.rules, fight.quiet))
+    recovery.knock_out(table.sheet(loser), Defeat(winner, until, fight.rules))
     table.sheet(winner).offers[loser] = until
     table.emit("offer", winner, loser, lasts=duration(table.rules.offer_seconds))
 
@@ -46,23 +46,21 @@ def _take_offer(table: RpcssTable, winner: str, loser: str) -> Defeat:
 
 def wound(table: RpcssTable, winner: str, loser: str) -> None:
     defeat = _take_offer(table, winner, loser)
-    inflict(table, winner, loser, recovery.rules_of(defeat), defeat.quiet)
+    inflict(table, winner, loser, recovery.rules_of(defeat))
 
 
 def spare(table: RpcssTable, winner: str, loser: str) -> None:
     defeat = _take_offer(table, winner, loser)
     rules = recovery.rules_of(defeat)
-    _settle(table, winner, loser, [], rules.wound_bands[-1], rules, defeat.quiet)
+    _settle(table, winner, loser, [], rules.wound_bands[-1], rules)
 
 
-def inflict(
-    table: RpcssTable, winner: str, loser: str, rules: RpcssRules, quiet: bool = False
-) -> None:
+def inflict(table: RpcssTable, winner: str, loser: str, rules: RpcssRules) -> None:
     """Roll the wound. The bonus is the loser's: it is their toughness, not the winner's skill."""
     pool = rules.wound_dice
     bonus = pool.bonus + rules.row(table.sheet(loser).role).wound_bonus
     roll = table.dice.roll(winner, pool.dice, pool.sides, bonus)
-    _settle(table, winner, loser, [roll], rules.band_of(roll.total), rules, quiet)
+    _settle(table, winner, loser, [roll], rules.band_of(roll.total), rules)
 
 
 def _settle(
@@ -72,7 +70,6 @@ def _settle(
     rolls: list[Roll],
     band: WoundBand,
     rules: RpcssRules,
-    quiet: bool,
 ) -> None:
     sheet = table.sheet(loser)
     sheet.hp = 0
@@ -87,10 +84,9 @@ def _settle(
         seconds_per_hp=band.seconds_per_hp,
         needs_treatment=sheet.needs_treatment,
         waits_for_treatment=recovery.waits_for_treatment(sheet),
-        quiet=quiet,
     )
     if rolls and band.loses_post:
-        posts.lose_post(table, loser, quiet)
+        posts.lose_post(table, loser)
 
 
 def require_healer(table: RpcssTable, key: str, staff: bool) -> None:

@@ -1,9 +1,6 @@
 """RPCSS through the HUD route, read as a player would read it."""
 
-import pytest
-
 from engine.rules import DAY, MINUTE
-from service.systems.rpcss import SYSTEM
 from tests.rpcss.cast import HIT, MISS, beat, cast, line_of, news, words
 
 
@@ -193,22 +190,14 @@ def test_the_region_hears_of_wounds_and_posts_but_not_of_the_ambush(service):
     ]
 
 
-@pytest.mark.parametrize("silence", ["quiet scene", "realm's choice"])
-def test_a_wound_can_be_kept_from_the_region(service, silence):
+def test_a_realm_can_keep_a_wound_from_the_region(service):
     bob, sue = cast(service, Bob=None, Sue="head-warlord")
     service.edit(sue, hp=1)
     service.dice.load(*MISS, *MISS)
     bob.do("attack sue")
     sue.do("attack")
-
-    def hush(action):
-        action.table_of(SYSTEM, bob.key).fight.quiet = True
-
-    if silence == "quiet scene":
-        service.referee.run("main", hush)
-    else:
-        off = dict.fromkeys(["wound", "post", "defeat", "end"], False)
-        service.edit_realm(rules={"common": {"announce": off}})
+    off = dict.fromkeys(["wound", "post", "defeat", "end"], False)
+    service.edit_realm(rules={"common": {"announce": off}})
     heard = news(service)
     service.dice.load(*HIT, 1, 1, 1)
     bob.do("attack")

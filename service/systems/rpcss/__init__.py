@@ -52,7 +52,7 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
 
     def news(self, table: RpcssTable, event: Event) -> tuple[str, str] | None:
         # News of a fight's start would give away an ambush.
-        if event.kind == "start" or event.facts.get("quiet") or event.facts.get("spared"):
+        if event.kind == "start" or event.facts.get("spared"):
             return None
         if event.kind == "wound":
             return "wound", fill("{actor} has dealt {target} a grievous wound.", table, event)
