@@ -73,7 +73,10 @@ def _strike(table: RpcssTable, attacker: Fighter, target: Fighter) -> None:
     hit = blow.total > guard.total
     if hit:
         recovery.set_hp(sheet, sheet.hp - rules.hp_per_hit, rules, table.now)
-    table.require_fight().state.last_attacker[target.id] = attacker.id
+    yields_to = table.require_fight().state.yields_to
+    # If a miss counted, a friend could join, swing once, and spare whoever then yields.
+    if hit or target.id not in yields_to:
+        yields_to[target.id] = attacker.id
     table.emit(
         "attack", attacker.id, target.id, [blow, guard], hit=hit, hp=sheet.hp, max_hp=sheet.max_hp
     )

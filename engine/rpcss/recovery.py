@@ -22,14 +22,14 @@ def catch_up(sheet: RpcssSheet, now: int) -> None:
     sheet.hp = min(sheet.hp + returned, sheet.max_hp)
     sheet.healing_since += returned * sheet.seconds_per_hp
     if sheet.hp == sheet.max_hp:
-        _stop_clock(sheet)
+        _whole_again(sheet)
 
 
 def suffer(sheet: RpcssSheet, band: WoundBand, rules: RpcssRules, when: int) -> None:
-    """Settle a defeat. A mild wound does not stand in for treating an older, worse one."""
+    """Settle a defeat. A mild wound neither treats nor speeds an older, worse one."""
     sheet.defeat = None
     sheet.needs_treatment |= band.needs_treatment
-    sheet.seconds_per_hp = band.seconds_per_hp
+    sheet.seconds_per_hp = sheet.wound_pace = max(band.seconds_per_hp, sheet.wound_pace)
     waits = sheet.needs_treatment and rules.recovery_waits_for_treatment
     sheet.healing_since = None if waits else when
 
@@ -40,14 +40,14 @@ def set_hp(sheet: RpcssSheet, hp: int, rules: RpcssRules, now: int) -> None:
     if sheet.hp:
         sheet.defeat = None
     if sheet.hp == sheet.max_hp:
-        _stop_clock(sheet)
+        _whole_again(sheet)
     elif not (sheet.seconds_per_hp or sheet.defeat):
         sheet.healing_since, sheet.seconds_per_hp = now, rules.seconds_per_hp
 
 
 def knock_out(sheet: RpcssSheet, defeat: Defeat) -> None:
     sheet.hp, sheet.defeat = 0, defeat
-    _stop_clock(sheet)
+    sheet.healing_since, sheet.seconds_per_hp = None, 0
 
 
 def waits_for_treatment(sheet: RpcssSheet) -> bool:
@@ -64,5 +64,5 @@ def next_hp_at(sheet: RpcssSheet) -> int | None:
     return None if sheet.healing_since is None else sheet.healing_since + sheet.seconds_per_hp
 
 
-def _stop_clock(sheet: RpcssSheet) -> None:
-    sheet.healing_since, sheet.seconds_per_hp = None, 0
+def _whole_again(sheet: RpcssSheet) -> None:
+    sheet.healing_since, sheet.seconds_per_hp, sheet.wound_pace = None, 0, 0

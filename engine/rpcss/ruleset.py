@@ -60,12 +60,11 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
 
     def on_forfeit_confirmed(self, table: RpcssTable, key: str, by: str) -> None:
         """Rolled at once: an offer would lapse on a winner long gone, and walking away pay."""
-        character = table.character(key)
         if table.fight_of(key):
             raise Refusal(
-                "busy", f"{table.name(key)} is in another fight. Confirm this when it is over."
+                "busy",
+                f"{table.name(key)} is in another fight. Take them out of it, or wait for its end.",
             )
-        character.forfeit_to = None
         wounds.inflict(table, by, key, table.rules)
 
     def on_erase(self, table: RpcssTable, key: str) -> None:
@@ -73,11 +72,11 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
 
 
 def _victor_over(table: RpcssTable, loser: Fighter) -> str | None:
-    """Whoever attacked them last, if still standing; otherwise the first opponent who is."""
+    """Whoever has the best claim, if still standing; otherwise the first opponent who is."""
     fight = table.require_fight()
     opponents = [fighter.id for fighter in fight.standing() if fighter.side != loser.side]
-    last = fight.state.last_attacker.get(loser.id)
-    return last if last in opponents else next(iter(opponents), None)
+    claimant = fight.state.yields_to.get(loser.id)
+    return claimant if claimant in opponents else next(iter(opponents), None)
 
 
 RULESET = Rpcss()

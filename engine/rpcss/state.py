@@ -26,6 +26,8 @@ class RpcssSheet(Sheet):
     # When the next HP began to return. None at full health, and while recovery has to wait.
     healing_since: int | None = None
     seconds_per_hp: int = 0
+    # The slowest pace of any wound since they were last whole.
+    wound_pace: int = 0
     # Struck by an opening blow, and has not clicked since.
     ambushed: bool = False
     defeat: Defeat | None = None
@@ -34,8 +36,8 @@ class RpcssSheet(Sheet):
 
 
 class RpcssState(Struct):
-    # By fighter, who last attacked them.
-    last_attacker: dict[str, str] = {}
+    # By fighter, who last hit them; or until someone has, who first attacked them.
+    yields_to: dict[str, str] = {}
 
 
 class Line(Struct):

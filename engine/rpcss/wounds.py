@@ -12,10 +12,12 @@ from engine.rpcss.state import Defeat, RpcssTable
 
 def offer(table: RpcssTable, winner: str, loser: str) -> None:
     fight = table.require_fight()
-    until = table.now + table.rules.offer_seconds
+    # In a pause the winner may be offline, and a yield must not slip past them.
+    starts = fight.paused_at + table.common.pause_seconds if fight.phase == "paused" else table.now
+    until = starts + table.rules.offer_seconds
     recovery.knock_out(table.sheet(loser), Defeat(winner, until, fight.rules))
     table.sheet(winner).offers[loser] = until
-    table.emit("offer", winner, loser, lasts=duration(table.rules.offer_seconds))
+    table.emit("offer", winner, loser, lasts=duration(until - table.now))
 
 
 def at_mercy_of(table: RpcssTable, winner: str) -> list[str]:
@@ -81,7 +83,7 @@ def _settle(
         rolls,
         spared=not rolls,
         band=rules.wound_bands.index(band) + 1,
-        seconds_per_hp=band.seconds_per_hp,
+        seconds_per_hp=sheet.seconds_per_hp,
         needs_treatment=sheet.needs_treatment,
         waits_for_treatment=recovery.waits_for_treatment(sheet),
     )

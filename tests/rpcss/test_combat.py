@@ -100,13 +100,27 @@ def test_nobody_joins_against_the_paused_or_the_skipped(court):
     assert court.cannot_attack("ann", "bob") == "paused"
 
 
-def test_a_yield_goes_to_whoever_attacked_last(court):
+@pytest.mark.parametrize(
+    ("bobs", "anns", "victor"), [(HIT, MISS, "bob"), (MISS, MISS, "bob"), (MISS, HIT, "ann")]
+)
+def test_a_newcomer_takes_a_yield_only_by_landing_a_hit(court, bobs, anns, victor):
     court.attack("ann", "sue")
-    court.attack("bob", "sue", HIT)
+    court.attack("bob", "sue", bobs)
     court.attack("sue", "bob", MISS)
-    court.attack("ann", "sue", MISS)
+    court.attack("ann", "sue", anns)
     court.play("sue", pacing.give_up)
-    assert (court.sheet("sue").hp, court.sheet("sue").defeat.by) == (0, "ann")
+    assert (court.sheet("sue").hp, court.sheet("sue").defeat.by) == (0, victor)
+
+
+def test_a_yield_in_a_pause_waits_for_the_winner(court):
+    court.play("bob", pacing.vote, "pause")
+    court.play("sue", pacing.vote, "pause")
+    court.wait(DAY)
+    court.play("sue", pacing.give_up)
+    court.wait(6 * DAY + 10 * MINUTE - 1)
+    assert wounds.at_mercy_of(court.table(), "bob") == ["sue"]
+    court.wait(1)
+    assert wounds.at_mercy_of(court.table(), "bob") == []
 
 
 def test_an_ambusher_who_yields_unstruck_yields_to_their_target():
@@ -133,7 +147,7 @@ def test_a_forfeit_does_no_harm_until_staff_confirm_it():
 
     court.dice.load(1, 1, 1)
     RULESET.on_forfeit_confirmed(court.table("sue"), "sue", "bob")
-    assert (court.sheet("sue").hp, court.characters["sue"].forfeit_to) == (0, None)
+    assert court.sheet("sue").hp == 0
     assert court.line() == ("ann", [])
 
 

@@ -93,6 +93,13 @@ def test_only_the_players_own_click_lifts_the_protection(service):
     assert "attacks Sue" in ann.do("attack sue").said
 
 
+def test_whoever_joins_by_attacking_is_told_why_no_dice_fell(service):
+    bob, _, ann = cast(service, Bob=None, Sue=None, Ann=None)
+    service.dice.load(*MISS)
+    bob.do("attack sue")
+    assert "You strike when your turn comes" in ann.do("attack bob").told
+
+
 def test_yielding_is_confirmed_and_puts_the_choice_to_the_winner(service):
     bob, sue = cast(service, Bob=None, Sue=None)
     service.dice.load(*MISS)

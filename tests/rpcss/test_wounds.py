@@ -116,13 +116,17 @@ def test_a_realm_can_hold_recovery_until_treatment():
     assert hp_at(court, "sue", court.now, 3 * DAY - 1, 3 * DAY) == [0, 1]
 
 
-def test_being_spared_by_a_friend_is_no_treatment():
+def test_being_spared_by_a_friend_is_neither_treatment_nor_a_quicker_cure():
     court = Court(bob="foundling", sue="agent-warlord")
     court.beat("bob", "sue", faces(7, 8))
     court.wait(4 * DAY)
     court.beat("bob", "sue")
-    court.play("bob", wounds.spare, "sue")
-    assert court.sheet("sue").needs_treatment
+    [spared] = court.play("bob", wounds.spare, "sue")
+    assert (spared.facts["seconds_per_hp"], court.sheet("sue").needs_treatment) == (4 * DAY, True)
+    assert hp_at(court, "sue", court.now, 4 * DAY - 1, 12 * DAY) == [0, 3]
+
+    court.beat("bob", "sue")
+    assert court.play("bob", wounds.spare, "sue")[0].facts["seconds_per_hp"] == 2 * DAY
 
 
 def test_the_wound_is_rolled_under_the_rules_of_its_fight():

@@ -55,6 +55,8 @@ def attack(context: AnyContext, rest: str) -> None:
             _offer_targets(context)
     if target:
         combat.attack(table, me, target, context.near)
+        if table.events[-1].kind == "join":
+            context.tell("You strike when your turn comes, at the end of the order.")
         context.menu = context.system.prompt(context)
 
 
