@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from engine import order, pacing
+from engine import order
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.state import Fighter
@@ -41,7 +41,9 @@ def require_shooter(table: VosTable, key: str) -> Fighter:
             "wrong_stance", "A head shot needs a firearm. Before your first strike: stance firearm"
         )
     if table.require_fight().judge is None:
-        raise Refusal("no_judge", "A head shot needs a judge's approval, and this fight has none.")
+        raise Refusal(
+            "no_judge", "A head shot needs a judge, and this fight has none. Attack instead."
+        )
     return shooter
 
 
@@ -136,7 +138,9 @@ def require_consent_due(table: VosTable, key: str) -> HeadShot:
 
 def consent(table: VosTable, key: str) -> None:
     shot = require_consent_due(table, key)
-    table.emit("consent", key, table.require_fight().turn)
+    fight = table.require_fight()
+    fight.turn_started = table.now
+    table.emit("consent", key, fight.turn)
     _fire(table, shot)
 
 
@@ -154,7 +158,20 @@ def refuse(table: VosTable, key: str) -> None:
     fight.state.round.head_shot = None
     if key == shot.target:
         fight.state.round.unwilling.append(key)
+    if key == shot.target and shot.approved:
+        fight.turn_started = table.now
     table.emit("no_head_shot", key, fight.turn)
+
+
+def require_not_held_up(table: VosTable, key: str) -> None:
+    """A target must not stall over consent until the shooter can be skipped."""
+    if (shot := pending(table)) and shot.approved:
+        whose = "your" if key == shot.target else f"{table.name(shot.target)}'s"
+        raise Refusal(
+            "held_up",
+            f"The turn waits for {whose} answer to a head shot. "
+            "The target, the shooter or the judge can say: refuse",
+        )
 
 
 def _fire(table: VosTable, shot: HeadShot) -> None:
@@ -165,5 +182,5 @@ def _fire(table: VosTable, shot: HeadShot) -> None:
         lasting = shot.lasting and not target.npc
         sheet_of(table, target.id).dead = lasting
         table.emit("death", shooter.id, target.id, lasting=lasting, npc=target.npc)
-        pacing.leave(table, target, "defeated", shooter.id)
+        order.take_out(table, target, "defeated", shooter.id)
     rounds.pass_if_spent(table, shooter)

@@ -30,7 +30,7 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
 
     def check_fit(self, table: VosTable, key: str) -> None:
         if table.sheet(key).dead:
-            raise Refusal("dead", f"{table.name(key)} is dead, until staff reset them.")
+            raise Refusal("dead", f"{table.name(key)} is dead. Ask staff for a reset.")
 
     def on_enter(self, table: VosTable, fighter: Fighter) -> None:
         if not fighter.npc:

@@ -1,10 +1,10 @@
 """A judge's scene. Every power here is over the table's own fight, and ends with it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count
 
-from engine import entering, order, pacing
+from engine import entering, order
 from engine.refusal import Refusal
 from engine.state import Fight, Fighter
 from engine.vos import rounds, sheets
@@ -35,24 +35,33 @@ def open_scene(table: VosTable, key: str, title: str, trusted: bool) -> None:
 
 
 def require_judge(table: VosTable, key: str) -> Scene:
-    if table.fight is None:
-        raise Refusal("judge_only", "That is for the judge of a scene. To open one: scene open")
+    if table.fight is None or table.fight.judge is None:
+        advice = "This fight has none." if table.fight else "To open one: scene open"
+        raise Refusal("judge_only", f"That is for the judge of a scene. {advice}")
     if table.fight.judge != key:
-        raise Refusal("judge_only", "That is for the judge of a scene, and you are not judging.")
+        raise Refusal("judge_only", f"That is for the judge. Ask {table.name(table.fight.judge)}.")
     return table.fight
 
 
 def require_gathering(table: VosTable) -> Scene:
     scene = table.require_fight()
     if scene.phase != "gathering":
-        raise Refusal("not_gathering", "That can only be done in a scene that has not begun.")
+        raise Refusal("not_gathering", "That is for a scene that has not begun. See: status")
     return scene
+
+
+def require_fighting(table: VosTable, key: str) -> None:
+    """Before a scene begins there is nothing to stop or give up: say what does that job."""
+    scene = table.require_fight()
+    if scene.phase == "gathering":
+        advice = "Say begin, or: scene end" if key == scene.judge else "To step out, say: leave"
+        raise Refusal("not_started", f"The scene has not begun. {advice}")
 
 
 def _standing(table: VosTable, who: str) -> Fighter:
     fighter = table.require_fight().fighter(who)
     if fighter is None or fighter.state != "standing":
-        raise Refusal("not_in_fight", f"{table.name(who)} is not standing in this scene.")
+        raise Refusal("not_in_fight", f"{table.name(who)} is not standing here. See: status")
     return fighter
 
 
@@ -68,7 +77,7 @@ def join(table: VosTable, key: str, scene: Scene, ally: str | None) -> None:
     entering.require_newcomer(table, key)
     side = PLAYERS if ally == scene.judge else _standing(table, ally).side if ally else None
     fighter = entering.enlist(table, key, side or _new_side(scene))
-    entering.admit(table, fighter)
+    order.admit(table, fighter)
 
 
 def _new_side(scene: Scene) -> str:
@@ -78,22 +87,30 @@ def _new_side(scene: Scene) -> str:
 
 def leave(table: VosTable, key: str) -> None:
     """Step out before it begins. Unlike yielding, this leaves the way back open."""
-    scene = require_gathering(table)
+    scene = table.require_fight()
     if key == scene.judge:
         raise Refusal("judging", "You are the judge. To close the scene, say: scene end")
+    if scene.phase == "challenge" or entering.request_of(scene, key):
+        entering.withdraw(table, key)
+        return
+    if scene.phase != "gathering":
+        raise Refusal("not_gathering", "The fight has begun. Say yield, or ask everyone to: stop")
     table.emit("leave", key)
     scene.fighters.remove(_standing(table, key))
     order.release(table, key)
 
 
-def add_npc(table: VosTable, key: str, name: str, values: Mapping[str, int]) -> str:
-    """A second Guard becomes Guard 2. Returns the NPC's id."""
+def add_npc(
+    table: VosTable, key: str, name: str, values: Mapping[str, int], reserved: Collection[str] = ()
+) -> None:
+    """A second Guard becomes Guard 2, and so does the first if that name is `reserved`."""
     scene = require_judge(table, key)
     entering.require_room(table)
     sheets.check_name(name, "An NPC's name", MAX_NPC_NAME)
     if not any(char.isalnum() for char in name):
         raise Refusal("name_needed", "An NPC needs a name, such as: npc Guard")
-    taken = {fighter.name.casefold() for fighter in scene.fighters} | {"me", "myself"}
+    in_scene = [fighter.name for fighter in scene.fighters]
+    taken = {each.casefold() for each in (*in_scene, *reserved, "me", "myself")}
     names = (f"{name} {number}" if number > 1 else name for number in count(1))
     name = next(each for each in names if each.casefold() not in taken)
     stem = "-".join(["npc", *re.findall(r"[a-z0-9]+", name.casefold())])
@@ -104,7 +121,6 @@ def add_npc(table: VosTable, key: str, name: str, values: Mapping[str, int]) -> 
     _apply(table, sheet, values)
     scene.fighters.append(Fighter(npc, name, "", NPCS, npc=True))
     table.emit("npc", key, npc, values=dict(values))
-    return npc
 
 
 def require_npc(table: VosTable, key: str, who: str) -> Fighter:
@@ -119,6 +135,8 @@ def edit_npc(table: VosTable, key: str, who: str, values: Mapping[str, int]) -> 
     require_npc(table, key, who)
     _apply(table, table.require_fight().state.npcs[who], values)
     table.emit("edit_npc", key, who, values=dict(values))
+    if who == table.require_fight().turn:
+        _call_off_approved_shot(table, key)
     rounds.review(table)
 
 
@@ -166,9 +184,14 @@ def set_base(table: VosTable, key: str, base: int | None) -> None:
         raise Refusal("bad_difficulty", f"A base difficulty is from 0 to {MAX_BASE}.")
     scene.state.base = base
     table.emit("base", key, base=base)
+    _call_off_approved_shot(table, key)
+
+
+def _call_off_approved_shot(table: VosTable, key: str) -> None:
+    """Its target was asked to consent at the old odds."""
+    scene = table.require_fight()
     shot = scene.state.round.head_shot
     if shot and shot.approved:
-        # The target was asked to consent to a shot at the old difficulty.
         scene.state.round.head_shot = None
         table.emit("no_head_shot", key, scene.turn)
 
@@ -186,7 +209,7 @@ def set_waiver(table: VosTable, key: str, waived: bool) -> None:
 def dismiss(table: VosTable, key: str, who: str) -> None:
     """Take someone out, unharmed."""
     require_judge(table, key)
-    pacing.leave(table, _standing(table, who), "removed", key)
+    order.take_out(table, _standing(table, who), "removed", key)
 
 
 def require_can_defeat(table: VosTable, key: str, who: str) -> Fighter:
@@ -204,7 +227,7 @@ def require_can_defeat(table: VosTable, key: str, who: str) -> Fighter:
 def declare_defeat(table: VosTable, key: str, who: str) -> None:
     fighter = require_can_defeat(table, key, who)
     table.emit("ruling", key, who)
-    pacing.leave(table, fighter, "defeated")
+    order.take_out(table, fighter, "defeated")
 
 
 def end(table: VosTable, key: str) -> None:

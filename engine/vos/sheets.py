@@ -32,6 +32,11 @@ def points_used(sheet: VosSheet) -> int:
 def require_own_sheet(table: VosTable, key: str) -> None:
     if table.rules.sheets.staff_only:
         raise Refusal("staff_only", "Staff fill in sheets here. Ask one of them.")
+    if (scene := table.fight) and scene.phase == "gathering":
+        way_out = "scene end" if key == scene.judge else "leave"
+        raise Refusal(
+            "busy", f"Your sheet is locked while you are in a scene. First say: {way_out}"
+        )
     entering.require_free(table, key)
 
 

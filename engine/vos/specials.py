@@ -18,7 +18,9 @@ def require_follow_up(
     attacker = order.require_turn(table, key)
     current = state_of(table).round
     if sheet_of(table, attacker.id).shoots:
-        raise Refusal("wrong_stance", f"A {move} follows a bare-handed or melee hit, not a shot.")
+        raise Refusal(
+            "wrong_stance", f"A {move} follows a bare-handed or melee hit. Shoot instead."
+        )
     if not current.fresh_hit or current.target is None:
         raise Refusal(
             "needs_hit", f"A {move} comes straight after a hit, one to a hit. Land a strike first."
@@ -28,7 +30,9 @@ def require_follow_up(
         raise Refusal("target_fixed", f"You hit {name}, so only they can take the {move}.")
     if move not in rounds.follow_ups(table):
         state = "grappled this round" if move == "grapple" else "swept"
-        raise Refusal("no_stacking", f"{name} is already {state}, and that does not stack.")
+        raise Refusal(
+            "no_stacking", f"{name} is already {state}. That does not stack: try another move."
+        )
     return attacker, order.require_target(table, attacker, current.target)
 
 

@@ -1,6 +1,6 @@
 """Strikes, one at a time or the whole chain."""
 
-from engine import order, pacing
+from engine import order
 from engine.state import Fighter
 from engine.vos import effects, rounds
 from engine.vos.rules import ATTACK_DIE
@@ -24,7 +24,7 @@ def chain(table: VosTable, key: str, target_id: str) -> None:
 
 def _strike(table: VosTable, attacker: Fighter, target: Fighter) -> None:
     if roll_strike(table, attacker, target) and sheet_of(table, target.id).hp == 0:
-        pacing.leave(table, target, "defeated", attacker.id)
+        order.take_out(table, target, "defeated", attacker.id)
 
 
 def roll_strike(

@@ -265,4 +265,4 @@ def test_someone_declared_dead_leaves_a_challenge(service):
 
 
 def test_help_shows_commands_as_they_are_typed(service):
-    assert "/9 attack [WHO]: one strike" in service.player("Bob Smith", "vos")("help").all("tell")
+    assert "/9 attack [WHO]: one strike" in service.player("Bob Smith", "vos")("help").told

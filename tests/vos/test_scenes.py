@@ -124,6 +124,16 @@ def test_a_waiting_head_shot_lapses_when_things_change(who, move, arguments, dic
     assert headshots.pending(arena.table("ann")) is None
 
 
+def test_changing_the_npc_that_aims_takes_its_shot_back():
+    arena = scene()
+    arena.play("bob", done)
+    arena.play("bill", done)
+    arena.play("ann", sheets.set_stance, GUARD, "firearm")
+    arena.play("ann", headshots.ask, "bob", ["long"], True)
+    arena.play("ann", scenes.edit_npc, GUARD, {"firearms": 120})
+    assert arena.refusal("bob", headshots.consent) == "nothing_to_answer"
+
+
 JUDGES_MOVES = [
     (scenes.add_npc, ["Thug", {}]),
     (scenes.edit_npc, [GUARD, {"dodge": 0}]),

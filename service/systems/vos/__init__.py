@@ -21,6 +21,7 @@ from service.systems.vos import (
     combat_commands,
     headshot_commands,
     odds,
+    pacing_commands,
     scene_commands,
     sheet_commands,
     status,
@@ -51,7 +52,7 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         fight_commands.challenges,
         sheet_commands.commands,
         scene_commands.commands,
-        fight_commands.in_fight,
+        pacing_commands.commands,
     )
     script = "vos_ccs_roller.lsl"
     channel = wording.CHANNEL
@@ -105,8 +106,8 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         if asked and (question := headshot_commands.question(table, key)):
             yes = "approve" if key == table.require_fight().judge else "consent"
             return f"{question.text} Type {self.typed(yes)} or {self.typed('refuse')}."
-        shot_missed = any(event.facts.get("head_shot") for event in table.events)
-        if shot_missed and table.fight and table.fight.turn == key and not table.turn_began:
+        answered = any(e.kind == "no_head_shot" or e.facts.get("head_shot") for e in table.events)
+        if answered and table.fight and table.fight.turn == key and not table.turn_began:
             return "It is still your turn."
         return super().nudge(table, key)
 

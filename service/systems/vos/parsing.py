@@ -136,12 +136,21 @@ def factor_words(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in text.split() if word not in ("and", "at")))
 
 
+def leading_name(text: str, names: set[str]) -> tuple[str, str]:
+    """The longest of `names` that the text starts with, if any, and the rest."""
+    words = text.split()
+    for length in range(min(len(words), 40), 0, -1):
+        if (name := " ".join(words[:length])).casefold() in names:
+            return name, " ".join(words[length:])
+    return "", text
+
+
 def name_and_factors(text: str, names: set[str]) -> tuple[str, list[str]]:
     """`names` are taken whole, so that an NPC called Long John or Sniper can be shot."""
     words = text.replace(",", " ").split()[:40]
-    for length in range(len(words), 0, -1):
-        if (name := " ".join(words[:length])).casefold() in names:
-            return name, factor_words(" ".join(words[length:]))
+    name, rest = leading_name(" ".join(words), names)
+    if name:
+        return name, factor_words(rest)
     for length in range(len(words)):
         factors = factor_words(" ".join(words[length:]))
         if factors and factors[0] in DISTANCES + CIRCUMSTANCES:

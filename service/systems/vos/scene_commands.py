@@ -14,18 +14,16 @@ from engine.vos.state import VosTable, sheet_of
 from service.hud.command import Commands, Handler, split_verb, switch, whole_number
 from service.hud.context import AnyContext
 from service.hud.menus import Button
+from service.store import directory
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed, is_free
 from service.systems.vos import parsing, status
-from service.text import clip
+from service.systems.vos.sheet_commands import is_judge
+from service.text import clip, fold, username_of
 
 _USUAL_BASES = (30, 40, 50, 60, 70, 80)
 
 commands = Commands()
-
-
-def _is_judge(context: AnyContext) -> bool:
-    return allowed(partial(scenes.require_judge, context.table, context.me))
 
 
 def _show_scene(context: AnyContext) -> None:
@@ -86,9 +84,18 @@ def npc(context: AnyContext, rest: str) -> None:
         raise Refusal("bad_number", "Add at least one NPC.")
     entering.require_room(table, number)
     name, values = parsing.npc_values(after if counted else rest)
+    reserved = [name] if _is_a_players_name(context, name) else []
     for _ in range(number):
-        scenes.add_npc(table, context.me, name, values)
+        scenes.add_npc(table, context.me, name, values, reserved)
     _show_again(context)
+
+
+def _is_a_players_name(context: AnyContext, name: str) -> bool:
+    """Anyone may judge, and must not get a true receipt for killing an absent player's double."""
+    return any(
+        fold(avatar.shown) == fold(name) or avatar.username == username_of(name)
+        for avatar in directory.with_name_starting(context.action.tx, name)
+    )
 
 
 def _edit(context: AnyContext, rest: str) -> None:
@@ -232,13 +239,15 @@ _SAME_AS = {"close": "end", "stop": "end", "start": "begin", "difficulty": "base
 )
 def scene(context: AnyContext, rest: str) -> None:
     verb, after = split_verb(rest)
-    if verb == "start" and not _is_judge(context):
+    if verb == "start" and not is_judge(context):
         verb = "open"
     if run := _SCENE_VERBS.get(_SAME_AS.get(verb, verb)):
         run(context, after)
-    elif not _is_judge(context):
+    elif verb in ("join", "leave", "status"):
+        context.commands.find(verb).run(context, after)
+    elif is_free(context):
         _open(context, rest)
-    elif rest:
+    elif rest and is_judge(context):
         known = listing(list(_SCENE_VERBS)[1:], "or")
         raise Refusal("unknown_command", f"After scene, say {known}, not '{clip(verb, 20)}'.")
     else:
@@ -246,7 +255,7 @@ def scene(context: AnyContext, rest: str) -> None:
 
 
 def judge_buttons(context: AnyContext) -> list[Button]:
-    if not _is_judge(context):
+    if not is_judge(context):
         return []
     ready = allowed(partial(scenes.require_ready, context.table, context.me))
     return [*[Button("Begin", "begin")] * ready, Button("Scene…", "scene")]

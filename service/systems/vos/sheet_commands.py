@@ -20,7 +20,7 @@ _USUAL_CHECKS = (25, 50, 70, 75, 100)
 commands = Commands()
 
 
-def _is_judge(context: AnyContext) -> bool:
+def is_judge(context: AnyContext) -> bool:
     return bool(context.table.fight and context.table.fight.judge == context.me)
 
 
@@ -29,12 +29,15 @@ def _subject(context: AnyContext, rest: str) -> tuple[str, str, str]:
 
     A judge means the NPC on turn, or puts `for NPC` first or last.
     """
-    if not _is_judge(context):
+    if not is_judge(context):
         return context.me, rest, ""
     first, _, after = rest.partition(" ")
     before, name = parsing.split_at("for", rest)
     if first.casefold() == "for" and after:
-        name, _, rest = after.partition(" ")
+        fighters = context.table.require_fight().fighters
+        name, rest = parsing.leading_name(after, {fighter.name.casefold() for fighter in fighters})
+        if not name:
+            name, _, rest = after.partition(" ")
         who = context.who(name)
     elif name:
         who, rest = context.who(name), before
@@ -47,7 +50,7 @@ def _subject(context: AnyContext, rest: str) -> tuple[str, str, str]:
 
 def _can_change_stance(context: AnyContext) -> bool:
     who = _subject(context, "")[0]
-    if who == context.me and _is_judge(context):
+    if who == context.me and is_judge(context):
         return False
     return allowed(partial(sheets.require_between_rounds, context.table, who))
 

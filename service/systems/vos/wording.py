@@ -18,8 +18,8 @@ CHANNEL = 9
 # What a line may take, leaving room for its receipt.
 _LINE_BYTES = 985
 _MOVES = ("attack", "grapple", "sweep", "stun")
+_LEAVE_ROUND_OPEN = (*_MOVES, "no_head_shot")
 FACTOR_NAMES = {
-    "execution": "execution",
     "pointblank": "point blank",
     "short": "short range",
     "mid": "mid range",
@@ -283,7 +283,9 @@ def what_next(table: VosTable) -> str:
         if not rounds.allowance(table, fight.turn):
             text = f"{text.removesuffix('.')}, whose {rounds.explain_allowance(table, fight.turn)}."
         return text
-    if headshots.pending(table) or not any(event.kind in _MOVES for event in table.events):
+    if headshots.pending(table) or not any(
+        event.kind in _LEAVE_ROUND_OPEN for event in table.events
+    ):
         return ""
     return round_so_far(table)
 
