@@ -62,7 +62,8 @@ class Verdict(NamedTuple):
 
 def day_seed(realm: Realm, day: date, now: int) -> DaySeed:
     start = int(datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp())
-    seed, published = realm.seed_at(start), start + DAY + PUBLISH_MARGIN
+    # A practice table is gone before its day is over, and nothing rides on its dice.
+    seed, published = realm.seed_at(start), start if realm.expires else start + DAY + PUBLISH_MARGIN
     return DaySeed(
         day=day,
         sha256=hashlib.sha256(seed).hexdigest(),

@@ -8,6 +8,8 @@ from marshmallow import fields, validate
 from service.admin.bodies import load
 from service.systems.base import AnySystem
 
+_INITIALS = ("hp", "npc", "afk")
+
 
 class SheetField(NamedTuple):
     name: str
@@ -19,8 +21,7 @@ class SheetField(NamedTuple):
 
 
 def label_of(name: str) -> str:
-    words = ["HP" if word == "hp" else word for word in name.replace("_", " ").split()]
-    text = " ".join(words)
+    text = " ".join(w.upper() if w in _INITIALS else w for w in name.replace("_", " ").split())
     return text[:1].upper() + text[1:]
 
 

@@ -82,12 +82,12 @@ def page(template: str, status: int = 200, **values: Any) -> Response:
         "section": template.partition("/")[0],
         "count": count,
         "duration": duration,
-        "utc": _utc,
+        "utc": utc,
     }
     return make_response(render_template(template, **shared | values), status)
 
 
-def _utc(time: int, shape: str = "%Y-%m-%d %H:%M UTC") -> str:
+def utc(time: int, shape: str = "%Y-%m-%d %H:%M UTC") -> str:
     return datetime.fromtimestamp(time, UTC).strftime(shape)
 
 

@@ -155,7 +155,7 @@ def test_lines_of_succession(service, owner):
         service.edit(service.player(name, "rpcss"), role="agent-warlord", faction="Ravens")
     assert "1. Ann next 2. Ben Move up 3. Cy" in owner.get("/console/main/succession").text
     assert "1. Ann next 2. Cy Move up 3. Ben" in owner.press("Move Cy up").text
-    assert "Head: Ann 1. Cy next 2. Ben" in owner.press("Promote next").text
+    assert "Head: Ann 1. Cy next 2. Ben" in owner.press("Promote the next Warlord").text
 
 
 def test_backup_and_restore(service, owner):
@@ -191,3 +191,15 @@ def test_staff_lists_and_keys(service, owner):
 
 def test_the_guide_warns_of_an_address_that_cannot_be_reached(owner):
     assert "Second Life cannot reach http://localhost" in owner.get("/setup").text
+
+
+@pytest.mark.parametrize("button", ["Skip turn", "Undo last"])
+def test_a_button_does_nothing_once_its_fight_has_moved_on(service, owner, button):
+    susan, bob = service.player("Susan Smith"), service.player("Bob Jones")
+    susan.do("challenge bob")
+    bob.do("accept")
+    owner.get("/console/main")
+    susan.do("attack")
+    logged = service.events()
+    assert "That fight has moved on" in owner.press(button).text
+    assert service.events() == logged

@@ -67,6 +67,7 @@ def test_sheets_can_be_picked(visitor):
     page = visitor.press("Save sheet", {"sheet.level": "0"}, where="/seats/1")
     assert page.status == 400
     assert "level: must be a whole number from 1 to 9999" in page.text
+    assert [page.form("Save sheet", f"/seats/{n}")[2]["sheet.level"] for n in (0, 1)] == ["1", "0"]
 
 
 def test_a_form_sent_twice_rolls_once(visitor):
@@ -75,6 +76,11 @@ def test_a_form_sent_twice_rolls_once(visitor):
         page = visitor.post(action, fields | {"typed": "/7 roll d20"})
     assert page.text.count("Susan rolls") == 1
     assert say(visitor, 0, "roll d20").text.count("Susan rolls") == 2
+
+
+def test_a_practice_roll_can_be_checked_at_once(visitor):
+    sit_down(visitor)
+    assert "Verified." in visitor.get(say(visitor, 0, "roll").link("/receipts/")).text
 
 
 def test_a_text_box_completes_its_command(visitor):

@@ -2,7 +2,7 @@
 
 from flask import Response, request
 
-from engine.phrases import count
+from engine.phrases import count, duration
 from engine.refusal import Refusal
 from service.operations import bans, history, preview, resets, roster
 from service.operations import characters as operations
@@ -11,6 +11,7 @@ from service.store import directory
 from service.systems import SYSTEMS
 from service.web.console.pages import Visit, field, staff_page
 from service.web.sheets import as_text, label_of, sheet_changes, sheet_fields
+from service.web.site import utc
 
 ROWS_A_PAGE = 50
 _RECENT_EVENTS = 10
@@ -60,10 +61,18 @@ def character(visit: Visit, who: str, system: str) -> Response:
         sheet=sheet,
         summary=found.summary(preview.of_character(tx, found, avatar.key), avatar.key),
         fields=fields,
-        facts=[(label_of(n), as_text(v)) for n, v in sheet.items() if n not in hidden],
+        facts=[_fact(n, v) for n, v in sheet.items() if n not in hidden],
         played=visit.run(lambda action: operations.systems_of(action, avatar)),
         events=history.events(tx, _RECENT_EVENTS, avatar.key)["events"],
     )
+
+
+def _fact(name: str, value: object) -> tuple[str, str]:
+    if isinstance(value, int) and value and "seconds" in name:
+        return label_of(name.replace("seconds", "time")), duration(value)
+    if isinstance(value, int) and value and name.endswith(("_at", "_until")):
+        return label_of(name), utc(value)
+    return label_of(name), as_text(value)
 
 
 @character.action
