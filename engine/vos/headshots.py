@@ -38,7 +38,7 @@ def require_shooter(table: VosTable, key: str) -> Fighter:
     shooter = rounds.require_striker(table, key)
     if not sheet_of(table, shooter.id).shoots:
         raise Refusal(
-            "wrong_stance", "A head shot needs a firearm. Before your first strike: stance firearm"
+            "wrong_stance", "A head shot needs a firearm. Before you strike, say: stance firearm"
         )
     if table.require_fight().judge is None:
         raise Refusal(

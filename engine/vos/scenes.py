@@ -36,7 +36,7 @@ def open_scene(table: VosTable, key: str, title: str, trusted: bool) -> None:
 
 def require_judge(table: VosTable, key: str) -> Scene:
     if table.fight is None or table.fight.judge is None:
-        advice = "This fight has none." if table.fight else "To open one: scene open"
+        advice = "This fight has none." if table.fight else "To open one, say: scene open"
         raise Refusal("judge_only", f"That is for the judge of a scene. {advice}")
     if table.fight.judge != key:
         raise Refusal("judge_only", f"That is for the judge. Ask {table.name(table.fight.judge)}.")
@@ -54,7 +54,7 @@ def require_fighting(table: VosTable, key: str) -> None:
     """Before a scene begins there is nothing to stop or give up: say what does that job."""
     scene = table.require_fight()
     if scene.phase == "gathering":
-        advice = "Say begin, or: scene end" if key == scene.judge else "To step out, say: leave"
+        advice = "To close it, say: scene end" if key == scene.judge else "To step out, say: leave"
         raise Refusal("not_started", f"The scene has not begun. {advice}")
 
 
@@ -94,7 +94,7 @@ def leave(table: VosTable, key: str) -> None:
         entering.withdraw(table, key)
         return
     if scene.phase != "gathering":
-        raise Refusal("not_gathering", "The fight has begun. Say yield, or ask everyone to: stop")
+        raise Refusal("not_gathering", "The fight has begun. To give up, say: yield")
     table.emit("leave", key)
     scene.fighters.remove(_standing(table, key))
     order.release(table, key)
@@ -168,7 +168,7 @@ def require_ready(table: VosTable, key: str) -> None:
     order.require_present(table, key)
     if len(order.sides(scene)) < 2:
         raise Refusal(
-            "one_side", "A fight needs two sides. Add an NPC, wait for players, or use: scene side"
+            "one_side", "A fight needs two sides. Add an NPC, wait for players, or say: scene side"
         )
 
 
@@ -219,7 +219,7 @@ def require_can_defeat(table: VosTable, key: str, who: str) -> Fighter:
     if table.rules.hits and not fighter.npc:
         raise Refusal(
             "dice_decide",
-            "Here hits defeat a player, not the judge. To take them out unharmed: scene remove",
+            "Here hits defeat a player, not the judge. To take them out, say: scene remove",
         )
     return fighter
 

@@ -101,7 +101,7 @@ def set_stance(
             table.fight.state.round.head_shot = None
     if weapon and stance == "bare":
         raise Refusal(
-            "wrong_stance", "Bare hands hold no weapon. Say, for one: stance melee katana"
+            "wrong_stance", "Bare hands hold no weapon. For a katana, say: stance melee katana"
         )
     check_name(weapon, "A weapon's name", MAX_WEAPON_NAME)
     sheet.stance, sheet.pronoun = stance, pronoun or sheet.pronoun

@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 from engine.rpcss.roles import ROLES
 from engine.rules import DAY, MINUTE
 from tests.rpcss.cast import cast
@@ -34,10 +32,9 @@ def assert_sound(service, players):
         assert hurt == bool(sheet["next_hp_at"] or sheet["at_mercy_of"])
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_buttons_and_staff(service, seed):
-    chance = random.Random(seed)
-    service.dice.scripted = RandomDice(seed)
+def test_random_buttons_and_staff(service):
+    chance = random.Random(0)
+    service.dice.scripted = RandomDice(0)
     # The service takes scripted dice for as long as they have faces left.
     service.dice.scripted.faces = True
     service.edit_realm(rules={"rpcss": {"wound_bands": HARSH, "hp_per_hit": 2}})

@@ -147,9 +147,10 @@ def test_a_check(service, command):
     )
 
 
-@pytest.mark.parametrize(
-    ("command", "code"),
-    [
+def test_bad_input_changes_nothing(service):
+    bob = service.player("Bob Smith", "vos")
+    before = service.sheet(bob)
+    for command, code in [
         ("stats luck 3", "unknown_stat"),
         ("stats agility 4.5", "bad_number"),
         ("stats agility 40 dodge", "bad_number"),
@@ -163,13 +164,9 @@ def test_a_check(service, command):
         ("attack", "not_fighting"),
         ("npc Guard", "judge_only"),
         ("approve", "not_fighting"),
-    ],
-)
-def test_bad_input_changes_nothing(service, command, code):
-    bob = service.player("Bob Smith", "vos")
-    before = service.sheet(bob)
-    assert bob(command).denied == code
-    assert service.sheet(bob) == before
+    ]:
+        assert bob(command).denied == code, command
+        assert service.sheet(bob) == before, command
 
 
 def test_braces_in_names_stay_text(service):

@@ -1,7 +1,5 @@
 """The real script in the simulated region, with no typed command."""
 
-import pytest
-
 
 def press(avatar, *labels):
     """Click the dice, then the labels, turning pages where one is not in sight."""
@@ -34,10 +32,9 @@ def gather(region, service):
     return ann, bob, bill, watcher
 
 
-@pytest.mark.parametrize("quiet", [False, True])
-def test_a_grapple_a_sweep_a_stun_and_a_head_shot_by_clicks(region, service, quiet):
+def test_a_grapple_a_sweep_a_stun_and_a_head_shot_by_clicks(region, service):
     ann, bob, bill, watcher = gather(region, service)
-    press(ann, "Scene…", *["Quiet"] * quiet, "Begin")
+    press(ann, "Scene…", "Begin")
 
     service.dice.load(73, 1, 70, 90, 1, 70, 1, 70)
     press(bob, "Attack", "Bill", "Grapple", "Attack", "Sweep", "Stun")
@@ -66,6 +63,6 @@ def test_a_grapple_a_sweep_a_stun_and_a_head_shot_by_clicks(region, service, qui
 
     region.wait(20)
     news = watcher.read()
-    assert ("Bill has been shot dead." in news) != quiet
+    assert "Bill has been shot dead." in news
     assert "Secret" not in news
     assert "firearm" not in news

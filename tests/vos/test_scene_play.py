@@ -3,6 +3,7 @@
 import pytest
 
 from engine.rules import MINUTE
+from tests.rpcss.cast import news
 from tests.vos.test_hud import scene, text
 
 
@@ -49,8 +50,8 @@ def test_everyone_in_a_scene_is_told_their_way_out(service):
     ann.do("scene open")
     assert "joins the scene" in bob.do("scene join ann").said
     for command in ("stats agility 40", "yield", "stop"):
-        assert bob(command).one("deny").endswith(": leave")
-        assert ann(command).one("deny").endswith(": scene end")
+        assert bob(command).one("deny").endswith("/9 leave")
+        assert ann(command).one("deny").endswith("/9 scene end")
     assert bob("scene").one("deny").endswith("Ask Ann.")
 
     ann.do("npc Guard")
@@ -58,3 +59,18 @@ def test_everyone_in_a_scene_is_told_their_way_out(service):
     assert "yield" in bob("leave").one("deny")
     eve.do("join ann")
     assert text(eve.do("leave")) == "Eve no longer asks to join."
+
+
+@pytest.mark.parametrize("quiet", [False, True])
+def test_a_quiet_scene_keeps_even_a_death_from_the_region(service, quiet):
+    ann, bob, bill = scene(service)
+    heard = news(service)
+    if quiet:
+        ann("scene")
+        ann.press("Quiet")
+    bob.do("headshot bill execution")
+    ann.do("approve")
+    bill.do("consent")
+    service.dice.load(100)
+    assert "Bill is dead." in bill.press("Confirm").said
+    assert heard() == ([] if quiet else ["Bill has been shot dead. Bob has defeated Bill."])

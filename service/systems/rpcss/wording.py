@@ -1,5 +1,7 @@
 """The words of RPCSS."""
 
+from functools import partial
+
 from engine.phrases import duration, signed
 from engine.rpcss import recovery
 from engine.rpcss.posts import post_title
@@ -63,15 +65,11 @@ def _promotable(table: RpcssTable, event: Event) -> str:
     return f"{table.name(event.actor)} {choice} promotion."
 
 
-def _sentence(sentence: str) -> Wording:
-    return lambda table, event: fill(sentence, table, event)
-
-
 WORDINGS: dict[str, Wording] = {
     "attack": _attack,
-    "offer": _sentence("{actor} may wound or spare {target}."),
+    "offer": partial(fill, "{actor} may wound or spare {target}."),
     "wound": _wound,
-    "wound_waits": _sentence("Staff decide whether {target} is wounded."),
+    "wound_waits": partial(fill, "Staff decide whether {target} is wounded."),
     "treat": _treat,
     "promotable": _promotable,
     **dict.fromkeys(POST_KINDS, _post),

@@ -140,7 +140,7 @@ def end(context: AnyContext, rest: str) -> None:
     elif what == "scene":
         scenes.end(context.table, context.me)
     else:
-        raise Refusal("end_what", "To end your round, say: done. To end your scene: scene end")
+        raise Refusal("end_what", "To end your round, say: done. For a scene, say: scene end")
 
 
 @commands.add(

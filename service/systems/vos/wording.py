@@ -1,6 +1,7 @@
 """The words of VOS. A number in brackets after a difficulty is always a margin."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -198,10 +199,6 @@ def _edit_npc(table: VosTable, event: Event) -> str:
     return f"{fill('{actor} changes {target}', table, event)}: {_values(event.facts['values'])}."
 
 
-def _sentence(sentence: str) -> Wording:
-    return lambda table, event: fill(sentence, table, event)
-
-
 def _either(fact: str, if_so: str, if_not: str) -> Wording:
     return lambda table, event: fill(if_so if event.facts[fact] else if_not, table, event)
 
@@ -224,15 +221,15 @@ WORDINGS: dict[str, Wording] = {
     "stun": _stun,
     "pin": _pin,
     "recovery": _recovery,
-    "release": _sentence("{actor} lets {target} go."),
-    "done": _sentence("{actor} ends the round."),
+    "release": partial(fill, "{actor} lets {target} go."),
+    "done": partial(fill, "{actor} ends the round."),
     "check": _check,
     "ask_head_shot": _ask_head_shot,
     "approve": lambda table, event: (
         fill("{actor} approves the head shot.", table, event) + _waiting(table, event)
     ),
-    "consent": _sentence("{actor} consents."),
-    "no_head_shot": _sentence("{actor} calls off the head shot."),
+    "consent": partial(fill, "{actor} consents."),
+    "no_head_shot": partial(fill, "{actor} calls off the head shot."),
     "death": _death,
     "stats": _stats,
     "ambidextrous": _either(
@@ -240,7 +237,7 @@ WORDINGS: dict[str, Wording] = {
     ),
     "stance": _stance,
     "scene": _scene,
-    "leave": _sentence("{actor} leaves the scene."),
+    "leave": partial(fill, "{actor} leaves the scene."),
     "npc": _npc,
     "edit_npc": _edit_npc,
     "side": _side,
@@ -253,7 +250,7 @@ WORDINGS: dict[str, Wording] = {
         "{actor} allows head shots at NPCs without asking.",
         "{actor} will confirm each head shot.",
     ),
-    "ruling": _sentence("{actor} rules against {target}."),
+    "ruling": partial(fill, "{actor} rules against {target}."),
 }
 
 
