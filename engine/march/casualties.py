@@ -97,16 +97,17 @@ def clear_away(piece: Piece, served: bool) -> None:
     get_out(piece)
     for vehicle in vehicles_of(table, piece.id):
         retire(vehicle, "removed")
-    send_home(table, piece.id, served)
+    send_home(piece, served)
 
 
 def vehicles_of(table: MarchTable, key: str) -> list[Piece]:
     return [piece for piece in in_play(table) if piece.unit.owner == key]
 
 
-def send_home(table: MarchTable, key: str, served: bool) -> None:
+def send_home(soldier: Piece, served: bool) -> None:
     """Hits refill between missions. A real one also counts for a recruit, and allows a repair."""
-    fight, sheet = table.require_fight(), table.sheet(key)
+    table = soldier.table
+    fight, sheet = table.require_fight(), table.sheet(soldier.id)
     sheet.max_hp = table.rules.soldier_hp
     sheet.hp = 0 if sheet.dead else sheet.max_hp
     if fight.practice or fight.phase == "gathering":
@@ -114,4 +115,5 @@ def send_home(table: MarchTable, key: str, served: bool) -> None:
     if served:
         sheet.recruit = max(sheet.recruit - 1, 0)
     if sheet.vehicle:
-        sheet.vehicle.may_repair = True
+        # Joining any mission only to yield would otherwise be a free try each time.
+        sheet.vehicle.may_repair = soldier.fighter.state != "yielded"

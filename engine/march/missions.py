@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine import entering, order
+from engine import entering, order, pacing
 from engine.march import casualties, forces, phases
 from engine.march.pieces import (
     Piece,
@@ -16,6 +16,7 @@ from engine.march.pieces import (
 from engine.march.rules import MAX_FACTIONS
 from engine.march.shapes import ENEMY, TANKS
 from engine.march.state import Faction, MarchTable, Mission, Unit
+from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Fight
 
@@ -74,7 +75,9 @@ def require_can_join(table: MarchTable, key: str, side: str) -> None:
         raise Refusal("locked", f"The mission is locked. Ask {table.name(fight.judge)}.")
     if before := fight.fighter(key):
         if not _may_return(fight, key):
-            raise Refusal("no_rejoin", "You are out of that mission and cannot rejoin.")
+            raise Refusal(
+                "no_rejoin", "You are out of that mission and cannot rejoin. Join another."
+            )
         knows = fight.state.units[key].briefed and before.side in fight.state.factions
         if knows and side != before.side:
             raise Refusal("no_rejoin", f"You have read the orders of {before.side}. Join them.")
@@ -100,14 +103,56 @@ def join(table: MarchTable, key: str, fight: Fight[Mission], side: str) -> None:
     phases.move_on(table)
 
 
+def _own_soldier(table: MarchTable, key: str) -> Piece:
+    if table.require_fight().judge == key:
+        raise Refusal("not_a_fighter", "You are the GM. To be done, say: mission close")
+    return soldier_of(table, key)
+
+
+def _require_not_pinned(soldier: Piece) -> None:
+    """Otherwise nobody would ever die: the down would give up first."""
+    table, fight = soldier.table, soldier.table.require_fight()
+    wait = phases.seconds_until_idle(table)
+    if soldier.unit.condition == "down" and not fight.practice and wait > 0:
+        raise Refusal(
+            "down",
+            f"You are down and cannot walk away. Wait for a comrade, or ask "
+            f"{table.name(fight.judge)} to dismiss you. If nobody plays for {duration(wait)} "
+            "more, say: leave",
+        )
+
+
+def require_can_leave(table: MarchTable, key: str) -> Piece:
+    soldier = _own_soldier(table, key)
+    if table.require_fight().phase == "active" and (wait := phases.seconds_until_idle(table)) > 0:
+        _require_not_pinned(soldier)
+        raise Refusal(
+            "already_begun",
+            f"The mission has begun. You may leave if nobody plays for {duration(wait)} more. "
+            "To give up now, say: yield",
+        )
+    return soldier
+
+
 def leave(table: MarchTable, key: str) -> None:
-    """Step out before the start. After it, the way out is to yield."""
-    soldier = soldier_of(table, key)
-    if table.require_fight().phase != "gathering":
-        raise Refusal("already_begun", "The mission has begun. To get out of it, say: yield")
+    """Step out, with no defeat, of a mission that has not begun or is lying idle."""
+    soldier = require_can_leave(table, key)
     table.emit("leave", key)
     casualties.retire(soldier, "removed")
-    soldier.unit.may_return = True
+    soldier.unit.may_return = table.require_fight().phase == "gathering"
+    phases.move_on(table)
+
+
+def require_can_yield(table: MarchTable, key: str) -> None:
+    soldier = _own_soldier(table, key)
+    if table.require_fight().phase == "gathering":
+        raise Refusal("not_started", "The mission has not begun. To step out, say: leave")
+    _require_not_pinned(soldier)
+
+
+def give_up(table: MarchTable, key: str) -> None:
+    require_can_yield(table, key)
+    pacing.give_up(table, key)
 
 
 def transfer(table: MarchTable, key: str, who: str, side: str) -> None:
@@ -164,7 +209,7 @@ def wind_up(table: MarchTable) -> None:
         table.emit("summary", fight.judge, rounds=fight.round, factions=list(filter(None, tallies)))
     for piece in in_play(table):
         if piece.is_soldier:
-            casualties.send_home(table, piece.id, served=True)
+            casualties.send_home(piece, served=True)
 
 
 def _tally(table: MarchTable, side: str) -> dict[str, Any]:

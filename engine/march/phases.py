@@ -14,7 +14,10 @@ from engine.march.pieces import (
 )
 from engine.march.shapes import ENEMY
 from engine.march.state import MarchTable
+from engine.phrases import listing
 from engine.refusal import Refusal
+
+_MOST_NAMED = 6
 
 
 def fielded(table: MarchTable) -> list[str]:
@@ -45,6 +48,7 @@ def begin(table: MarchTable, key: str) -> None:
 
 def _roll_order(table: MarchTable) -> None:
     fight, mission = table.require_fight(), mission_of(table)
+    mission.last_played = table.now
     if fight.phase == "gathering":
         fight.phase = "active"
         players = [[who for who in side if who in fight.attending()] for side in order.sides(fight)]
@@ -95,22 +99,45 @@ def awaited(table: MarchTable, side: str | None) -> list[Piece]:
     return [piece for piece in _able(table, side) if shots_left(piece)] if side else []
 
 
+def awaited_names(table: MarchTable) -> str:
+    names = [table.name(piece.who) for piece in awaited(table, mission_of(table).acting)]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED:] = [f"{len(names) - _MOST_NAMED} more"]
+    return listing(names)
+
+
+def seconds_until_idle(table: MarchTable) -> int:
+    """A mission never times out, but once it lies idle it no longer holds anyone."""
+    return mission_of(table).last_played + table.common.idle_seconds - table.now
+
+
+def _must_wait(piece: Piece, code: str, why: str, advice: str = "") -> Refusal:
+    table = piece.table
+    if piece.player and table.require_fight().phase == "active" and seconds_until_idle(table) <= 0:
+        advice = "The mission is lying idle. To go home with no defeat, say: leave"
+    elif not advice:
+        advice = f"Waiting for {awaited_names(table) or 'the GM'}. The GM can say: next"
+    return Refusal(code, f"{why} {advice}")
+
+
 def require_turn(piece: Piece) -> None:
     """Refuse unless this piece may act now. The factionless enemy may in any phase."""
     table = piece.table
     fight, mission = table.require_fight(), mission_of(table)
     if piece.unit.condition == "captured":
-        raise Refusal("captured", "You are a captive. Wait for the GM to release you.")
+        raise _must_wait(piece, "captured", "You are a captive.", "Wait for the GM to release you.")
     if piece.unit.condition == "down":
-        raise Refusal("down", "You are down and can only defend. Wait for a medic or a comrade.")
+        raise _must_wait(
+            piece, "down", "You are down and can only defend.", "Wait for a medic or a comrade."
+        )
     if fight.phase == "gathering":
         rivals_expected = mission.named and len(factions_of(table)) > 1
         if rivals_expected or len(fielded(table)) != 1:
             raise _not_begun()
     elif piece.side not in (mission.acting, ENEMY):
-        raise Refusal("not_your_turn", f"It is the phase of {mission.acting}. Wait for yours.")
+        raise _must_wait(piece, "not_your_turn", f"It is the phase of {mission.acting}.")
     if not shots_left(piece):
-        raise Refusal("already_acted", f"{piece.name} has acted this round. Wait for the next.")
+        raise _must_wait(piece, "already_acted", f"{piece.name} has acted this round.")
 
 
 def take_turn(piece: Piece, shot: bool = False) -> None:
@@ -118,6 +145,7 @@ def take_turn(piece: Piece, shot: bool = False) -> None:
     table = piece.table
     if table.require_fight().phase == "gathering":
         _roll_order(table)
+    mission_of(table).last_played = table.now
     used = piece.kind.shots - shots_left(piece)
     for each in (piece, piece_of(table, piece.who)):
         if not used:
@@ -158,6 +186,7 @@ def end_phase(table: MarchTable, key: str | None) -> None:
     """The GM, or with None staff, stop waiting for whoever has not acted."""
     if key is not None:
         require_can_end_phase(table, key)
+    mission_of(table).last_played = table.now
     table.emit("end_phase", key, faction=mission_of(table).acting)
     _next_phase(table)
 

@@ -98,6 +98,8 @@ class Mission(Struct):
     units: dict[str, Unit] = {}
     order: list[str] = []
     acting: str | None = None
+    # When anyone last took a turn or ended a phase. Leaving or chatting is not play.
+    last_played: int = 0
     open_terrain: bool = False
     locked: bool = False
     victor: str | None = None

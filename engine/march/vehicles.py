@@ -188,7 +188,10 @@ def require_can_repair(table: MarchTable, key: str) -> tuple[Vehicle, Kind]:
     if sheet.vehicle.hp >= kind.hp:
         raise Refusal("not_damaged", "Your vehicle is not damaged.")
     if not sheet.vehicle.may_repair:
-        raise Refusal("already_tried", "You get one try after each mission. Wait for the next.")
+        raise Refusal(
+            "already_tried",
+            "You get one try after each mission that you do not yield. Play another.",
+        )
     return sheet.vehicle, kind
 
 

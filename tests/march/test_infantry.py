@@ -2,7 +2,6 @@
 
 import pytest
 
-from engine import pacing
 from engine.march import aid, combat, directing, missions, phases, soldiers, vehicles
 from tests.march.field import Field, bonuses, duel, first, kinds
 
@@ -234,7 +233,7 @@ def test_yielding_does_not_serve_a_recruits_mission():
     field.play("bob", soldiers.recruit)
     field.open("bob")
     field.play("gm", phases.begin)
-    field.play("bob", pacing.give_up)
+    field.play("bob", missions.give_up)
     assert field.sheet("bob").recruit == 1
 
 

@@ -11,7 +11,7 @@ from tests.support.dice import RandomDice
 ANSWERS = {"weather": "-1 rain", "lend": "jeep called Betty", "grant": "jet called Comet"}
 ANSWERS |= {"set": "1", "factions": "Allies, Axis, Partisans", "spawn": "3", "mission": "Again"}
 # They would cut the walk short.
-AVOIDED = ("closing", "lock", "yield")
+AVOIDED = ("closing", "lock", "yield", "leave")
 
 
 class EndlessDice(RandomDice):

@@ -236,3 +236,40 @@ def test_staff_edit_and_revive(service):
     service.ok("POST", f"/characters/{bob.key}/reset")
     sheet = service.sheet(bob)
     assert (sheet["dead"], sheet["hp"], sheet["training"]) == (False, 5, "artillery")
+
+
+def test_the_down_cannot_dodge_death_even_with_a_code_in_hand(service):
+    gm, bob, _ = two_factions(service)
+    confirm = bob.do("yield").buttons["Confirm"]
+    gm.do("set bob hp 0")
+    assert [bob(command).denied for command in (confirm, "yield", "leave")] == ["down"] * 3
+    assert "ask Gina to dismiss you" in bob.last.body
+    assert not {"Yield", "Leave"} & bob.do("menu").buttons.keys()
+
+
+def test_an_unlisted_gm_cannot_hold_the_down(service):
+    gm, bob, _ = two_factions(service, listed=False)
+    gm.do("set bob hp 0")
+    bob.do("yield")
+    assert said(bob.press("Confirm")) == "Bob yields."
+
+
+def test_a_mission_left_idle_for_two_hours_lets_everyone_go_with_no_defeat(service):
+    gm, bob, hans = two_factions(service)
+    amy = service.player("Amy Lee", "march")
+    amy.do("join bob")
+    gm.do("set amy hp 0")
+    service.clock.advance(7000)
+    bob.do("pass")
+    service.clock.advance(7199)
+    assert "Waiting for Hans." in bob("attack").body
+    assert (bob("leave").denied, amy("leave").denied) == ("already_begun", "down")
+    service.clock.advance(1)
+    assert "say: /10 leave" in bob("attack").body
+    # The first to go moves the phase on, which must not make the rest wait afresh.
+    for player in (hans, amy, bob):
+        player.do("menu")
+        assert said(player.press("Leave")).startswith(f"{player.name} leaves the mission.")
+        assert (service.sheet(player)["hp"], service.sheet(player)["fight"]) == (5, None)
+    assert amy("join gina allies").denied == "no_rejoin"
+    assert "mission close" in gm("leave").body

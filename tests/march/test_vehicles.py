@@ -2,7 +2,6 @@
 
 import pytest
 
-from engine import pacing
 from engine.march import combat, directing, forces, missions, phases, vehicles
 from tests.march.field import Field, bonuses, duel, first, kinds
 
@@ -306,13 +305,14 @@ def test_practice_neither_grants_a_vehicle_nor_costs_one():
     assert field.sheet("bob").vehicle.hp == 2
 
 
-def test_yielding_takes_the_vehicle_away_with_its_damage():
+def test_yielding_takes_the_vehicle_away_with_its_damage_and_earns_no_repair():
     field = Field()
     field.play("gm", vehicles.grant, "bob", "heavy tank")
     field.play("gm", phases.begin)
     field.set("heavy-tank", "hp", 1)
-    field.play("bob", pacing.give_up)
+    field.play("bob", missions.give_up)
     assert (field.mission.standing(), field.sheet("bob").vehicle.hp) == ([], 1)
+    assert field.refusal("bob", vehicles.repair) == "already_tried"
 
 
 @pytest.mark.parametrize(("dice", "hp"), [([5, 5, 6, 5], 3), ([2, 3], 2), ([1, 2], 1)])

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from engine import pacing
 from engine.march import missions, soldiers, vehicles
 from engine.march.pieces import factions_of, find
 from engine.march.state import MAX_BIO, MarchTable, Mission
@@ -100,17 +99,12 @@ def _offer_factions(context: MarchContext, fights: list[Fight[Mission]], source:
     context.show(f"Join which faction?|{'|'.join(about)}", buttons, source)
 
 
-def _stage(context: MarchContext) -> str:
-    fight = context.table.fight
-    return fight.phase if fight and find(context.table, context.me) else ""
-
-
 @commands.add(
     "leave",
-    "step out of a mission that has not begun",
+    "step out of a mission that has not begun, or is lying idle",
     aliases=("withdraw",),
     button="Leave",
-    when=lambda context: _stage(context) == "gathering",
+    when=passes(missions.require_can_leave),
 )
 def leave(context: MarchContext, rest: str) -> None:
     missions.leave(context.table, context.me)
@@ -121,14 +115,12 @@ def leave(context: MarchContext, rest: str) -> None:
     "give up and leave the mission; it counts as a defeat",
     aliases=("surrender",),
     button="Yield",
-    when=lambda context: _stage(context) == "active",
+    when=passes(missions.require_can_yield),
 )
 def give_up(context: MarchContext, rest: str) -> None:
-    if _stage(context) == "gathering":
-        raise Refusal("not_started", "The mission has not begun. To step out, say: leave")
-    pacing.require_can_yield(context.table, context.me)
+    missions.require_can_yield(context.table, context.me)
     if context.confirmed("yield", rest, "Yielding is a defeat, and you cannot rejoin."):
-        pacing.give_up(context.table, context.me)
+        missions.give_up(context.table, context.me)
 
 
 @commands.add(

@@ -94,11 +94,10 @@ def _mission(table: MarchTable) -> list[str]:
     if fight.phase == "gathering":
         head.append("Not yet begun.")
     else:
-        waiting = [table.name(piece.who) for piece in phases.awaited(table, mission.acting)]
-        waiting[_PER_LINE:] = [f"{len(waiting) - _PER_LINE} more"] * (len(waiting) > _PER_LINE)
-        head.append(
-            f"Round {fight.round}, {mission.acting} to act: {listing(waiting) or 'nobody'}."
-        )
+        waiting = phases.awaited_names(table) or "nobody"
+        head.append(f"Round {fight.round}, {mission.acting} to act: {waiting}.")
+        if phases.seconds_until_idle(table) <= 0:
+            head.append("It is lying idle, so anyone may say: leave.")
     flags = {"Open terrain.": mission.open_terrain, "Locked.": mission.locked}
     flags |= {"Quiet.": fight.quiet, PRACTICE: fight.practice}
     found = [" ".join([*head, *(flag for flag, holds in flags.items() if holds)])]
