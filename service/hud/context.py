@@ -98,7 +98,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
 
     def ask(self, command: str, prompt: str) -> None:
         """Open a text box whose answer completes `command`."""
-        hint = self.system.typed(f"{command} …")
+        hint = self.system.typed(f"{self.readable(command)} …")
         self.question = f"{command}|{clip(prompt, 300)}|(Or type: {clip(hint, 150)})"
 
     def confirmed(self, command: str, answer: str, warning: str, about: str = "") -> bool:
