@@ -67,13 +67,16 @@ def change(action: Action, section: str, patch: dict[str, Any]) -> dict[str, Any
     name, rules_type = _find(section)
     shape, defaults = inspect.type_info(rules_type), _plain(rules_type())
     wanted = show(action.realm, name)["rules"]
-    for path, value in _leaves(patch, ()):
+    leaves = list(_leaves(patch, ()))
+    for path, value in leaves:
         _assign(wanted, defaults, shape, path, value)
     try:
         changes = _difference(defaults, _plain(msgspec.convert(wanted, rules_type, strict=False)))
         with_changes(rules_type, changes)
     except msgspec.ValidationError as error:
-        raise Refusal("bad_value", _explain(shape, str(error))) from None
+        raise Refusal(
+            "bad_value", _explain(shape, str(error), [path for path, _ in leaves])
+        ) from None
     return _store(action, name, changes)
 
 
@@ -186,14 +189,24 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return patch
 
 
-def _explain(shape: inspect.Type, message: str) -> str:
+def _explain(shape: inspect.Type, message: str, sent: list[Path]) -> str:
     """msgspec's complaint in plain words: the setting, and what it may be."""
     problem, _, place = message.partition(" - at `")
-    path = tuple(re.findall(r"[\w-]+|(?<=\[)\.\.\.", place.rpartition("$")[2]))
+    path = _named(tuple(re.findall(r"[\w*-]+", place.rpartition("$")[2].replace("...", "*"))), sent)
     found = at_path(shape, path)
     if found and problem.startswith(("Expected", "Invalid enum")):
         problem = f"must be {allowed(found)}"
     elif found and problem.startswith("Object"):
         problem += f". Its fields are {listing(parts_of(found))}"
-    dotted = ".".join(path).replace("...", "*")
+    dotted = ".".join(path)
     return clip(clean(f"{dotted}: {problem}" if path else problem), 600).rstrip(".") + "."
+
+
+def _named(path: Path, sent: list[Path]) -> Path:
+    """msgspec does not say which row of a table is wrong. If only one was sent, it is that."""
+    fitting = {
+        (*each, *path[len(each) :])[: len(path)]
+        for each in sent
+        if all(part in ("*", name) for part, name in zip(path, each, strict=False))
+    }
+    return fitting.pop() if len(fitting) == 1 else path

@@ -57,6 +57,8 @@ def test_a_table_is_changed_whole_or_by_row_and_put_back(service):
         ("rptools", "hearts=[1", "not valid JSON"),
         ("rptools", "staff_set_levels=maybe", "must be true or false"),
         ("rpcss", "wound_dice.dice=1", "so that every roll has a band"),
+        ("march", "units.light tank.hp=0", "units.light tank.hp: must be a whole number"),
+        ("march", "units.mech.hp=3", "units.mech: Object missing required field `armour`"),
         ("common", "skip_seconds=9000", "idle_seconds must be more than skip_seconds"),
     ],
 )
