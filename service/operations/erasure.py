@@ -83,13 +83,14 @@ def _holding(tx: Transaction, collection: str, key: str) -> list[str]:
 def _study(tx: Transaction, avatar: Avatar) -> Redaction:
     redaction, key = Redaction(avatar), avatar.key.encode()
     # Everyone with a part in a fight got its mail, even if they never became a fighter.
-    took_part: dict[str | None, set[str]] = defaultdict(set)
+    took_part: dict[str, set[str]] = defaultdict(set)
     for _, raw in roster.documents(tx, layout.ENTRIES):
-        entry = log.parse_entry(raw)
-        people = set(filter(is_key, log.subjects_of(entry)))
-        took_part[entry.fight] |= people
+        subjects = set(log.filed_under(raw))
+        people = set(filter(is_key, subjects))
+        for fight_id in subjects - people:
+            took_part[fight_id] |= people
         if key in raw:
-            redaction.learn_entry(entry, people)
+            redaction.learn_entry(log.parse_entry(raw), people)
     for collection in _FIGHTS:
         for fight_id, raw in roster.documents(tx, collection):
             if key in raw or fight_id in redaction.fights:

@@ -69,10 +69,13 @@ class Redaction:
         # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
         self._all_names = _pattern(self._mine | theirs)
         self._sure_names = _pattern(sure_names)
+        self._telltales = [name.encode() for name in sure_names]
 
     def concerns(self, stored_entry: bytes) -> bool:
-        fight = log.parse_entry(stored_entry).fight
-        return fight in self.fights or bool(self._sure_names.search(stored_entry.decode()))
+        """Whether `entry` might change it. Quick, since the whole log is asked."""
+        return any(name in stored_entry for name in self._telltales) or not self.fights.isdisjoint(
+            log.filed_under(stored_entry)
+        )
 
     def text(self, text: str) -> str:
         """For text that may well be about them."""

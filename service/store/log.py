@@ -25,6 +25,11 @@ def subjects_of(entry: Entry) -> list[str]:
     return [*avatars, entry.fight] if entry.fight else avatars
 
 
+def filed_under(stored: bytes) -> list[str]:
+    """The subjects of a stored entry, without decoding it."""
+    return [link.partition("=")[0] for link in stored.partition(b"\n")[0].decode().split()[1:]]
+
+
 def parse_entry(stored: bytes) -> Entry:
     return decode(stored.partition(b"\n")[2], Entry)
 
