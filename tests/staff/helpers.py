@@ -73,9 +73,9 @@ def open_scene(service, system):
     names = ["Greta Master", "Bob Smith", "Susan Resident", "Carl Jones"]
     players = {name.split()[0].lower(): service.player(name, system) for name in names}
     service.ok("PUT", "/gms/greta.master")
-    for line in OPENINGS[system]:
+    for number, line in enumerate(OPENINGS[system]):
         name, _, command = line.partition(" ")
-        players[name].do(command)
+        players[name].do(command, id=f"{system}-{number}")
     return players
 
 

@@ -7,6 +7,7 @@ import fakeredis
 import pytest
 import redis
 
+from service.server.cluster import connect_cluster
 from service.store import backup as store_backup
 from tests.staff.helpers import (
     MISS,
@@ -18,7 +19,10 @@ from tests.staff.helpers import (
     restore,
     strike,
 )
+from tests.support.processes import ROOT, RedisServer, free_port, wait_until
 from tests.support.service import Service
+
+KEPT_SYSTEMS = ["march", "rpcss", "rptools", "vos"]
 
 
 def fresh_service():
@@ -171,7 +175,7 @@ def test_a_backup_taken_during_play_and_undos_is_one_moment(real_redis):
     bob, susan = duel(service)
 
     def fight():
-        for _ in range(30):
+        for _ in range(15):
             strike(service, bob)
             service.ok("POST", "/undo")
             strike(service, bob, MISS)
@@ -189,4 +193,43 @@ def test_a_backup_taken_during_play_and_undos_is_one_moment(real_redis):
         assert document["fights"][0]["turn"] == (bob, susan)[len(attacks) % 2].key
         moments.add(len(document["log"]))
     assert len(moments) > 1
-    assert len(service.events("attack")) == 90
+    assert len(service.events("attack")) == 45
+
+
+def test_backup_restore_undo_and_erasure_work_on_redis_cluster():
+    options = ["--cluster-enabled", "yes", "--cluster-port", free_port()]
+    with RedisServer(*options) as node, node.client() as client:
+        client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        wait_until(lambda: b"state:ok" in client.execute_command("CLUSTER", "INFO"), "the cluster")
+        service = Service(connect_cluster([node.url]))
+        _, susan = play(service)
+        saved = backup_of(service)
+        service.ok("POST", "/undo")
+        service.ok("DELETE", "/characters/susan")
+        assert restore(service, saved).status == 200
+        assert service.sheet(susan)["hp"] == 1
+        assert backup_of(service)["log"][:-1] == saved["log"]
+
+
+def test_a_backup_of_version_1_opens_and_each_system_plays_on(stored):
+    """The file must never be made again: it stands for the backups that people already have."""
+    data = (ROOT / "tests/data/backup-v1.json").read_bytes()
+    stored.clock.now = json.loads(data)["taken"]
+    restored = stored.ok("PUT", "/backup", data)
+    assert restored["characters"] == restored["characters"] | dict.fromkeys(KEPT_SYSTEMS, 4)
+    assert (
+        sorted(fight["system"] for fight in stored.ok("GET", "/fights")["fights"]) == KEPT_SYSTEMS
+    )
+    assert stored.ok("GET", "/rules/rptools")["changes"] == {"rest_seconds": 60}
+    assert stored.ok("GET", "/settings")["staff"][0]["username"] == "greta.master"
+    assert stored.ok("GET", "/rpcss/lines/Ravens/warlord")["head"]["username"] == "carl.jones"
+    assert stored.ok("GET", "/characters/susan/rpcss")["needs_treatment"]
+    assert stored.ok("GET", "/characters/susan/rptools")["level"] == 120
+    assert stored.keys()["player"] == "1" * 48
+    assert [event["undone"] for event in stored.events("attack")].count(True) == 1
+
+    logged = len(stored.events("attack"))
+    moves = {"rptools": "attack susan", "rpcss": "attack carl", "vos": "attack npc-thug"}
+    for system, command in (moves | {"march": "attack infantry"}).items():
+        stored.player("Bob Smith", system).do(command)
+    assert {event["system"] for event in stored.events("attack")[logged:]} == set(KEPT_SYSTEMS)

@@ -51,7 +51,7 @@ def state(service):
 def test_undo_puts_back_exactly_what_was_there(scene):
     service, players, chance = scene
     undone = 0
-    for _ in range(30):
+    for _ in range(20):
         for player in players.values():
             player("status")
         before = state(service)

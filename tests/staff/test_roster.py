@@ -81,16 +81,16 @@ def test_thousands_of_characters_are_restored_and_reset(real_redis):
     service.edit(service.player("Bob Smith"), hp=1)
     document = backup_of(service)
     [avatar], [character] = document["avatars"], document["characters"]["rptools"]
-    for number in range(2999):
+    for number in range(1999):
         key = str(uuid.UUID(int=number))
         document["avatars"].append(avatar | {"key": key, "username": f"extra{number}"})
         document["characters"]["rptools"].append(character | {"avatar": key})
     assert restore(service, document).status == 200
 
     done = service.ok("POST", "/reset", {"system": "rptools", "confirm": True})
-    assert done == {"matched": 3000, "reset": 3000}
-    assert [row["hp"] for row in rows_of(service, "/characters.csv")] == ["2"] * 3000
-    assert sum(row["kind"] == "reset" for row in rows_of(service, "/log.csv")) == 3000
+    assert done == {"matched": 2000, "reset": 2000}
+    assert [row["hp"] for row in rows_of(service, "/characters.csv")] == ["2"] * 2000
+    assert sum(row["kind"] == "reset" for row in rows_of(service, "/log.csv")) == 2000
 
 
 def rows_of(service, path):

@@ -145,6 +145,19 @@ def test_an_announcement_reaches_the_staff_members_region(service):
     assert (done.told, here(), there()) == ("Announced in Mauve.", ["Court is in session"], [])
 
 
+def test_the_real_script_carries_an_order_from_the_dice_to_the_player(region, service):
+    greta, bob = region.avatar("Greta Master"), region.avatar("Bob Smith")
+    hud = greta.wear("rp_tools_dice.lsl", scope="staff")
+    bob.wear("rp_tools_dice.lsl")
+    service.ok("PUT", "/staff/greta.master")
+    hud.click()
+    greta.press("Staff", "Set…", "Bob", "level")
+    greta.answer("120")
+    greta.press("Confirm")
+    assert "Staff changed Bob Smith's sheet: level 120." in bob.read()
+    assert "♥♥♥♥" in bob.hud.hover
+
+
 def test_staff_hear_a_page_and_confirm_the_forfeit(service):
     greta = staff_member(service, "rpcss")
     bob, susan = forfeited(service)

@@ -152,7 +152,7 @@ def _fight(context: AnyContext, rest: str, verb: str) -> Fight[Any] | None:
 @_orders.add("fights", "list the fights in this region", button="Fights")
 def list_fights(context: AnyContext, rest: str) -> None:
     here = _here(context)
-    lines = [f"{count(len(here), f'{context.system.title} fight')} in {context.avatar.region}."]
+    lines = [f"{context.system.title} has {count(len(here), 'fight')} in {context.avatar.region}."]
     for fight in here:
         people = [
             f"{f['name']} ({f['health'] or f['state']}{', on turn' * (f['id'] == fight['turn'])})"
