@@ -4,7 +4,7 @@ import pytest
 
 from engine.rules import MINUTE
 from tests.rpcss.cast import news
-from tests.vos.test_hud import scene, text
+from tests.vos.test_hud import duel, scene, text
 
 
 @pytest.mark.parametrize("answer", ["refuse", "consent"])
@@ -74,3 +74,11 @@ def test_a_quiet_scene_keeps_even_a_death_from_the_region(service, quiet):
     service.dice.load(100)
     assert "Bill is dead." in bill.press("Confirm").said
     assert heard() == ([] if quiet else ["Bill has been shot dead. Bob has defeated Bill."])
+
+
+def test_whoever_waits_for_the_skipped_is_told_how_long(service):
+    _, bill = duel(service)
+    service.clock.advance(20 * MINUTE)
+    bill.do("skip")
+    service.clock.advance(5 * MINUTE)
+    assert "they forfeit in 15 minutes" in bill("chain").one("deny")

@@ -37,10 +37,8 @@ def choose_target(context: AnyContext, name: str, command: str, check: TargetChe
         context.pick("At whom?", command, ids)
         return None
     # With none open to this move, trying it on anyone gives the reason.
-    ids = ids or [target.id for target in rounds.targets(context.table, attacker)]
-    if not ids:
-        raise Refusal("target_away", "Your opponents are away. Wait: they come back or forfeit.")
-    return ids[0]
+    opponents = [f for f in context.table.require_fight().standing() if f.side != attacker.side]
+    return ids[0] if ids else (rounds.targets(context.table, attacker) or opponents)[0].id
 
 
 def offer_more(context: AnyContext) -> None:
