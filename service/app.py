@@ -56,7 +56,7 @@ def _health() -> Response:
 
 
 def _error(error: Exception) -> Response:
-    from_browser = request.accept_mimetypes.best == "text/html"
+    from_browser = "text/html" in request.headers.get("Accept", "")
     if isinstance(error, NotFound) and from_browser and not request.path.startswith("/v1/"):
         return web.not_found()
     if isinstance(error, HTTPException):

@@ -97,12 +97,14 @@ def _plots(realm: str, revision: bytes, period: int) -> list[faces.Plot]:
 @blueprint.get("/r/<realm>/dice")
 def dice(realm: str) -> Response:
     tx = open_realm(realm)
+    seeds = _seeds(tx)
     return page(
         "public/dice.html",
         section="dice",
         realm=tx.realm.name,
         today=day_of(tx.now),
-        seeds=_seeds(tx),
+        seeds=seeds,
+        nearest=seeds[DAYS_AHEAD - 1 : DAYS_AHEAD + 3],
         plots=_plots(tx.realm.name, tx.revision, tx.now // _PLOT_SECONDS),
         plotted=PLOTTED_ENTRIES,
     )

@@ -163,7 +163,7 @@ def test_starting_does_not_load_icepool():
 
 
 def test_a_wrong_address_is_a_page_for_browsers_and_json_for_programs(visitor):
-    html = {"Accept": "text/html,*/*;q=0.8"}
+    html = {"Accept": "text/html,*/*;q=0.8,application/signed-exchange;v=b3;q=0.7"}
     assert visitor.client.get("/nowhere", headers=html).mimetype == "text/html"
     assert visitor.client.get("/v1/nowhere", headers=html).json["error"]["code"] == "not_found"
 

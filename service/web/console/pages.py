@@ -94,7 +94,7 @@ class StaffPage:
         if request.method != "POST":
             return self._view(visit, **parts)
         if self._upload_bytes:
-            request.max_content_length = self._upload_bytes
+            request.max_content_length = request.max_form_memory_size = self._upload_bytes
         require_own_form(staff)
         handler = self._actions.get(request.form.get("do", "")) or abort(400, "No such action.")
         try:

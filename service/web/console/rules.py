@@ -13,13 +13,16 @@ from service.web.rule_forms import Section, every, read_form, sections_of
 from service.web.rules import laid_out, section_named
 from service.web.site import go
 
+# Room for every table at its longest.
+MAX_FORM_BYTES = 4 * 1024 * 1024
+
 
 @staff_page("/rules", "Rules", place=50)
 def first_rules(visit: Visit) -> Response:
     return go("console_rules", realm=visit.realm, system=section_named(None))
 
 
-@staff_page("/rules/<system>", "Rules")
+@staff_page("/rules/<system>", "Rules", upload_bytes=MAX_FORM_BYTES)
 def rules(visit: Visit, system: str) -> Response:
     return _editor(visit, section_named(system))
 
