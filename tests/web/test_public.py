@@ -79,6 +79,27 @@ def test_secrets_appear_on_no_public_page(service, visitor):
         assert not re.search(rf"Flank|d777|: 777|{receipts[0]}", html)
 
 
+def test_a_missions_orders_stay_off_its_page(service, visitor):
+    gm, bob = service.player("Susan Smith", "march"), service.player("Bob Jones", "march")
+    gm.do("mission open The Bridge")
+    bob.do("join susan allies")
+    gm.do("orders allies Cross at dawn")
+    assert "Cross at dawn" in bob.do("orders").told
+    page = visitor.get(fight_path(bob))
+    assert "The Bridge" in page.text
+    paths = [f"/r/main/receipts/{event['receipt'][:10]}.json" for event in service.events()]
+    assert "at dawn" not in page.html + "".join(visitor.get(path).html for path in paths)
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_hud_has_a_button_for_the_odds(service, system):
+    susan = service.player("Susan Smith", system)
+    susan.do("menu")
+    susan.press("Look up…")
+    susan.press("Odds…")
+    assert susan.press("Full table").told.endswith(f"/r/main/odds/{system}")
+
+
 def test_a_receipt_leads_to_no_other(service, visitor):
     susan, _, _ = duel(service)
     fight_id = fight_path(susan).rpartition("/")[2]
