@@ -60,6 +60,6 @@ def release(table: MarchTable, key: str, who: str) -> None:
     require_gm(table, key)
     captive = soldier_of(table, who)
     if captive.unit.condition != "captured":
-        raise Refusal("not_captured", f"{captive.name} is not a captive.")
+        raise Refusal("not_captured", f"{captive.name} is not a captive. See: status")
     captive.unit.condition = "down"
     table.emit("release", key, who)

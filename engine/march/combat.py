@@ -61,7 +61,12 @@ def aim(attacker: Piece, target_id: str, weapon: str | None = None, moving: bool
             refusals.append(refusal)
             continue
         if pool := _empty_pool(attacker, name):
-            raise Refusal("no_ammo", f"{attacker.name} has no {pool} left. The GM can resupply.")
+            loaded = [each for each in attacker.kind.weapons if not _empty_pool(attacker, each)]
+            raise Refusal(
+                "no_ammo",
+                f"{attacker.name} has no {pool} left. Ask the GM to resupply, or say: "
+                + (f"attack with {loaded[0]}" if loaded and attacker.player else "pass"),
+            )
         return Aim(target, name, moving, shot)
     raise refusals[0]
 
@@ -138,7 +143,7 @@ def attack(
     if lost and target.body.hp and face >= table.rules.critical_face:
         _lose_part(target)
     casualties.fall_if_spent(target, attacker.who)
-    if not hit and attacker.player and target.run_by_gm:
+    if not hit and attacker.player and target.run_by_gm and not attacker.hidden:
         _return_fire(target, attacker)
     phases.move_on(table)
 
@@ -244,9 +249,9 @@ def _offer_relocation(piece: Piece, dodge: Dodge | None) -> None:
 def require_can_relocate(table: MarchTable, key: str) -> tuple[Piece, Dodge]:
     piece = actor_for(table, key)
     if piece.unit.dodge is None:
-        raise Refusal("no_dodge", "You can relocate only right after dodging a shot.")
+        raise Refusal("no_dodge", "You can relocate only right after dodging a shot. See: menu")
     if mission_of(table).open_terrain and not piece.is_soldier and piece.kind.armour != "plane":
-        raise Refusal("open_terrain", "A vehicle has nowhere to pull out to in open terrain.")
+        raise Refusal("open_terrain", "A vehicle cannot pull out in open terrain. Fight on.")
     return piece, piece.unit.dodge
 
 
@@ -255,7 +260,9 @@ def relocate(table: MarchTable, key: str) -> None:
     piece.unit.dodge = None
     if _defend("relocate", piece, dodge, table.rules.relocate_hits):
         this_round, place = moment(table)
-        piece.unit.hidden_until = this_round + 1, place
+        # For one who has fired, the phase is as good as over, whoever has yet to act in it.
+        done = piece.side == mission_of(table).acting and piece.unit.shots > 0
+        piece.unit.hidden_until = this_round + 1, place + done
     phases.move_on(table)
 
 

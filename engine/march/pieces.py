@@ -123,7 +123,7 @@ def piece_of(table: MarchTable, who: str) -> Piece:
     if piece := find(table, who):
         return piece
     if who == fight.judge:
-        raise Refusal("not_a_fighter", "The GM has no soldier in the mission.")
+        raise Refusal("not_a_fighter", "The GM has no soldier in the mission. See: menu")
     if fight.fighter(who):
         raise Refusal("target_out", f"{table.name(who)} is out of the mission. Pick another.")
     raise Refusal("not_in_fight", f"{table.name(who)} is not in this mission. Pick another.")

@@ -47,6 +47,26 @@ def test_rule_4_relocating_hides_a_soldier_for_one_round(field):
     assert field.shot("infantry", "bob", 15, 1).facts["damage"] == 1
 
 
+def test_rule_4_the_relocated_draw_no_return_fire(field):
+    field.fire("bob", "infantry", 10, 15, *DODGE)
+    field.play("bob", combat.relocate, dice=[9, 9])
+    assert "return_fire" not in kinds(field.fire("bob", "infantry", 10, 15))
+    assert "return_fire" in kinds(field.fire("bob", "infantry", 10, 15, *DODGE))
+
+
+@pytest.mark.parametrize("turns", [("bob", "amy"), ("amy", "bob")])
+def test_cover_lasts_a_whole_round_whoever_acts_last(turns):
+    field = Field(bob="rifleman", amy="rifleman")
+    field.spawn("infantry")
+    field.play("gm", phases.begin)
+    for key in turns:
+        field.fire(key, "infantry", 10, 15, *DODGE)
+        field.play(key, combat.relocate, dice=[9, 9])
+    assert [field.refused("infantry", key) for key in turns] == ["target_hidden"] * 2
+    field.next()
+    assert field.shot("infantry", "bob", 15, 1).facts["hit"]
+
+
 def test_rule_4_a_failed_relocation_costs_a_hit(field):
     field.fire("bob", "infantry", 10, 15, *DODGE)
     field.play("bob", combat.relocate, dice=[10, 9])

@@ -17,11 +17,11 @@ def test_the_shortest_mission(stored):
     stored.dice.load(14, 9)
     assert said(bob.do("attack infantry")) == (
         "The mission begins. Bob fires at Infantry (“M1 Garand”): 14 vs 9. "
-        "Hit! 2 killed. 18 left. Rounds: 94 (-2). Round 2."
+        "Hit! 2 killed. 18 left. Ammo: 94 (-2). Round 2."
     )
     stored.dice.load(10, 12, 9, 4)
     assert said(bob.do("attack")) == (
-        "Bob fires at Infantry (“M1 Garand”): 10 vs 12. Miss. 18 left. Rounds: 93 (-1). "
+        "Bob fires at Infantry (“M1 Garand”): 10 vs 12. Miss. 18 left. Ammo: 93 (-1). "
         "Return fire: 9 vs 4. Hit! Bob 4/5 HP. Round 3."
     )
     hit = stored.events("attack")[0]
@@ -150,6 +150,13 @@ def test_a_gms_power_ends_at_their_own_mission(service):
             "spawn super-heavy called Maus for Axis",
             "Maus (super heavy tank, 5 HP) arrives for Axis.",
         ),
+        ("spawn heavy tank axis", "Heavy tank (4 HP) arrives for Axis."),
+        ("spawn 5 Axis infantry", "Infantry (5 strong) arrives for Axis."),
+        ("spawn an enemy jeep", "Jeep (1 HP) arrives for the enemy."),
+        (
+            "mission close Axis won",
+            "“Red Dawn” ends in round 1. Allies: 0 kills. Axis: 0 kills. Victory for Axis.",
+        ),
         ("spawn AT gun", "Anti-tank gun (1 HP) arrives for the enemy."),
         ("spawn 4 soldiers named Bob", "Bob 2 (infantry, 4 strong) arrives for the enemy."),
         ("weather Axis -2 thick fog", "Weather “thick fog” for Axis: -2 to attack and defence."),
@@ -273,3 +280,42 @@ def test_a_mission_left_idle_for_two_hours_lets_everyone_go_with_no_defeat(servi
         assert (service.sheet(player)["hp"], service.sheet(player)["fight"]) == (5, None)
     assert amy("join gina allies").denied == "no_rejoin"
     assert "mission close" in gm("leave").body
+
+
+@pytest.mark.parametrize(
+    ("typed", "side"),
+    [("join the axis", "Axis"), ("join the bridge", "Allies"), ("join Bridge Axis", "Axis")],
+)
+def test_joining_by_the_name_of_the_mission_or_a_faction(service, typed, side):
+    gm, bob, _ = cast(service)
+    assert "type /10 join." in gm.do("mission open The Bridge").said
+    assert bob.do(typed).said.startswith(f"Bob joins {side} ")
+
+
+def test_a_faction_that_two_missions_have_is_not_guessed(service):
+    gm, bob, hans = cast(service)
+    gm.do("mission open One")
+    hans.do("mission open Two")
+    assert len(bob.do("join axis").buttons) == 4
+
+
+def test_a_weapon_may_follow_its_target_and_an_empty_one_points_to_the_next(service):
+    gm, bob, _ = two_factions(service)
+    gm.do("set bob ammo 0")
+    assert "/10 attack with grenade" in bob("attack hans").body
+    assert bob("attack hans tomorrow").denied == "unknown_name"
+    assert "fires at Hans (grenade)" in bob.do("attack hans weber grenade").said
+
+
+def test_players_are_told_of_deploying_repairing_and_starting_again(service):
+    gm, bob, hans = two_factions(service)
+    for command in ("grant bob heavy tank", "set heavy tank hp 2", *["set hans hp 0"] * 2):
+        gm.do(command)
+    assert "/10 recruit" in hans("sync").told
+    assert "/10 recruit" in hans("status").told
+    assert "/10 repair" not in bob("sync").told
+    gm.do("mission close")
+    assert "/10 repair" in bob("sync").told
+    gm.do("mission open Again")
+    assert "/10 deploy" in bob.do("join gina").told
+    assert "/10 lock" in gm.do("orders allies Advance").told

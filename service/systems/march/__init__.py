@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, ClassVar
 
-from engine.march import combat, directing, phases
+from engine.march import combat, directing, phases, vehicles
 from engine.march.pieces import find
 from engine.march.rules import MarchRules
 from engine.march.ruleset import RULESET
@@ -52,7 +52,7 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
         fighting.commands, enlisting.commands, npcs.commands, running.commands, managing.commands
     )
     script = "long_march.lsl"
-    channel = 10
+    channel = wording.CHANNEL
     sheet_schema = sheet.MarchSheetSchema
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"describe"}
@@ -79,6 +79,10 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
 
     def nudge(self, table: MarchTable, key: str) -> str:
         fight = table.fight
+        if any(event.kind == "death" and event.target == key for event in table.events):
+            return f"For a new soldier, type {self.typed('recruit')}." * table.sheet(key).dead
+        if fight and allowed(partial(vehicles.require_can_repair, table, key)):
+            return f"To try mending your vehicle, type {self.typed('repair')}."
         if fight is None or fight.phase != "active":
             return ""
         parts = []
@@ -89,7 +93,8 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
         if any(piece.player == key for piece in awaited):
             parts.append("Your turn.")
         elif key == fight.judge and any(piece.run_by_gm for piece in awaited):
-            parts.append(f"The NPCs of {fight.state.acting} wait for you.")
+            moves = f"{self.typed('npc')} or {self.typed('next')}"
+            parts.append(f"The NPCs of {fight.state.acting} wait for you. Type {moves}.")
         return " ".join(parts)
 
     def prompt(self, context: MarchContext) -> Menu | None:

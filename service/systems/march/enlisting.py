@@ -48,6 +48,19 @@ def _missions_near(context: MarchContext) -> list[Fight[Mission]]:
     return list({fight.id: fight for fight in fights if fight}.values())
 
 
+def _by_mission_or_faction(context: MarchContext, text: str) -> list[tuple[str, str]]:
+    """The GM and faction meant by `axis`, `red dawn` or `red dawn axis`."""
+    wanted = reading.squashed(reading.without_filler(text))
+    return [
+        (fight.judge, side)
+        for fight in _missions_near(context)
+        for side in ("", *fight.state.factions)
+        if fight.judge
+        and wanted
+        and wanted in map(reading.squashed, (side, reading.without_filler(f"{fight.title} {side}")))
+    ]
+
+
 def _host_first(context: MarchContext, text: str) -> tuple[str, str]:
     words = text.split()
     for length in range(min(len(words), _LONGEST_NAME), 1, -1):
@@ -72,7 +85,15 @@ def join(context: MarchContext, rest: str) -> None:
     if not rest:
         _offer_factions(context, _missions_near(context), "join")
         return
-    host, wanted = _host_first(context, rest)
+    try:
+        host, wanted = _host_first(context, rest)
+    except Refusal:
+        if not (meant := _by_mission_or_faction(context, rest)):
+            raise
+        if len(meant) > 1:
+            _offer_factions(context, _missions_near(context), "join")
+            return
+        [(host, wanted)] = meant
     fight = table.fight_of(host)
     if fight is None:
         raise Refusal("not_fighting", f"{table.name(host)} is in no mission. Name its GM.")
@@ -89,6 +110,8 @@ def join(context: MarchContext, rest: str) -> None:
         _offer_factions(context, [fight], f"join {host}")
     else:
         missions.join(table, me, fight, side)
+        if passes(vehicles.require_can_deploy)(context):
+            context.tell(f"To bring your vehicle, type {context.system.typed('deploy')}.")
 
 
 def _offer_factions(context: MarchContext, fights: list[Fight[Mission]], source: str) -> None:
@@ -206,5 +229,5 @@ def afk(context: MarchContext, rest: str) -> None:
 def challenge(context: MarchContext, rest: str) -> None:
     raise Refusal(
         "not_in_these_rules",
-        "Here a GM opens and closes a mission, and it never times out. To take part, say: join GM",
+        "Here the GM opens and closes a mission, and it can wait for days. See: menu",
     )

@@ -39,7 +39,11 @@ def attack(context: MarchContext, rest: str, npc: str | None = None) -> None:
     combat.require_can_fire(attacker)
     rest, moving = _MOVING.subn("", rest)
     named, wanted = reading.cut(rest, "with", "using")
-    weapon = _weapon(attacker, wanted) if wanted else None
+    if named and not wanted:
+        named, wanted = _weapon_last(context, attacker, named)
+    weapon = (
+        reading.choose(wanted, _weapons(attacker), "weapon of yours called") if wanted else None
+    )
     if named:
         target = reading.piece(context, named, options.opponents(attacker))
     elif len(targets := _targets(attacker, weapon, bool(moving))) == 1:
@@ -56,12 +60,22 @@ def attack(context: MarchContext, rest: str, npc: str | None = None) -> None:
     context.menu = relocation_offer(context)
 
 
-def _weapon(attacker: Piece, text: str) -> str:
+def _weapons(attacker: Piece) -> reading.Names:
     weapons, carried = attacker.table.rules.weapons, attacker.kind.weapons
     names = {name: list(weapons[name].also) for name in carried}
     if attacker.is_soldier and carried:
         names[carried[0]].append(attacker.table.sheet(attacker.id).weapon)
-    return reading.choose(text, names, "weapon of yours called")
+    return names
+
+
+def _weapon_last(context: MarchContext, attacker: Piece, text: str) -> tuple[str, str]:
+    """`infantry grenade` is a target and a weapon, unless all of it names a target."""
+    words = text.split()
+    if not reading.pieces_called(context, text):
+        for at in range(1, min(len(words), reading.LONGEST_NAME + 1)):
+            if reading.matching(" ".join(words[at:]), _weapons(attacker)):
+                return " ".join(words[:at]), " ".join(words[at:])
+    return text, ""
 
 
 def _targets(attacker: Piece, weapon: str | None, moving: bool) -> list[str]:
@@ -131,7 +145,9 @@ def attend(context: MarchContext, rest: str, deed: aid.Deed, npc: str | None = N
             if down.unit.condition == "down":
                 aid.require_can(actor, deed, down.id)
         command = f"{_prefix(npc)}{deed}"
-        options.pick(context, f"{deed.capitalize()} whom?", command, patients, "Nobody is down.")
+        options.pick(
+            context, f"{deed.capitalize()} whom?", command, patients, "Nobody is down. See: status"
+        )
         return
     aid.attend(context.table, context.me, deed, who, npc)
 
@@ -179,6 +195,7 @@ def deploy(context: MarchContext, rest: str) -> None:
     when=lambda context: bool(options.pieces_passing(context, vehicles.require_can_board)),
 )
 def board(context: MarchContext, rest: str) -> None:
+    context.table.require_fight()
     open_to_me = options.pieces_passing(context, vehicles.require_can_board)
     if rest:
         vehicles.board(context.table, context.me, reading.piece(context, rest, open_to_me))

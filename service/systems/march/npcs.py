@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine.march import forces, phases
-from engine.march.pieces import actor_for, factions_of, require_gm
+from engine.march.pieces import actor_for, factions_of, mission_of, require_gm
 from engine.march.shapes import ENEMY
 from engine.refusal import Refusal
 from service.hud.command import Commands, split_verb, whole_number
@@ -48,7 +48,9 @@ def npc(context: MarchContext, rest: str) -> None:
         _NPC_MOVES[verb](context, rest, npc=who)
         return
     if verb:
-        raise Refusal("unknown_command", "An NPC can attack, capture, carry or pass.")
+        raise Refusal(
+            "unknown_command", f"An NPC can attack, capture, carry or pass. Say: npc {who} attack"
+        )
     piece = actor_for(context.table, context.me, who)
     phases.require_turn(piece)
     moves = {
@@ -85,6 +87,18 @@ def _counted(context: MarchContext, text: str) -> tuple[str, int | None]:
     return text, None
 
 
+def _without_faction(context: MarchContext, text: str) -> tuple[str, str]:
+    """The kind and the faction in `axis infantry` or `heavy tank axis`."""
+    for side in sorted(mission_of(context.table).factions, key=len, reverse=True):
+        name = re.escape(side)
+        rest, found = re.subn(
+            rf"^(?:an? )?{name} | {name}$", "", text, count=1, flags=re.IGNORECASE
+        )
+        if found:
+            return rest, side
+    return text, ""
+
+
 @commands.add(
     "spawn [N] KIND [for FACTION] [called NAME]",
     "GM: add NPCs, a vehicle or a gun; by default for the enemy",
@@ -96,8 +110,8 @@ def spawn(context: MarchContext, rest: str) -> None:
     require_gm(table, context.me)
     if not rest:
         forces.require_room(table, ENEMY)
-        options.offer(context, "Spawn what?", "spawning", table.rules.units)
-        context.show("Spawn what?", context.menu.buttons if context.menu else (), "spawn")
+        kinds = [Button(kind.capitalize(), f"spawning {kind}") for kind in table.rules.units]
+        context.show("Spawn what?", kinds, "spawn")
         return
     rest, name = named(rest)
     rest, number = _counted(context, rest)
@@ -107,6 +121,8 @@ def spawn(context: MarchContext, rest: str) -> None:
         short, after = reading.cut(name, "for")
         if after and reading.matching(after, reading.plain([ENEMY, *factions_of(table)])):
             name, side = short, after
+    if not side and not reading.matching(rest, reading.rows(table.rules.units)):
+        rest, side = _without_faction(context, rest)
     kind = reading.choose(rest, reading.rows(table.rules.units), "kind of unit")
     side = reading.faction(context, side, enemy=True) if side else ENEMY
     forces.spawn(table, context.me, kind, number, side, name)

@@ -16,7 +16,7 @@ from service.text import clip, fold, username_of
 MarchContext = Context[MarchSheet, MarchRules, Mission]
 Names = Mapping[str, Iterable[str]]
 
-_LONGEST_NAME = 6
+LONGEST_NAME = 6
 _MAX_KEPT_BYTES = 700
 _FILLER = re.compile(r"(?:an?|the|at|on|to|for|as|in)\s+(?=\S)", re.IGNORECASE)
 
@@ -92,7 +92,7 @@ def faction_first(context: MarchContext, text: str, enemy: bool = False) -> tupl
     """The faction that the text starts with, if any, and the rest."""
     names = plain(mission_of(context.table).factions if enemy else factions_of(context.table))
     words = text.split()
-    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
+    for length in range(min(len(words), LONGEST_NAME), 0, -1):
         start = " ".join(words[:length])
         # Matching ignores signs, so `axis -` would otherwise swallow a word of the rest.
         if any(map(str.isalnum, words[length - 1])) and len(found := matching(start, names)) == 1:
@@ -100,7 +100,9 @@ def faction_first(context: MarchContext, text: str, enemy: bool = False) -> tupl
     return None, text
 
 
-def _pieces_called(context: MarchContext, text: str, likely: Collection[str]) -> list[Candidate]:
+def pieces_called(
+    context: MarchContext, text: str, likely: Collection[str] = ()
+) -> list[Candidate]:
     fight = context.table.require_fight()
     if fold(text) in ("me", "myself"):
         return [Candidate.of(context.avatar)]
@@ -125,7 +127,7 @@ def _pieces_called(context: MarchContext, text: str, likely: Collection[str]) ->
 def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:
     """The id of whoever or whatever in the mission is meant."""
     text = text.strip(" ,.'＠")
-    if text and (matches := _pieces_called(context, text, likely)):
+    if text and (matches := pieces_called(context, text, likely)):
         return the_one(text, matches)
     raise Refusal(
         "unknown_name", f"Nothing in the mission is called '{clip(text, 40)}'. See: status"
@@ -135,8 +137,8 @@ def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str
 def piece_first(context: MarchContext, text: str, likely: Collection[str] = ()) -> tuple[str, str]:
     """The piece that the text starts with, and the rest."""
     words = text.split()
-    for length in range(min(len(words), _LONGEST_NAME), 1, -1):
+    for length in range(min(len(words), LONGEST_NAME), 1, -1):
         start = " ".join(words[:length])
-        if matches := _pieces_called(context, start, likely):
+        if matches := pieces_called(context, start, likely):
             return the_one(start, matches), " ".join(words[length:])
     return piece(context, words[0], likely), " ".join(words[1:])

@@ -65,8 +65,9 @@ def mission(context: MarchContext, rest: str) -> None:
             context.ask("mission open", "You will be the GM. What is the mission called?")
     elif verb in ("close", "end"):
         require_gm(table, context.me)
-        missions.close(table, context.me, reading.faction(context, rest) if rest else None)
-    elif verb in ("begin", "start", "quiet", "lock"):
+        victor = re.sub(r" (?:won|wins?)$", "", rest, flags=re.IGNORECASE)
+        missions.close(table, context.me, reading.faction(context, victor) if victor else None)
+    elif verb in ("begin", "start", "quiet", "lock", "status", "join", "leave"):
         context.commands.find(verb).run(context, rest)
     elif verb:
         raise Refusal("unknown_command", "Say: mission open NAME, or: mission close")
@@ -128,8 +129,10 @@ def factions(context: MarchContext, rest: str) -> None:
 )
 def orders(context: MarchContext, rest: str) -> None:
     table = context.table
-    soldier = find(table, context.me)
-    if soldier and not rest:
+    table.require_fight()
+    if soldier := find(table, context.me):
+        if rest and not reading.matching(rest, reading.plain([soldier.side])):
+            raise Refusal("not_gm", "Only the GM gives orders. To read your own, say: orders")
         text = soldier.faction.orders
         context.tell(f"Secret orders for {soldier.side}: “{text}”" if text else "No orders yet.")
         return
@@ -140,6 +143,9 @@ def orders(context: MarchContext, rest: str) -> None:
     side, text = _addressee(context, rest)
     if text := reading.label(text, "An order", MAX_ORDERS):
         missions.give_orders(table, context.me, side, text)
+        if not mission_of(table).locked:
+            lock = context.system.typed("lock")
+            context.tell(f"Whoever joins {side} will read them. Once all are in, type {lock}.")
     else:
         if before := mission_of(table).factions[side].orders:
             context.tell(f"Secret orders for {side}: “{before}”")

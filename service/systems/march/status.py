@@ -4,7 +4,7 @@ from engine.march import phases
 from engine.march.pieces import Piece, controlled, exposed, factions_of, find, in_play, mission_of
 from engine.march.state import MarchSheet, MarchTable, Vehicle
 from engine.phrases import count, listing
-from service.systems.march.wording import PRACTICE, ammunition
+from service.systems.march.wording import CHANNEL, PRACTICE, ammunition
 from service.text import is_key
 
 _PER_LINE = 6
@@ -69,7 +69,8 @@ def lines(table: MarchTable, who: str, viewer: str) -> list[str]:
     piece, fight = find(table, who), table.fight
     found = _record(table, table.sheet(who), piece) if is_key(who) else []
     if fight is None or fight.phase == "over":
-        return found
+        dead = who == viewer and table.sheet(who).dead
+        return found + [f"For a new soldier, type /{CHANNEL} recruit."] * dead
     if piece and piece.unit.aboard:
         found.append(f"{exposed(piece).name}: {summary(table, piece.unit.aboard)}.")
     if who in (viewer, fight.judge):
@@ -97,7 +98,7 @@ def _mission(table: MarchTable) -> list[str]:
         waiting = phases.awaited_names(table) or "nobody"
         head.append(f"Round {fight.round}, {mission.acting} to act: {waiting}.")
         if phases.seconds_until_idle(table) <= 0:
-            head.append("It is lying idle, so anyone may say: leave.")
+            head.append(f"It is lying idle. To go home, type /{CHANNEL} leave.")
     flags = {"Open terrain.": mission.open_terrain, "Locked.": mission.locked}
     flags |= {"Quiet.": fight.quiet, PRACTICE: fight.practice}
     found = [" ".join([*head, *(flag for flag, holds in flags.items() if holds)])]

@@ -10,6 +10,7 @@ from service.systems.base import Wording
 from service.systems.wording import faces, fill, names
 from service.text import is_key
 
+CHANNEL = 10
 PRACTICE = "This is practice: no death or loss will last."
 
 _SENTENCES = {
@@ -95,7 +96,9 @@ def _attack(table: MarchTable, event: Event) -> str:
         f"{faces(strike)} vs {faces(guard)}. {outcome}{_left(table, facts)}"
     )
     if facts["ammo"] is not None:
-        text += f" {facts['ammo_kind'].capitalize()}: {facts['ammo']}"
+        # "Rounds: 94" would sit next to "Round 2".
+        pool = "ammo" if facts["ammo_kind"] == "rounds" else facts["ammo_kind"]
+        text += f" {pool.capitalize()}: {facts['ammo']}"
         text += f" (-{facts['ammo_spent']})." if facts["ammo_spent"] else "."
     return text + (f" {count(facts['shots_left'], 'more shot')}." if facts["shots_left"] else "")
 
@@ -116,7 +119,8 @@ def _relocate(table: MarchTable, event: Event) -> str:
 
 
 def _open(table: MarchTable, event: Event) -> str:
-    text = fill("{actor} opens the mission “{title}”. To take part, click Join.", table, event)
+    text = fill("{actor} opens the mission “{title}”.", table, event)
+    text += f" To take part, click the dice or type /{CHANNEL} join."
     return f"{text} {PRACTICE}" if event.facts["practice"] else text
 
 
