@@ -24,7 +24,7 @@ _NOT_A_LABEL = re.compile(
     r"[-+*/×÷^<‹>=!%]|\(\s*[-+]?[0-9d]*[0-9]|[0-9]*d(?:[0-9%]|\b)|x\s*[0-9]|k[hl]?[0-9]",
     re.IGNORECASE,
 )
-_LABEL_LEAD = re.compile(r"\s*(?:[,:;#]|-\s+(?=[^\W\d]))?\s*")
+_LABEL_LEAD = re.compile(r"\s*(?:[,:;#]|\.+(?![.0-9])|-\s+(?=[^\W\d]))?\s*")
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,9 @@ class Commands:
 
 
 def split_verb(text: str) -> tuple[str, str]:
-    """The first word in lower case, and the rest as it was typed."""
+    """The first word in lower case and without punctuation, and the rest as it was typed."""
     verb, _, rest = text.partition(" ")
-    return verb.casefold(), rest
+    return (verb.rstrip(".,:!") or verb).casefold(), rest
 
 
 def whole_number(text: str, what: str) -> int:

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 CODE_SECONDS = 5 * MINUTE
 _TELL_PAGE_BYTES = 1300
+# How many buttons a caller of `pick` may put beside the people.
+_MOST_OTHER_BUTTONS = 4
 _NAME_SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
 
 
@@ -135,7 +137,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
 
     def who(self, text: str) -> str:
         """The id meant by a key, a username, or the start of a name. The closest circle wins."""
-        text = text.strip(" ,.'＠")
+        text = text.strip(" ,.!'＠")
         if not text:
             raise Refusal("name_needed", "Say whom you mean, by name or username.")
         if fold(text) in ("me", "myself"):
@@ -197,7 +199,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
     def pick(self, text: str, command: str, ids: Iterable[str], source: str = "") -> None:
         """Show a button for each id, which sends `command` with it."""
         people = [self._candidate(who) for who in ids]
-        if len(people) > MAX_BUTTONS - 2:
+        if len(people) > MAX_BUTTONS - _MOST_OTHER_BUTTONS:
             # Nearest first would shuffle the pages as people move.
             people.sort(key=lambda person: (fold(person.name), person.username, person.id))
         names = [fold(clip(person.name, 12)) for person in people]

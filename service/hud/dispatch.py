@@ -170,9 +170,12 @@ class _Attempt:
             result.dialog = menus.dialog_lines(page)
             if self.request.typed:
                 choices = " · ".join(context.readable(button.command) for button in page.buttons)
-                result.hint = (
-                    f"{page.text.replace('|', ' ')} After /{self.system.channel}: {choices}"
+                asked = " ".join(
+                    line if line.endswith((".", "?", "!", ":")) else f"{line}."
+                    for line in page.text.split("|")
+                    if line
                 )
+                result.hint = f"{asked} Type /{self.system.channel} and one of: {choices}"
         return result
 
     def _heard_before(self, tx: Transaction) -> list[_Heard]:

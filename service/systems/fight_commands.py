@@ -151,9 +151,15 @@ def sides(context: AnyContext, rest: str) -> None:
     context.show("Join whose side?", [*buttons, Button("My own side", "join")], "sides")
 
 
+def _answering(context: AnyContext, rest: str) -> str | None:
+    """Whom an answer is for. `accept the challenge` names nobody."""
+    what = rest.casefold().rstrip(".!").removeprefix("the ")
+    return None if what in ("", "challenge", "duel", "fight", "request") else context.who(rest)
+
+
 @joining.add("accept [WHO]", "say yes to a challenge or a request to join", aliases=("yes",))
 def accept(context: AnyContext, rest: str) -> None:
-    entering.accept(context.table, context.me, context.who(rest) if rest else None)
+    entering.accept(context.table, context.me, _answering(context, rest))
     context.menu = context.system.prompt(context)
 
 
@@ -170,7 +176,7 @@ def _can_withdraw(context: AnyContext) -> bool:
     when=_can_withdraw,
 )
 def decline(context: AnyContext, rest: str) -> None:
-    entering.decline(context.table, context.me, context.who(rest) if rest else None)
+    entering.decline(context.table, context.me, _answering(context, rest))
     context.menu = context.system.prompt(context)
 
 

@@ -86,6 +86,9 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
                 return f"{table.name(event.actor)} joins the fight on {side}."
             sheet = system.summary(table, event.actor or "")
             return f"{table.name(event.actor)} ({sheet}) asks to join on {side}."
+        case "accept" | "decline" if table.fight and table.fight.phase == "challenge":
+            waiting = names(table, [f.id for f in table.fight.fighters if f.state == "invited"])
+            return f"{fill(_SENTENCES[event.kind], table, event)} Waiting for {waiting}."
         case "skip" if facts["forfeits"]:
             return fill("{actor} skips {target}.", table, event)
         case "propose":

@@ -37,6 +37,8 @@ from tests.support.dice import RandomDice, ScriptedDice
         ("d20, to pick the lock", [9], "d20", 9, "to pick the lock"),
         ("d20 - to duck", [9], "d20", 9, "to duck"),
         ("d20+3 kick the door", [9], "d20+3", 12, "kick the door"),
+        ("d20.", [9], "d20", 9, ""),
+        ("d20... to duck", [9], "d20", 9, "to duck"),
         ("d20 kick", [9], "d20", 9, "kick"),
         ("d20 3 guards", [9], "d20", 9, "3 guards"),
         ("dodge the cart", [2, 2], "2d6", 4, "dodge the cart"),

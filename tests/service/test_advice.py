@@ -93,3 +93,19 @@ def test_mail_that_is_older_than_the_blow_is_read_before_it(duel):
 def test_verify_shows_who_really_rolled(service):
     bob, double = service.player("Bob Smith"), service.player("Mallory Resident", name="Bob")
     assert "on mallory's HUD" in bob(f"verify {double('roll d20').receipt}").told
+
+
+@pytest.mark.parametrize("typed", ["accept.", "Accept!", "accept the challenge", "accept Bob!"])
+def test_ordinary_ways_to_say_yes(pair, typed):
+    assert "The fight begins" in pair[1](typed).said
+
+
+def test_a_group_challenge_says_whom_it_still_waits_for(service):
+    bob, susan, _ = map(service.player, ["Bob Smith", "Susan Resident", "Cat Resident"])
+    bob.do("challenge susan, cat")
+    assert susan("accept").said.startswith("Susan accepts. Waiting for Cat. #")
+
+
+def test_a_typed_menu_reads_as_sentences(duel):
+    told = duel[0]("menu", typed=1).told
+    assert "RP Tools. ♥♥. Your turn. Type /7 and one of: attack · " in told

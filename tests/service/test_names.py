@@ -88,6 +88,15 @@ def test_everyone_in_a_crowd_is_on_some_page(service):
     assert offered >= {f"challenge {key}" for key in crowd}
 
 
+def test_people_keep_their_pages_when_other_buttons_fill_the_menu(service):
+    bob = service.player("Bob Smith")
+    crowd = {service.player(f"Extra{n} Resident").key for n in range(9)}
+    offered = set(bob("look").buttons.values())
+    service.players.reverse()
+    offered |= set(bob.press("Next »").buttons.values())
+    assert offered >= {f"status {key}" for key in crowd}
+
+
 def test_turning_a_stale_page_makes_no_move(service):
     bob, susan = service.player("Bob Smith"), service.player("Susan Resident")
     bob.do("challenge susan")
