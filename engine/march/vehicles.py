@@ -99,7 +99,9 @@ def require_can_deploy(table: MarchTable, key: str) -> tuple[Piece, Vehicle]:
     if vehicle is None or vehicle.kind not in table.rules.vehicles():
         raise Refusal("no_vehicle", "You have no personal vehicle to bring. A GM can grant one.")
     if soldier.unit.deployed:
-        raise Refusal("already_deployed", "You have brought your vehicle already. Try: board")
+        raise Refusal(
+            "already_deployed", "You have brought your vehicle already. To get in, say: board"
+        )
     require_veteran(table, key)
     forces.require_room(table, soldier.side)
     return soldier, vehicle

@@ -319,3 +319,14 @@ def test_players_are_told_of_deploying_repairing_and_starting_again(service):
     gm.do("mission open Again")
     assert "/10 deploy" in bob.do("join gina").told
     assert "/10 lock" in gm.do("orders allies Advance").told
+
+
+def test_a_unit_answers_to_its_kind_and_the_gm_hears_when_only_npcs_are_left(service):
+    gm, bob, _ = two_factions(service)
+    for command in ("spawn at gun for allies", "spawn jet for allies", "spawn heavy called Tiger"):
+        gm.do(command)
+    assert said(bob.do("board AT gun")) == "Bob takes the controls of Anti-tank gun."
+    assert "wait for you" not in gm("sync").told
+    service.dice.load(10, 1)
+    assert "fires at Tiger " in bob.do("attack the tank").said
+    assert "The NPCs of Allies wait for you." in gm("sync").told

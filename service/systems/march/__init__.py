@@ -27,6 +27,8 @@ from service.systems.march import (
 from service.systems.march.reading import MarchContext
 from service.systems.odds import OddsTable
 
+_TURNS = ("attack", "pass", "revive", "carry", "capture")
+
 
 def _run_checked(run: Handler, context: MarchContext, rest: str) -> None:
     """A mission whose GM has been struck off the list turns to practice before its next move."""
@@ -89,10 +91,12 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
         dodged = any(event.kind == "attack" and event.target == key for event in table.events)
         if dodged and find(table, key) and allowed(lambda: combat.require_can_relocate(table, key)):
             parts.append(f"You dodged. To try for cover, type {self.typed('relocate')}.")
-        awaited = phases.awaited(table, fight.state.acting) if table.turn_began else []
-        if any(piece.player == key for piece in awaited):
+        awaited = phases.awaited(table, fight.state.acting)
+        by_gm = [piece.run_by_gm for piece in awaited]
+        only_npcs_left = all(by_gm) and any(event.kind in _TURNS for event in table.events)
+        if table.turn_began and any(piece.player == key for piece in awaited):
             parts.append("Your turn.")
-        elif key == fight.judge and any(piece.run_by_gm for piece in awaited):
+        elif key == fight.judge and any(by_gm) and (table.turn_began or only_npcs_left):
             moves = f"{self.typed('npc')} or {self.typed('next')}"
             parts.append(f"The NPCs of {fight.state.acting} wait for you. Type {moves}.")
         return " ".join(parts)

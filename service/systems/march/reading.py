@@ -121,7 +121,11 @@ def pieces_called(
         for spelling in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))):
             if spelling and (matches := best_matches(spelling, circle)):
                 return matches
-    return []
+    # Last, by what it is: `tank` for the Panther, or `AT gun`.
+    kinds = matching(text, rows(context.table.rules.units))
+    units = fight.state.units
+    of_kind = [Candidate.of(f) for f in fight.standing() if f.npc and units[f.id].kind in kinds]
+    return [each for each in of_kind if each.id in likely] or of_kind
 
 
 def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:
