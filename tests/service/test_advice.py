@@ -109,3 +109,8 @@ def test_a_group_challenge_says_whom_it_still_waits_for(service):
 def test_a_typed_menu_reads_as_sentences(duel):
     told = duel[0]("menu", typed=1).told
     assert "RP Tools. ♥♥. Your turn. Type /7 and one of: attack · " in told
+
+
+def test_a_fights_page_is_offered_only_to_someone_who_has_had_one(service, duel):
+    assert "Fight page" in duel[0]("look").buttons
+    assert "Fight page" not in service.player("Cat Resident")("look").buttons

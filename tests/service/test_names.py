@@ -90,7 +90,7 @@ def test_everyone_in_a_crowd_is_on_some_page(service):
 
 def test_people_keep_their_pages_when_other_buttons_fill_the_menu(service):
     bob = service.player("Bob Smith")
-    crowd = {service.player(f"Extra{n} Resident").key for n in range(9)}
+    crowd = {service.player(f"Extra{n} Resident").key for n in range(10)}
     offered = set(bob("look").buttons.values())
     service.players.reverse()
     offered |= set(bob.press("Next »").buttons.values())

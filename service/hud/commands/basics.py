@@ -8,6 +8,7 @@ from engine.refusal import Refusal
 from engine.rules import MINUTE
 from service.entry import read_receipt
 from service.hud.command import Commands, split_verb
+from service.hud.commands.pages import fight_to_link
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.store import layout, log
@@ -112,7 +113,9 @@ def look(context: AnyContext, rest: str) -> None:
         return
     context.pick("Look up whom?", "status", [avatar.key for avatar in context.nearby()], "look")
     others = [Button("By name…", "look name"), Button("Receipt…", "verify")]
-    others += [Button("Odds…", "odds"), Button("Fight page", "link")]
+    others.append(Button("Odds…", "odds"))
+    if fight_to_link(context):
+        others.append(Button("Fight page", "link"))
     if context.menu:
         context.show("Look up whom or what?", [*others, *context.menu.buttons], "look")
 

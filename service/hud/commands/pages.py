@@ -48,7 +48,7 @@ def _offer_opponents(context: AnyContext) -> None:
 @commands.add("link", "the web page of your fight, or of your last one", aliases=("url",))
 def link(context: AnyContext, rest: str) -> None:
     fight = context.table.fight
-    fight_id = fight.id if fight else _last_fight(context)
+    fight_id = fight_to_link(context)
     if fight_id is None:
         raise Refusal("no_fight", f"You have no recent {context.system.title} fight to show.")
     address = realm_url(context.settings, context.action.realm.name)
@@ -56,7 +56,10 @@ def link(context: AnyContext, rest: str) -> None:
     context.tell(f"{which}, round by round, for anyone you give it to: {address}/fights/{fight_id}")
 
 
-def _last_fight(context: AnyContext) -> str | None:
+def fight_to_link(context: AnyContext) -> str | None:
+    """The player's fight, or else their last."""
+    if context.table.fight:
+        return context.table.fight.id
     for _, entry in log.newest(context.action.tx, _LOOK_BACK, context.me):
         if entry.fight and entry.system == context.system.name:
             return entry.fight
