@@ -6,7 +6,7 @@ from service.hud.dispatch import Authenticate
 from service.hud.wire import Reply, seen_position, seen_token
 from service.referee import Referee
 from service.store import layout, mail
-from service.store.directory import Region
+from service.store.directory import DUTY_SECONDS, Region
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
 from service.text import fold
@@ -42,7 +42,7 @@ def _serve(
     position = seen_position(epoch, seen)
     warning = f"|Replace this script within {duration(key_until - tx.now)}" if key_until else ""
 
-    if region.announcer != announcer and region.on_duty(tx.now):
+    if region.announcer != announcer and not _is_vacant(region, tx.now):
         reply.add(f"hover Announcer: standing by{warning}")
         # Its own position stays put, so that on taking over it goes by what was confirmed.
         start = news.clock if confirmed is None else confirmed
@@ -55,16 +55,28 @@ def _serve(
         position = max(position, confirmed)
     region.announcer, region.announcer_heard = announcer, tx.now
     region.confirmed = seen_token(epoch, position)
+    region.holds_news = any(item.position > position for item in news.items)
+    region.missed_at = None
     tx.put(layout.REGIONS, fold(name), region)
 
     reply.add(f"hover Announcer: on duty{warning}")
-    waiting = any(item.position > position for item in news.items)
     reached = reply.add_mail("announce", news, position)
     unread = [(SYSTEMS[system].link_channel, avatar) for system, avatar in mail.unread_in(tx, name)]
     # Those who never fetch must not crowd out the rest, so each call starts somewhere else.
     first = tx.now * 7 % len(unread) if unread else 0
     reply.add_pokes(unread[first:] + unread[:first])
-    return [f"seen {seen_token(epoch, reached)}", *(["more"] if waiting else [])]
+    return [f"seen {seen_token(epoch, reached)}", *(["more"] if region.holds_news else [])]
+
+
+def _is_vacant(region: Region, now: int) -> bool:
+    """Whether another announcer may take over. Notes when it first could have."""
+    if region.on_duty(now):
+        return False
+    if not region.holds_news:
+        return True
+    # The silence may have been the service's own, so give it time to confirm what it has said.
+    region.missed_at = region.missed_at or now
+    return now - region.missed_at >= DUTY_SECONDS
 
 
 def _is_from_before_restore(seen: str) -> bool:

@@ -17,6 +17,9 @@ class Region(Document):
     announcer: str | None = None
     announcer_heard: int | None = None
     confirmed: str = ""
+    # Whether it has fetched news beyond that, and when another first found it silent since.
+    holds_news: bool = False
+    missed_at: int | None = None
 
     def on_duty(self, now: int) -> bool:
         return self.announcer_heard is not None and now - self.announcer_heard < DUTY_SECONDS
