@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from engine import order
-from engine.order import admit as admit
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Fight, Fighter, JoinRequest
@@ -21,6 +20,8 @@ def require_free(table: AnyTable, key: str) -> None:
         raise Refusal("busy", f"{challenger} has challenged you. First say: accept (or decline)")
     if fight.phase == "challenge" or request_of(fight, key):
         raise Refusal("busy", "You have a challenge or request open. To drop it, say: decline")
+    if fight.judge:
+        raise Refusal("busy", "You are in a scene. Leave it or see it out first.")
     raise Refusal("busy", "You are in a fight. Finish it first.")
 
 

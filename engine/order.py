@@ -52,7 +52,10 @@ def require_started(table: AnyTable) -> Fight[Any]:
         waiting = listing(table.name(f.id) for f in fight.fighters if f.state == "invited")
         raise Refusal("not_started", f"The fight has not begun. It waits for {waiting} to accept.")
     if fight.phase == "gathering":
-        raise Refusal("not_started", f"Wait for {table.name(fight.judge)} to begin the scene.")
+        raise Refusal(
+            "not_started",
+            f"The scene has not begun. {table.name(fight.judge)} must start it first.",
+        )
     return fight
 
 

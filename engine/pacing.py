@@ -95,9 +95,6 @@ def give_up(table: AnyTable, key: str) -> None:
     order.take_out(table, require_can_yield(table, key), "yielded")
 
 
-leave = order.take_out
-
-
 def remove(table: AnyTable, key: str) -> None:
     """Take someone out of the table's fight, whatever their part in it, with no harm done."""
     fight = table.require_fight()

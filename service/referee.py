@@ -50,7 +50,10 @@ class Referee:
 
         return self.retrying(realm, attempt)
 
-    def retrying(self, realm: str, attempt: Callable[[], T]) -> T:
+    def retrying(
+        self, realm: str, attempt: Callable[[], T], pokes: list[tuple[int, str]] | None = None
+    ) -> T:
+        """`pokes` gains those owed for time-outs that were committed on the way."""
         deadline = time.monotonic() + RETRY_SECONDS
         conflicts = 0
         while True:
@@ -58,7 +61,9 @@ class Referee:
                 try:
                     return attempt()
                 except Overdue as overdue:
-                    self._catch_up(realm, overdue)
+                    owed = self._catch_up(realm, overdue)
+                    if pokes is not None:
+                        pokes += owed
             except Conflict:
                 # Spread out rivals, so that they do not collide again in step.
                 time.sleep(random.uniform(0, 0.002 * min(conflicts, 20)))
@@ -66,7 +71,7 @@ class Referee:
             if time.monotonic() > deadline:
                 raise TooBusy
 
-    def _catch_up(self, realm: str, overdue: Overdue) -> None:
+    def _catch_up(self, realm: str, overdue: Overdue) -> list[tuple[int, str]]:
         system = SYSTEMS[overdue.system]
         action = Action(self.open(realm), self.make_dice)
         table = action.table(system, action.world(system, catching_up=True))
@@ -75,6 +80,7 @@ class Referee:
             pacing.catch_up(table)
             action.conclude()
             action.tx.commit()
+        return list(action.pokes)
 
 
 def current_referee() -> Referee:

@@ -55,7 +55,10 @@ def authenticated(
 
 def answer(referee: Referee, request: HudRequest, authenticate: Authenticate) -> str:
     """The reply's text. Raises Rejected, UnknownRealm, TooBusy, or the store's own errors."""
-    return referee.retrying(request.realm, lambda: _Attempt(referee, request, authenticate).reply())
+    pokes: list[tuple[int, str]] = []
+    return referee.retrying(
+        request.realm, lambda: _Attempt(referee, request, authenticate).reply(pokes), pokes
+    )
 
 
 @cache
@@ -88,7 +91,7 @@ class _Attempt:
         # A position in the future is from data that the store has since lost.
         self.seen = seen if seen is not None and seen <= self.inbox.clock else None
 
-    def reply(self) -> str:
+    def reply(self, owed_pokes: list[tuple[int, str]]) -> str:
         request = self.request
         reply_key = layout.reply(request.avatar, request.id)
         context = self._context(self.tx)
@@ -101,6 +104,7 @@ class _Attempt:
                 tx.put_expiring(reply_key, result, layout.REPLY_SECONDS)
         hover = self.system.hover(context.table, request.avatar)
         context.action.tx.commit()
+        result.pokes += [p for p in owed_pokes if p[1] != request.avatar and p not in result.pokes]
         return hud_reply(
             result,
             channel=self.system.link_channel,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine import pacing
+from engine import order, pacing
 from engine.refusal import Refusal
 from engine.state import Avatar
 from engine.table import AnyTable
@@ -69,7 +69,7 @@ def edit(
     fight = table.fight
     fighter = fight.fighter(key) if fight and fight.phase in ("active", "paused") else None
     if fighter and fighter.state == "standing" and system.ruleset.is_beaten(table, key):
-        pacing.leave(table, fighter, "defeated")
+        order.take_out(table, fighter, "defeated")
     return view(table, system, avatar)
 
 

@@ -103,7 +103,10 @@ def _nearby_fighters(context: AnyContext) -> list[str]:
         fight = context.table.fight_of(avatar.key)
         fighter = fight.fighter(avatar.key) if fight else None
         open_to_me = fight and fight.phase in ("active", "paused") and not fight.fighter(context.me)
-        if open_to_me and fighter and fighter.state == "standing":
+        full = (
+            fight and len(fight.fighters) + len(fight.requests) >= context.table.common.max_fighters
+        )
+        if open_to_me and not full and fighter and fighter.state == "standing":
             found.append(avatar.key)
     return found
 

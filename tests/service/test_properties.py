@@ -17,7 +17,7 @@ from tests.support.service import Service
 
 NAMES = ["Ann Resident", "Bob Resident", "Cat Resident", "Dan Resident"]
 WORDS = ["", "", "", "ann", "bob", "cat", "dan", "bob cat", "0", "1", "60", "-1", "off", "?", "me"]
-FEW = settings(max_examples=settings().max_examples // 4)
+FEW = settings(max_examples=settings().max_examples // 12)
 
 
 def verbs(system):

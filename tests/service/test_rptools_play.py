@@ -148,6 +148,7 @@ def test_time_outs_are_logged_and_told_when_next_read(service):
     bob("sync")
     service.clock.advance(15 * 60)
     assert "Bob forfeits by staying away. Susan wins." in susan("sync").told
+    assert susan.last.all("poke") == [bob.key]
     assert [event["kind"] for event in service.events()][-3:] == ["skip", "forfeit", "end"]
 
 
