@@ -5,7 +5,7 @@ import pytest
 
 from service.realm import new_realm
 from service.systems import SYSTEMS
-from service.web.practice import table
+from service.web.practice import sample, table
 from service.web.practice.guides import guides
 from tests.support.service import Service
 from tests.web.visitor import Visitor
@@ -52,6 +52,26 @@ def test_each_system_has_a_sample_fight(visitor, system):
     record = visitor.get(page.link(f"/r/{realm}/fights/"))
     assert "Round 1" in record.text
     assert "Over" in record.text
+    assert "yield" not in record.text
+
+
+@pytest.mark.parametrize(
+    ("system", "rules"),
+    [
+        ("vos", {"hits": 0}),
+        ("vos", {"bare": {"agility_per_strike": 120}}),
+        ("rpcss", {}),
+        ("rptools", {}),
+    ],
+)
+def test_a_sample_fight_that_nobody_wins_still_ends(service, visitor, monkeypatch, system, rules):
+    monkeypatch.setattr(sample, "MAX_MOVES", 2)
+    if rules:
+        service.ok("PATCH", f"/rules/{system}", rules)
+    page = visitor.post("/practice", {"system": system, "rules_of": "main", "sample": "1"})
+    record = visitor.get(page.link("/fights/")).text
+    assert "Over" in record
+    assert "Bob yields" in record
 
 
 @pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)

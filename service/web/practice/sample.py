@@ -7,7 +7,7 @@ MAX_MOVES = 60
 
 
 def play(sitting: Sitting, guide: Guide) -> None:
-    """Play on a table that has just been opened, until no move is left."""
+    """Play on a table that has just been opened, until the fight is over."""
     sitting.spend(len(guide.opening) + MAX_MOVES * len(guide.moves) + len(guide.closing))
     names = [seat.username for seat in sitting.state.seats]
     for seat, changes in guide.sheets.items():
@@ -17,9 +17,18 @@ def play(sitting: Sitting, guide: Guide) -> None:
     for _ in range(MAX_MOVES):
         if not any(_try(sitting, seat, command.format(*names)) for seat, command in guide.moves):
             break
-    for seat, command in (*guide.closing, (0, "link")):
+    for seat, command in guide.closing:
         sitting.send(seat, command)
+    _give_up(sitting, 1)
+    sitting.send(0, "link")
     sitting.save()
+
+
+def _give_up(sitting: Sitting, seat: int) -> None:
+    """A run of misses, or house rules under which nobody can win, would leave the fight open."""
+    if _try(sitting, seat, "yield") and (dialog := sitting.state.seats[seat].dialog):
+        buttons = dict(button for row in dialog.rows for button in row)
+        sitting.send(seat, buttons["Confirm"])
 
 
 def _try(sitting: Sitting, seat: int, command: str) -> bool:
