@@ -1,13 +1,15 @@
 """One setting of the rules, written and read the way people put it: `3d6+2`, `20 minutes`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
-from engine.phrases import count, listing, signed
+from engine.phrases import count, signed
 from engine.refusal import Refusal
 from engine.rules import DAY, HOUR, MINUTE, Pool
 from service.operations.rule_shapes import Path
@@ -94,16 +96,12 @@ class Setting:
             return self._read_pairs(text)
         return text.strip()
 
-    def _read_pairs(self, text: str) -> dict[str, str | None]:
-        """As a merge patch, in which null takes a name out."""
-        pairs = [part.partition(":") for part in text.split(",") if part.strip()]
+    def _read_pairs(self, text: str) -> Mapping[str, str]:
+        """The whole table. It is not a dict, which a change of rules would merge name by name."""
+        pairs = [clean(part).partition(":") for part in text.split(",") if part.strip()]
         if not all(name.strip() and value.strip() for name, _, value in pairs):
             raise self._refusal(text, "pairs like 'name: value', with commas between")
-        given = {name.strip().lower(): value.strip() for name, _, value in pairs}
-        if missing := [name for name in self.default or () if name not in given]:
-            problem = f"{self.name}: {listing(missing)} can be changed, but not taken out."
-            raise Refusal("bad_value", problem)
-        return dict.fromkeys(self.value or ()) | given
+        return MappingProxyType({name.strip().lower(): value.strip() for name, _, value in pairs})
 
     def _refusal(self, text: str, wanted: str) -> Refusal:
         return Refusal("bad_value", f"{self.name}: '{clip(clean(text), 40)}' must be {wanted}.")

@@ -86,3 +86,19 @@ def test_tables_within_tables(service, owner):
     }
     owner.press("Save", {"set.weapons.rifle.needs": ""})
     assert changes(service, "march") == {"factions": ["North", "South"]}
+
+
+def test_a_default_name_can_be_taken_out_of_a_table_and_put_back(service, owner):
+    field = "set.weapons.rifle.hurts"
+    shown = owner.get("/console/main/rules/march").form("Save")[2][field]
+    assert "was 60.0%" in owner.press("Preview the odds", {field: "soldier: wounds"}).text
+    owner.press("Save")
+    owner.press("Save", {"set.npc_die": "12"})
+    rules = service.ok("GET", "/rules/march")["rules"]
+    assert (rules["weapons"]["rifle"]["hurts"], rules["npc_die"]) == ({"soldier": "wounds"}, 12)
+    assert "rifle.hurts" in owner.press("Save", {field: "dragon: wounds"}).text
+    assert owner.page.status == 400
+    owner.press("Save", {field: ""})
+    assert service.ok("GET", "/rules/march")["rules"]["weapons"]["rifle"]["hurts"] == {}
+    owner.press("Save", {field: shown})
+    assert changes(service, "march") == {"npc_die": 12}
