@@ -1,6 +1,7 @@
 """Checkable dice: what is published about each day's seed, and the check that anyone can run."""
 
 import hashlib
+from collections import Counter
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -111,6 +112,8 @@ def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
     for number, (roll, faces) in enumerate(checked, 1):
         if roll.dice != faces:
             problems.append(f"Roll {number} shows {roll.dice}, but the seed gives {faces}.")
+        elif Counter(roll.dropped) - Counter(faces):
+            problems.append(f"Roll {number} drops a face that it did not roll.")
         elif roll.total != sum(faces) - sum(roll.dropped) + roll.bonus:
             problems.append(f"Roll {number} does not add up to {roll.total}.")
     return Verdict("failed" if problems else "verified", problems, checked)

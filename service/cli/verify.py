@@ -1,8 +1,10 @@
 """`knucklebone verify`."""
 
 import re
+import time
 import urllib.error
 import urllib.request
+from datetime import date
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
@@ -14,6 +16,7 @@ from engine.phrases import count
 from service import fairness
 from service.entry import read_receipt
 from service.fairness import Proof
+from service.realm import day_of
 
 MAX_PROOF_BYTES = 2_000_000
 EXIT_CODES = {"verified": 0, "failed": 1, "waiting": 3}
@@ -51,16 +54,26 @@ def verify(receipt: str, url: str, realm: str, noted_hash: str | None) -> None:
     for problem in verdict.problems:
         _say(f"FAILED: {problem}")
     seed = proof.seed
-    if verdict.outcome == "waiting":
+    if verdict.outcome == "waiting" and _is_due(seed.day):
+        _say(f"Not checked: the seed of {seed.day} is due by now, but this copy lacks it.")
+        _say("If you saved the copy earlier, fetch it again. If not, the host is holding it back.")
+    elif verdict.outcome == "waiting":
         _say(f"Not yet: the seed of {seed.day} is published {seed.published:%Y-%m-%d %H:%M} UTC.")
         _say(f"Check again then, with --hash {seed.sha256}")
     elif verdict.outcome == "verified":
         faces_checked = count(sum(len(faces) for _, faces in verdict.rolls), "face")
         _say(f"Verified: the receipt and {faces_checked} follow from the seed of {seed.day}.")
         _say(f"Its hash is {seed.sha256}" + (", as you noted." if noted_hash else "."))
+        if seed.published.timestamp() <= proof.entry["time"]:
+            _say("But that seed was public before the roll, as it is at a practice table.")
     if proof.undone:
         _say("Staff have since undone this action.")
     raise SystemExit(EXIT_CODES[verdict.outcome])
+
+
+def _is_due(day: date) -> bool:
+    """By this computer's clock, since the time that the proof gives is the host's word."""
+    return day < day_of(int(time.time()) - fairness.PUBLISH_MARGIN)
 
 
 def _say(text: str) -> None:

@@ -86,9 +86,37 @@ def test_a_receipt_waits_and_then_verifies(service, visitor, receipt, tmp_path):
     assert verify(tmp_path, proof_of(visitor, receipt), "--hash", "0" * 64).exit_code == 1
 
 
+@pytest.mark.parametrize(("late", "says"), [(599, "Not yet"), (600, "is due by now")])
+def test_verify_notices_a_seed_that_is_held_back(
+    service, visitor, receipt, tmp_path, monkeypatch, late, says
+):
+    proof = proof_of(visitor, receipt)
+    proof["seed"]["published"] = "2099-01-01T00:00:00Z"
+    monkeypatch.setattr("time.time", lambda: service.now + UNTIL_MIDNIGHT + late)
+    result = verify(tmp_path, proof)
+    assert (result.exit_code, says in result.output) == (3, True)
+
+
+def test_verify_does_not_pass_a_practice_roll_off_as_a_real_one(
+    service, visitor, receipt, tmp_path
+):
+    visitor.post("/practice", {"system": "rptools"})
+    link = visitor.press("Say", {"typed": "roll"}, where="/seats/0").link("/receipts/")
+    assert (
+        "public before the roll" in verify(tmp_path, visitor.client.get(f"{link}.json").json).output
+    )
+    service.clock.advance(DAY)
+    assert "public before the roll" not in verify(tmp_path, proof_of(visitor, receipt)).output
+
+
 def another_face(proof):
     roll = proof["entry"]["events"][0]["rolls"][1]
     roll["dice"][0] = roll["dice"][0] % 20 + 1
+
+
+def drop_a_face_never_rolled(proof):
+    roll = proof["entry"]["events"][0]["rolls"][1]
+    roll.update(dropped=[-50], total=roll["total"] + 50)
 
 
 def resealed(change):
@@ -107,6 +135,7 @@ def resealed(change):
         (another_face, "has been altered"),
         (resealed(another_face), "but the seed gives"),
         (resealed(lambda p: p["entry"]["events"][0]["rolls"][1].update(total=99)), "add up"),
+        (resealed(drop_a_face_never_rolled), "did not roll"),
         (lambda p: p["entry"].update(line="Zoë wins."), "has been altered"),
         (lambda p: p["entry"].update(count=7), "has been altered"),
         (lambda p: p["entry"].update(time=1), "another day"),
