@@ -32,7 +32,7 @@ class Entry(Document):
     part: int = 0
     receipt: str = ""
     undone: bool = False
-    # Someone's key and names were erased from it, so it no longer matches its receipt.
+    # Someone was erased from it, or it is in a copy of its realm, so its receipt does not match.
     redacted: bool = False
     # The fight's round once the action was done.
     round: int = 0

@@ -90,7 +90,7 @@ def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
     except msgspec.ValidationError as error:
         return Verdict("failed", [f"The entry is malformed: {error}."], [])
     if proof.redacted:
-        erased = "The host says that someone's data was erased from it, so it cannot be checked."
+        erased = "The host says it was copied here or had data erased, so it cannot be checked."
         return Verdict("failed", [erased], [])
     problems = []
     if noted_hash and noted_hash != proof.seed.sha256:

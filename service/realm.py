@@ -41,6 +41,8 @@ class Realm(Document):
     dice_secret: str
     old_keys: list[OldKey] = []
     tokens: list[AdminToken] = []
+    # How often a key or token has been withdrawn, by which a restore knows stale ones.
+    withdrawals: int = 0
     staff: list[str] = []
     gms: list[str] = []
     # Changes to the default rules, under "common" or a system's name.
