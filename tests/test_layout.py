@@ -56,7 +56,9 @@ def test_only_the_store_and_the_launcher_talk_to_redis():
         for name, path in sources("service").items()
         if not name.startswith(("service/store/", "service/server/"))
     }
-    assert [name for name, text in outside.items() if re.search(r"\.client\.", text)] == []
+    assert [
+        name for name, text in outside.items() if re.search(r"(?<!\bhttp)\.client\.", text)
+    ] == []
 
 
 def test_the_service_makes_no_outbound_http_calls():

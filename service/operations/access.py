@@ -41,6 +41,7 @@ def rotate_key(
         )
         raise Refusal("too_many_keys", problem)
     realm.keys[scope] = new_key()
+    realm.withdrawals += 1
     fate = f"work for {duration(grace_seconds)} more" if grace_seconds else "are revoked"
     action.note("key", f"There is a new {scope} key. The old ones {fate}.", scope=scope)
     return {"scope": scope, "key": realm.keys[scope], "old_keys_work_until": until}
@@ -50,6 +51,7 @@ def revoke_old_keys(action: Action, scope: Scope) -> list[dict[str, Any]]:
     """End a grace period early. The current key stays."""
     realm = action.tx.edit_realm()
     realm.old_keys = [old for old in realm.old_keys if old.scope != scope]
+    realm.withdrawals += 1
     action.note("key", f"The old {scope} keys are revoked.", scope=scope)
     return old_keys(realm, action.now)
 
@@ -86,5 +88,6 @@ def revoke_token(action: Action, name: str) -> list[dict[str, Any]]:
         problem = f"No token is called '{clip(clean(name), MAX_TOKEN_NAME)}'. {known}"
         raise NotFound("unknown_token", problem, names)
     realm.tokens.remove(found)
+    realm.withdrawals += 1
     action.note("token", f"The admin token of {found.name} was revoked.")
     return tokens(realm)

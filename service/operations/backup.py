@@ -1,19 +1,23 @@
 """Taking a backup of a realm, and restoring one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace as with_fields
 from typing import Any, TypeVar
 
 from msgspec import structs
 
+from engine import pacing
 from engine.refusal import Refusal
 from service.action import Action
+from service.entry import Entry
 from service.operations import backup_format, characters, fights, preview, realms
 from service.operations.access import OWNER
 from service.realm import Realm, new_epoch
 from service.referee import Referee, TooBusy
 from service.store import backup, directory, layout, roster
 from service.store.backup import Contents
+from service.store.codec import decode, encode
 from service.store.realms import UnknownRealm
 from service.store.transaction import Conflict, Transaction
 from service.systems import SYSTEMS
@@ -47,17 +51,19 @@ def restore(
             raise Refusal(
                 "not_empty",
                 f"The realm {realm} has characters, and a restore would replace them all. "
-                "To do that, add ?replace=true",
+                "It would keep its present HUD keys. To do that, add ?replace=true",
             )
-        restored = _merged(tx.realm, contents.realm)
-        if not in_use and not _keys_in_use_elsewhere(referee, realm, contents.realm):
-            _bring_access(restored, contents.realm, with_tokens=staff == OWNER)
-        stale_mail = [
-            layout.mailbox(tx.realm.epoch, system, key.decode())
-            for system in SYSTEMS
-            for key in tx.client.hkeys(tx.prefix + layout.characters(system))
-        ]
-        backup.replace(tx, with_fields(contents, realm=restored), over_characters=in_use)
+        saved, entries = contents.realm, contents.entries
+        restored = _merged(tx.realm, saved)
+        if _lives_on_elsewhere(referee, realm, saved):
+            # With one secret, a roll in either realm would foretell the same roll in the other.
+            restored.dice_secret = tx.realm.dice_secret
+            entries = [_unsealed(raw) for raw in entries]
+        elif not in_use and not _access_is_newer(tx.realm, saved):
+            _bring_access(restored, saved, with_tokens=staff == OWNER)
+        stale_mail = backup.mailboxes(tx, SYSTEMS)
+        wanted = with_fields(contents, realm=restored, entries=entries)
+        backup.replace(tx, wanted, over_characters=in_use)
         backup.drop_mailboxes(tx, stale_mail)
         return restored, in_use
 
@@ -89,22 +95,36 @@ def _merged(current: Realm, saved: Realm) -> Realm:
         keys=current.keys,
         old_keys=current.old_keys,
         tokens=current.tokens,
+        withdrawals=current.withdrawals,
         first_count=max(current.first_count, saved.first_count),
         expires=None,
     )
 
 
-def _keys_in_use_elsewhere(referee: Referee, realm: str, saved: Realm) -> bool:
-    """Whether this is a copy made beside its original, whose keys must not open both."""
-    try:
-        original = referee.store.realm(saved.name).realm
-    except UnknownRealm:
-        return False
-    return original.name != realm and original.dice_secret == saved.dice_secret
+def _lives_on_elsewhere(referee: Referee, realm: str, saved: Realm) -> bool:
+    """Whether another realm here has the backup's secrets, which must not serve two."""
+    for name in set(referee.store.realm_names()) - {realm}:
+        with suppress(UnknownRealm):
+            other = referee.store.realm(name).realm
+            shared_keys = set(other.keys.values()) & set(saved.keys.values())
+            if shared_keys or other.dice_secret == saved.dice_secret:
+                return True
+    return False
+
+
+def _unsealed(raw: bytes) -> bytes:
+    """An entry whose receipt only the original realm can vouch for."""
+    return encode(structs.replace(decode(raw, Entry), redacted=True))
+
+
+def _access_is_newer(current: Realm, saved: Realm) -> bool:
+    """Whether this very realm has withdrawn a key or token since the backup."""
+    return current.dice_secret == saved.dice_secret and current.withdrawals > saved.withdrawals
 
 
 def _bring_access(restored: Realm, saved: Realm, with_tokens: bool) -> None:
     restored.keys, restored.old_keys = saved.keys, saved.old_keys
+    restored.withdrawals = saved.withdrawals
     if with_tokens and saved.name == restored.name:
         by_name = {token.name.casefold(): token for token in saved.tokens + restored.tokens}
         restored.tokens = list(by_name.values())
@@ -135,7 +155,7 @@ def _rehearse(contents: Contents, now: int) -> None:
     try:
         for fight_id in contents.hashes[layout.FIGHTS]:
             where = f"fight {fight_id}"
-            fights.show(tx, fight_id)
+            _rehearse_fight(tx, fight_id)
         for system in SYSTEMS.values():
             for key in contents.hashes[layout.characters(system.name)]:
                 where = f"{system.name} character {key}"
@@ -144,3 +164,15 @@ def _rehearse(contents: Contents, now: int) -> None:
                 system.hover(table, key)
     except Exception as error:
         raise backup_format.damaged(where, f"the rules cannot read it ({error!r})") from error
+
+
+def _rehearse_fight(tx: Transaction, fight_id: str) -> None:
+    system = SYSTEMS[fights.show(tx, fight_id)["system"]]
+    table = preview.of_fight(tx, system, fight_id)
+    fight = table.fight
+    if fight is None or fight.phase == "over":
+        return
+    for fighter in fight.standing():
+        system.status(table, fighter.id, fight.player_of(fighter))
+    with suppress(Refusal):
+        pacing.pass_over(table)

@@ -106,10 +106,27 @@ def _one_line(*texts: str) -> None:
     _require(not _LINE_BREAK.search("".join(texts)), "its text holds a control character")
 
 
+def _texts(value: Any) -> Iterator[str]:
+    """Any of these may end up in a HUD's reply, where a line break would start a directive."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for inner in value.items() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+
+
+def _in_time(*times: int) -> None:
+    _require(all(0 <= time < _LAST_TIME for time in times), "a time in it is out of range")
+
+
 def read(data: bytes) -> Contents:
     """The realm in a backup, however an editor has saved it. Refuses one that is not sound."""
     with _reading("The file"):
         text = data.decode(json.detect_encoding(data))
+        _require(
+            text.lstrip().startswith("{"),
+            "it is empty or not a backup. With curl, send a file as -T FILE",
+        )
         heading = msgspec.json.decode(text, type=_Heading)
         _require(heading.format == FORMAT, "it is not a Knucklebone backup")
         _require(type(heading.version) is int and heading.version > 0, "it has no version")
@@ -157,6 +174,7 @@ def _realm(raw: Raw) -> Realm:
     _require(all(map(_SECRET.fullmatch, secrets)), "a key or secret is missing or malformed")
     _require(all(map(is_key, realm.staff + realm.gms)), "staff and gms must be avatar keys")
     _require(0 <= realm.first_count < _LAST_COUNT, "first_count is out of range")
+    _require(0 <= realm.withdrawals < _LAST_COUNT, "withdrawals is out of range")
     _one_line(*(token.name for token in realm.tokens))
     for section, changes in realm.rules.items():
         _require(section in rules.sections(), f"there are no rules called {section}")
@@ -178,6 +196,7 @@ class _Reader:
         documents = self.contents.hashes[collection]
         _require(field, "it has no name")
         _require(field not in documents, f"{field} is listed twice")
+        _one_line(*_texts(msgspec.to_builtins(document)))
         documents[field] = encode(document)
 
     def avatar(self, raw: bytes) -> None:
@@ -200,7 +219,9 @@ class _Reader:
         _require(FIGHT_ID.fullmatch(fight.id), "id must be 20 hexadecimal digits")
         _require((fight.phase == "over") == over, f"its phase cannot be {fight.phase} here")
         _require(fight.turn is None or fight.fighter(fight.turn), "turn must be a fighter's id")
-        _one_line(fight.title, fight.region, *(f.id + f.name + f.username for f in fight.fighters))
+        _in_time(fight.opened, fight.last_active, fight.turn_started, fight.paused_at)
+        _in_time(fight.resume_asked, *(request.asked for request in fight.requests))
+        _in_time(*(fighter.away_since or 0 for fighter in fight.fighters))
         if not over:
             msgspec.json.decode(fight.rules, type=dict[str, dict[str, Any]])
             ruleset.rules_under(fight.rules)
@@ -222,6 +243,7 @@ class _Reader:
         key, sheet = character.avatar, character.sheet
         _require(key in self.contents.hashes[layout.AVATARS], f"{key} is not among the avatars")
         _require(0 <= sheet.hp <= sheet.max_hp, "hp must be from 0 to max_hp")
+        _in_time(character.afk_until)
         if character.fight is not None:
             fight = self.fights.get(character.fight)
             _require(fight and fight.system == system.name, "its fight is not among the fights")
@@ -242,8 +264,7 @@ class _Reader:
         _require(entry.receipt not in self._receipts, f"{entry.receipt} is listed twice")
         _require(entry.events, "it has no events")
         _require(entry.fight is None or FIGHT_ID.fullmatch(entry.fight), "its fight is malformed")
-        times = [entry.time, *(event.time for event in entry.events)]
-        _require(all(0 <= time < _LAST_TIME for time in times), "its time is out of range")
+        _in_time(entry.time, *(event.time for event in entry.events))
         _one_line(entry.line, *(event.text for event in entry.events))
         if entry.system is not None:
             _system(entry.system)

@@ -126,6 +126,14 @@ def _log(contents: Contents) -> dict[str, dict[Any, Any]]:
     return {layout.ENTRIES: entries, layout.RECEIPTS: receipts, layout.HEADS: heads}
 
 
+def mailboxes(tx: Transaction, systems: Iterable[str]) -> list[str]:
+    return [
+        layout.mailbox(tx.realm.epoch, system, key.decode())
+        for system in systems
+        for key in tx.client.hkeys(tx.prefix + layout.characters(system))
+    ]
+
+
 def drop_mailboxes(tx: Transaction, boxes: Sequence[str]) -> None:
     for batch in batches(boxes, _BATCH):
         tx.client.unlink(*(tx.prefix + box for box in batch))

@@ -7,6 +7,7 @@ import uuid
 from tests.support.hud import signed
 
 HIT, MISS = (6, 6, 1, 1), (1, 1, 6, 6)
+DULL = ("Help", "Roll…", "Status", "Look up…", "Call a GM", "Odds", "AFK on/off")
 
 
 def duel(service, **options):
@@ -77,6 +78,20 @@ def open_scene(service, system):
         name, _, command = line.partition(" ")
         players[name].do(command, id=f"{system}-{number}")
     return players
+
+
+def click_through(players, chance):
+    """Someone opens their menu, and presses buttons until it closes."""
+    player = chance.choice(list(players.values()))
+    command = chance.choice(["menu", "attack"])
+    for _ in range(5):
+        reply = player(command, id=f"{chance.getrandbits(64)}")
+        assert reply.denied != "unavailable", command
+        buttons = [button for label, button in reply.buttons.items() if label not in DULL]
+        if reply.said or not buttons:
+            return reply
+        command = chance.choice(buttons)
+    return reply
 
 
 def refusal(reply):

@@ -87,6 +87,34 @@ def test_a_copy_beside_its_original_gets_none_of_its_keys_or_tokens(service):
     assert service.admin("GET", "/keys", realm="copy", token=token).status == 401
 
 
+def test_one_backup_in_two_realms_shares_no_key_and_no_dice(service):
+    old = fresh_service()
+    old.player("Bob Smith").do("roll")
+    rolled = set()
+    for realm in ("first", "second"):
+        service.ok("POST", "/v1/realms", {"name": realm})
+        for _ in range(2):
+            assert restore(service, backup_of(old), realm=realm).status == 200
+        said = service.player("Bob Smith", realm=realm).do("roll 9d1000", id="same").said
+        rolled.add(said.rpartition("#")[0])
+    assert service.keys("first") == old.keys()
+    assert not set(service.keys("second").values()) & set(old.keys().values())
+    assert old.referee.open("main").realm.dice_secret not in str(backup_of(service, "second"))
+    assert len(rolled) == 2
+
+
+def test_a_realm_that_has_been_emptied_gets_no_revoked_key_or_token_back(service):
+    bob = service.player("Bob Smith")
+    token = service.ok("POST", "/tokens", "name=Eve")["token"]
+    saved = backup_of(service)
+    service.ok("DELETE", "/tokens/Eve")
+    service.ok("POST", "/keys/player/revoke")
+    service.ok("DELETE", "/characters/bob.smith")
+    assert restore(service, saved, query="").json["keys_from_backup"] is False
+    assert service.admin("GET", "/keys", token=token).status == 401
+    assert bob("status").denied == "bad_signature"
+
+
 def test_a_restore_never_lets_known_dice_come_again(stored):
     bob = stored.player("Bob Smith")
     saved = backup_of(stored)
@@ -120,6 +148,7 @@ DAMAGE = [
     ("avatars.0.v", 9, "newer Knucklebone"),
     ("fights", [], "its fight is not among the fights"),
     ("fights.0.turn", "nobody", "turn must be"),
+    ("fights.0.last_active", -(2**63), "a time in it is out of range"),
     ("fights.0.rules", "[]", "fights, number 1"),
     ("characters.rptools", [], "has no character that is in it"),
     ("characters.rptools.1.sheet.hp", "two", "sheet.hp"),

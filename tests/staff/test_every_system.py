@@ -6,12 +6,11 @@ import random
 import pytest
 
 from service.systems import SYSTEMS
-from tests.staff.helpers import backup_of, open_scene, restore, traces
+from tests.staff.helpers import backup_of, click_through, open_scene, restore, traces
 from tests.support.service import Service
 
 SEEDS = range(int(os.environ.get("FUZZ", "100")) // 100 or 1)
 CLOCKS = {"opened", "last_active", "turn_started", "paused_at", "asked", "away_since"}
-DULL = ("Help", "Roll…", "Status", "Look up…", "Call a GM", "Odds", "AFK on/off")
 
 
 @pytest.fixture(params=[(system, seed) for system in SYSTEMS for seed in SEEDS], ids=str)
@@ -20,20 +19,6 @@ def scene(request, real_redis):
     service = Service(real_redis)
     service.edit_realm(dice_secret=f"{seed:064}")
     return service, open_scene(service, system), random.Random(seed)
-
-
-def click_through(players, chance):
-    """Someone opens their menu, and presses buttons until it closes."""
-    player = chance.choice(list(players.values()))
-    command = chance.choice(["menu", "attack"])
-    for _ in range(5):
-        reply = player(command, id=f"{chance.getrandbits(64)}")
-        assert reply.denied != "unavailable", command
-        buttons = [button for label, button in reply.buttons.items() if label not in DULL]
-        if reply.said or not buttons:
-            return reply
-        command = chance.choice(buttons)
-    return reply
 
 
 def without_clocks(value):

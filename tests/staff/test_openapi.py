@@ -6,10 +6,15 @@ import re
 import pytest
 import requests
 import schemathesis
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
 from schemathesis.core.transport import Response
+from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from service.admin.routing import ROUTES
 from tests.staff.helpers import Announcer, duel, forfeited, strike
+from tests.support.service import Service
 
 REALM = "/v1/realms/{realm}"
 PARTS = {
@@ -116,3 +121,23 @@ def test_real_replies_and_errors_fit_it(service, document):
     sheet = f"{REALM}/characters/{{who}}/{{system}}"
     errors = [call("GET", sheet), call("PATCH", sheet, "luck=1"), call("GET", sheet, token="wrong")]
     assert [reply.status for reply in errors] == [404, 400, 401]
+
+
+def test_no_generated_request_fails_or_gets_a_reply_that_is_not_described(real_redis):
+    service = Service(real_redis)
+    forfeited(service)
+    duel(service)
+    api = schemathesis.openapi.from_wsgi("/v1/openapi.json", service.app)
+    operations = [found.ok() for found in api.get_all_operations()]
+    checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
+
+    @settings(phases=[Phase.generate])
+    @given(st.sampled_from(operations).flatmap(lambda op: op.as_strategy()), st.booleans())
+    def check(case, real_names):
+        # Made-up names alone would get no further than a 404.
+        named = PARTS if real_names else {"realm": "main"}
+        parts = case.path_parameters or {}
+        parts |= {part: named[part] for part in parts.keys() & named.keys()}
+        case.call_and_validate(headers={"Authorization": f"Bearer {service.token}"}, checks=checks)
+
+    check()
