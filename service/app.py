@@ -60,8 +60,7 @@ def _error(error: Exception) -> Response:
     if isinstance(error, NotFound) and from_browser and not request.path.startswith("/v1/"):
         return web.not_found()
     if isinstance(error, HTTPException):
-        code = error.name.lower().replace(" ", "_")
-        response = ApiError(error.code or 500, code, error.description or error.name).response()
+        response = ApiError.of_http(error).response()
         response.headers.extend((name, v) for name, v in error.get_headers() if name == "Allow")
         return response
     if isinstance(error, RedisError | OSError | TooBusy):

@@ -1,18 +1,35 @@
 """Reading a request's body the way `curl -d` sends it: JSON or a form, whatever its type says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
 import msgspec
 from flask import request
-from marshmallow import RAISE, Schema, ValidationError
+from marshmallow import RAISE, Schema, ValidationError, fields, validate
 
 from service.admin.errors import ApiError
 from service.text import clean, clip
 from service.validation import describe
 
 MAX_BODY_BYTES = 256 * 1024
+_ENCODE_HINT = "Send text that holds &, + or % with --data-urlencode in place of -d."
+
+
+def narrowing(description: str) -> fields.String:
+    """A field that limits a change. Left blank by mistake, it must not widen it to everything."""
+    filled = validate.Regexp(r"\s*\S", error="is empty. Give it a value, or leave it out")
+    return fields.String(validate=filled, metadata={"description": description})
+
+
+def named_once(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Keeping only one of two values would silently drop the other."""
+    found: dict[str, Any] = {}
+    for name, value in pairs:
+        if found.setdefault(name, value) != value:
+            problem = "is given twice. Give it once; a list of people is joined by commas."
+            raise ApiError(400, "bad_value", f"{clip(clean(name), 40)}: {problem}")
+    return found
 
 
 def _allow(limit: int, size: int | None) -> None:
@@ -34,15 +51,15 @@ def read_bytes(limit: int) -> bytes:
 def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
     if request.mimetype == "multipart/form-data":
         _allow(limit, request.content_length)
-        return request.form.to_dict()
+        return named_once(request.form.items(multi=True))
     data = read_bytes(limit)
     try:
         text = data.decode("utf-8-sig").strip()
         if not text.startswith(("{", "[", "'{", '"')):
-            return dict(parse_qsl(text, keep_blank_values=True, errors="strict"))
+            return named_once(parse_qsl(text, keep_blank_values=True, errors="strict"))
         body = msgspec.json.decode(text)
     except UnicodeError:
-        raise ApiError(400, "bad_body", "The body is not UTF-8 text.") from None
+        raise ApiError(400, "bad_body", f"The body is not UTF-8 text. {_ENCODE_HINT}") from None
     except (msgspec.DecodeError, RecursionError) as error:
         problem = f"The body looks like JSON but is not ({error}). Check its quotes."
         raise ApiError(400, "bad_body", problem) from None
@@ -59,6 +76,8 @@ def load(schema: Schema, data: Mapping[str, Any]) -> dict[str, Any]:
         problem = (
             f"Unknown field: {', '.join(unknown[:5])}. Allowed: {', '.join(allowed) or 'none'}."
         )
+        if any(data[name] == "" for name in data if name not in allowed):
+            problem += f" A field is written name=value. {_ENCODE_HINT}"
         raise ApiError(400, "unknown_field", problem, choices=allowed)
     try:
         loaded: dict[str, Any] = schema.load(data)

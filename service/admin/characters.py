@@ -54,6 +54,8 @@ def show_all(call: Call, who: str) -> dict[str, Any]:
 @route("GET", "/characters/<who>/<system>", reply=Sheet)
 def show(call: Call, who: str, system: str) -> dict[str, Any]:
     """A character's sheet."""
+    if system in ("reset", "ban", "unban"):
+        raise ApiError(400, "needs_post", f"To {system} someone, use POST. With curl, add -X POST")
     return call.run(
         lambda action: characters.show(action, find_system(system), find_avatar(action.tx, who))
     )

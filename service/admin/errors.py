@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from flask import Response, jsonify
+from flask import Response, jsonify, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from engine.refusal import Refusal
 from service.operations import NotFound
@@ -22,6 +23,22 @@ class ApiError(Exception):
         if isinstance(refusal, NotFound):
             return cls(404, refusal.code, refusal.text, choices=refusal.choices)
         return cls(400 if refusal.code.startswith("bad_") else 409, refusal.code, refusal.text)
+
+    @classmethod
+    def of_http(cls, error: HTTPException) -> "ApiError":
+        message = error.description or error.name
+        if isinstance(error, MethodNotAllowed):
+            methods = sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"})
+            message = (
+                f"This address takes {' or '.join(methods)}, not {request.method}. "
+                "With curl, name the method after -X."
+            )
+        elif error.code == 404:
+            message = (
+                "There is no such address. Most start with /v1/realms/main/, "
+                "and /v1/openapi.json lists them."
+            )
+        return cls(error.code or 500, error.name.lower().replace(" ", "_"), message)
 
     def response(self) -> Response:
         response = jsonify(error={"code": self.code, "message": self.message, **self.details})

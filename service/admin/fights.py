@@ -4,6 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields
 
+from service.admin.bodies import narrowing
 from service.admin.replies import Reply, optional_text
 from service.admin.routing import Call, route
 from service.operations import fights, undo
@@ -59,9 +60,9 @@ class Removal(Schema):
 class UndoChoice(Schema):
     """At most one of these. With none, the realm's last action."""
 
-    receipt = fields.String(metadata={"description": "This very action"})
-    who = fields.String(metadata={"description": "The last action that involves this avatar"})
-    fight = fields.String(metadata={"description": "The last action of this fight"})
+    receipt = narrowing("This very action")
+    who = narrowing("The last action that involves this avatar")
+    fight = narrowing("The last action of this fight")
 
 
 class Undone(Reply):

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, fields
 
+from service.admin.bodies import narrowing
 from service.admin.errors import ApiError
 from service.admin.replies import Reply, Sheets, download, optional_text
 from service.admin.routing import Call, route
@@ -30,8 +31,8 @@ class RosterPage(Sheets):
 
 
 class MassReset(Schema):
-    region = fields.String(metadata={"description": "Those last heard from in this region"})
-    system = fields.String()
+    region = narrowing("Those last heard from in this region")
+    system = narrowing("Those who play this system")
     confirm = fields.Boolean(metadata={"description": "Must be true"})
 
 

@@ -10,7 +10,7 @@ from marshmallow import Schema
 from engine.refusal import Refusal
 from service.action import Action
 from service.admin.auth import OWNER, holder_of
-from service.admin.bodies import load, read_body
+from service.admin.bodies import load, named_once, read_body
 from service.admin.errors import ApiError
 from service.referee import Referee, current_referee
 from service.store.realms import UnknownRealm
@@ -93,7 +93,7 @@ def _serve(declared: Route, parts: dict[str, str]) -> Response:
         staff = _authenticate(referee, realm, declared.owner_only)
         if realm and referee.store.realm(realm).realm.expires:
             raise UnknownRealm(realm)
-        query = load((declared.query or Schema)(), request.args.to_dict())
+        query = load((declared.query or Schema)(), named_once(request.args.items(multi=True)))
         body = load(declared.body(), read_body()) if declared.body else {}
         result = declared.view(Call(referee, realm, staff, query, body), **parts)
         response = result if isinstance(result, Response) else jsonify(result)

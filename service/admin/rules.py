@@ -4,7 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields
 
-from service.admin.bodies import read_body
+from service.admin.bodies import narrowing, read_body
 from service.admin.errors import ApiError
 from service.admin.replies import Reply
 from service.admin.routing import Call, route
@@ -41,7 +41,7 @@ class SettingList(Reply):
 
 
 class OneSetting(Schema):
-    setting = fields.String(metadata={"description": "Only this one, by its dotted name"})
+    setting = narrowing("Only this one, by its dotted name")
 
 
 @route("GET", "/rules", reply=Sections)
