@@ -9,6 +9,11 @@ MAX_DICE = 100
 MAX_SIDES = 1000
 
 
+def keyed_hash(key: bytes, message: bytes) -> bytes:
+    """HMAC-SHA256. `hmac.digest` would hand the GIL to another thread for every die."""
+    return hmac.new(key, message, "sha256").digest()
+
+
 class Roll(Struct, omit_defaults=True):
     """Like dice thrown together. `total` is the faces, less any dropped, plus the bonus."""
 
@@ -51,7 +56,7 @@ class SeededDice(Dice):
         attempt = 0
         while True:
             message = f"{self._prefix}:{index}:{attempt}".encode()
-            number = int.from_bytes(hmac.digest(self._seed, message, "sha256"))
+            number = int.from_bytes(keyed_hash(self._seed, message))
             if number < fair_limit:
                 return number % sides + 1
             attempt += 1

@@ -13,7 +13,7 @@ from engine.dice import SeededDice
 from service import admin, web
 from service.action import DiceMaker
 from service.admin.errors import ApiError
-from service.hud import routes as hud_routes
+from service.hud.routes import ScriptRoutes
 from service.referee import Referee, TooBusy, current_referee
 from service.settings import Settings
 from service.store.realms import Store
@@ -41,8 +41,8 @@ def create_app(
     # A redirect would lose a script's POST.
     app.url_map.merge_slashes = False
     app.url_map.strict_slashes = False
-    app.extensions["knucklebone"] = Referee(settings, Store(client), clock, dice)
-    app.register_blueprint(hud_routes.blueprint)
+    referee = app.extensions["knucklebone"] = Referee(settings, Store(client), clock, dice)
+    app.wsgi_app = ScriptRoutes(app.wsgi_app, referee)  # type: ignore[method-assign]
     app.register_blueprint(admin.blueprint)
     app.register_blueprint(web.blueprint)
     app.add_url_rule("/healthz", view_func=_health)

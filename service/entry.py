@@ -1,10 +1,10 @@
 """A log entry: the events of one action, sealed by its receipt."""
 
-import hmac
 from typing import Any
 
 import msgspec
 
+from engine.dice import keyed_hash
 from engine.state import Document, Event
 
 RECEIPT_LENGTH = 10
@@ -67,7 +67,7 @@ class Entry(Document):
 
 def receipt_for(seed: bytes, sealed: dict[str, Any]) -> str:
     """The first 50 bits of an HMAC of the sealed part, as compact JSON with sorted keys."""
-    digest = hmac.digest(seed, _canonical.encode(sealed), "sha256")
+    digest = keyed_hash(seed, _canonical.encode(sealed))
     number = int.from_bytes(digest[:7]) >> 6
     return "".join([ALPHABET[number >> shift & 31] for shift in range(45, -1, -5)])
 

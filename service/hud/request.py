@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 
 from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
 
+from engine.dice import keyed_hash
 from service.realm import Realm, Scope
 from service.systems import SYSTEMS
 from service.text import clean, clean_name, is_key, username_of
@@ -157,7 +158,7 @@ class Signed:
             if old.scope in scopes and old.until > now
         ]
         for key, credential in keys:
-            if hmac.compare_digest(given, hmac.digest(key.encode(), self._message, "sha256")):
+            if hmac.compare_digest(given, keyed_hash(key.encode(), self._message)):
                 return credential
         return None
 

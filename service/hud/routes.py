@@ -1,11 +1,13 @@
 """`/v1/hud` and `/v1/announcer`. Neither ever answers 5xx: five of those silence a script."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from http import HTTPStatus
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Blueprint, Response, request
 from marshmallow import Schema
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.wsgi import get_input_stream
 
 from service.hud import announcer, dispatch
 from service.hud.request import (
@@ -17,37 +19,25 @@ from service.hud.request import (
     bad_signature,
 )
 from service.hud.wire import denial
-from service.referee import current_referee
+from service.referee import Referee
 from service.store.realms import UnknownRealm
 
-blueprint = Blueprint("hud", __name__)
+Respond = Callable[[Referee, Signed], str]
+
 logger = logging.getLogger("knucklebone.hud")
 
-_HUD_FORM = HudForm()
-_ANNOUNCER_FORM = SignedForm()
 
-
-@blueprint.post("/v1/hud")
-def hud() -> Response:
-    return _answer(_HUD_FORM, _play)
-
-
-@blueprint.post("/v1/announcer")
-def news() -> Response:
-    return _answer(_ANNOUNCER_FORM, _announce)
-
-
-def _play(call: Signed) -> str:
+def _play(referee: Referee, call: Signed) -> str:
     return dispatch.answer(
-        current_referee(),
+        referee,
         call.hud_request(),
         lambda realm, now: call.credential(realm, now, ("player", "staff")),
     )
 
 
-def _announce(call: Signed) -> str:
+def _announce(referee: Referee, call: Signed) -> str:
     return announcer.answer(
-        current_referee(),
+        referee,
         call.realm,
         lambda realm, now: call.credential(realm, now, ("announcer",)),
         region_name=call.region,
@@ -56,24 +46,58 @@ def _announce(call: Signed) -> str:
     )
 
 
-def _answer(schema: Schema, respond: Callable[[Signed], str]) -> Response:
-    try:
-        return _text(respond(Signed(request.environ, _body(), schema)))
-    except Rejected as rejected:
-        return _rejection(rejected)
-    except UnknownRealm:
-        return _rejection(bad_signature())
-    except Exception:
-        logger.exception("answered deny unavailable")
-        text = "The referee is not answering. Try again in a moment."
-        return _rejection(Rejected(200, "unavailable", text))
+_ROUTES: dict[str, tuple[Schema, Respond]] = {
+    "v1/hud": (HudForm(), _play),
+    "v1/announcer": (SignedForm(), _announce),
+}
 
 
-def _body() -> bytes:
-    # One byte over, because a chunked body is cut at the limit rather than refused.
-    request.max_content_length = MAX_BODY_BYTES + 1
+class ScriptRoutes:
+    """Answers scripts ahead of Flask's dispatch, and passes all else on.
+
+    They need no context, session or error page, which would add a fifth to a click's cost.
+    """
+
+    def __init__(self, others: WSGIApplication, referee: Referee) -> None:
+        self._others = others
+        self._referee = referee
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        route = _ROUTES.get(environ.get("PATH_INFO", "").strip("/"))
+        if route is None:
+            return self._others(environ, start_response)
+        status, text = self._answer(environ, *route)
+        body = text.encode()
+        headers = [
+            ("Content-Type", "text/plain; charset=utf-8"),
+            ("Content-Length", str(len(body))),
+        ]
+        if status == 405:
+            headers.append(("Allow", "POST"))
+        start_response(f"{status} {HTTPStatus(status).phrase}", headers)
+        return [body]
+
+    def _answer(self, environ: WSGIEnvironment, form: Schema, respond: Respond) -> tuple[int, str]:
+        try:
+            return 200, respond(self._referee, Signed(environ, _body(environ), form))
+        except Rejected as error:
+            rejected = error
+        except UnknownRealm:
+            rejected = bad_signature()
+        except Exception:
+            logger.exception("answered deny unavailable")
+            text = "The referee is not answering. Try again in a moment."
+            rejected = Rejected(200, "unavailable", text)
+        return rejected.status, f"{denial(rejected.code, rejected.text)}\nend"
+
+
+def _body(environ: WSGIEnvironment) -> bytes:
+    if environ["REQUEST_METHOD"] != "POST":
+        raise Rejected(405, "bad_request", "This address is for scripts, which POST to it.")
     try:
-        body = request.get_data()
+        # One byte over, because a chunked body is cut at the limit rather than refused.
+        most = MAX_BODY_BYTES + 1
+        body = get_input_stream(environ, max_content_length=most).read(most)
     except RequestEntityTooLarge:
         raise _too_large() from None
     except (HTTPException, OSError):
@@ -85,11 +109,3 @@ def _body() -> bytes:
 
 def _too_large() -> Rejected:
     return Rejected(413, "too_large", f"A request is at most {MAX_BODY_BYTES} bytes.")
-
-
-def _rejection(rejected: Rejected) -> Response:
-    return _text(f"{denial(rejected.code, rejected.text)}\nend", rejected.status)
-
-
-def _text(body: str, status: int = 200) -> Response:
-    return Response(body.encode(), status, content_type="text/plain; charset=utf-8")

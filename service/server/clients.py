@@ -1,7 +1,10 @@
 """Redis clients that keep to the request's deadline, and never send a command twice."""
 
+import threading
+import time
 from typing import Any
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
@@ -12,6 +15,7 @@ from service.server.deadline import time_left
 
 CONNECT_SECONDS = 1.0
 COMMAND_SECONDS = 20.0
+RECHECK_SECONDS = 0.1
 
 
 class KeepsDeadline(redis.connection.AbstractConnection):
@@ -60,7 +64,33 @@ def connection_options(url: str) -> dict[str, Any]:
     }
 
 
+class _Client(redis.Redis):
+    """Runs scripts, which is all that a click does, on a connection that its thread keeps.
+
+    That skips the pool's locks and the retry and telemetry layers, which we do not use.
+    """
+
+    def __init__(self, connection_pool: redis.ConnectionPool) -> None:
+        super().__init__(connection_pool=connection_pool)
+        self._own = threading.local()
+
+    def evalsha(self, sha: str, numkeys: int, *keys_and_args: Any) -> Any:
+        own, now = self._own, time.monotonic()
+        if not hasattr(own, "connection"):
+            own.connection = self.connection_pool.get_connection()
+        elif now - own.used > RECHECK_SECONDS:
+            # The pool replaces a connection that Redis has closed meanwhile.
+            self.connection_pool.release(own.connection)
+            del own.connection
+            own.connection = self.connection_pool.get_connection()
+        own.used = now
+        words: Any = ("EVALSHA", sha, numkeys, *keys_and_args)
+        command = hiredis.pack_command(words)
+        own.connection.send_packed_command([command], check_health=False)
+        return own.connection.read_response()
+
+
 def connect(url: str) -> redis.Redis:
     """A client for one server. Nothing is sent until it is used."""
     pool = redis.ConnectionPool(**connection_options(url), retry=Retry(NoBackoff(), 0))
-    return redis.Redis.from_pool(pool)
+    return _Client(pool)

@@ -1,6 +1,7 @@
 """Start-up and shutdown, in order."""
 
 import contextlib
+import gc
 import os
 import shlex
 import signal
@@ -43,6 +44,8 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
 
         def make_app() -> WSGIApplication:
             app = create_app(settings, store.open(worker_cleanup))
+            # What start-up made lives for ever, so spare each full collection from walking it.
+            gc.freeze()
             return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings))
 
         workers = 1 if store.single_worker else workers

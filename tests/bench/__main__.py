@@ -160,6 +160,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--characters", type=int, default=100_000, help="1000 for a short run")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--no-sync", action="store_true", help="Redis keeps nothing on disk")
     options = parser.parse_args()
     model = (
         Path("/proc/cpuinfo").read_text().partition("model name")[2].split("\n")[0].strip("\t: ")
@@ -167,7 +168,7 @@ def main():
     print(f"{len(os.sched_getaffinity(0))} cores, {model}; Python {sys.version.split()[0]}")
     bare_command = [sys.executable, "-m", "tests.bench.bare"]
     with (
-        RedisServer(durable=True) as redis,
+        RedisServer(durable=not options.no_sync) as redis,
         Server(redis.url, workers=WORKERS) as server,
         Server(command=bare_command, workers=WORKERS, env={"PYTHONPATH": str(ROOT)}) as bare,
     ):

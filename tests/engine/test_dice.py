@@ -108,7 +108,7 @@ def test_faces_follow_the_published_recipe():
 
 def test_a_number_that_would_favour_low_faces_is_drawn_again(monkeypatch):
     digests = iter([b"\xff" * 32, (4).to_bytes(32)])
-    monkeypatch.setattr(hmac, "digest", lambda *_: next(digests))
+    monkeypatch.setattr("engine.dice.keyed_hash", lambda *_: next(digests))
     assert SeededDice(b"seed", "bob", "r", 0).face(0, 6) == 5
 
 
