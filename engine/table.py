@@ -170,6 +170,10 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     def check_fit(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
         """Refuse if this character cannot enter a fight now."""
 
+    def is_sound(self, fight: Fight[StateT]) -> bool:
+        """Whether a fight from a backup names only what is in it."""
+        return True
+
     def is_beaten(self, table: Table[SheetT, RulesT, StateT], key: str) -> bool:
         """Whether a sheet that staff have edited takes its fighter out."""
         return table.sheet(key).hp <= 0

@@ -4,7 +4,7 @@ from engine.march import casualties, missions, phases, soldiers
 from engine.march.pieces import Piece, mission_of
 from engine.march.rules import MarchRules
 from engine.march.state import MarchSheet, MarchTable, Mission
-from engine.state import Character, Exit, Fighter
+from engine.state import Character, Exit, Fight, Fighter
 from engine.table import Ruleset
 
 
@@ -34,6 +34,10 @@ class March(Ruleset[MarchSheet, MarchRules, Mission]):
 
     def check_fit(self, table: MarchTable, key: str) -> None:
         soldiers.require_alive(table, key)
+
+    def is_sound(self, fight: Fight[Mission]) -> bool:
+        mission = fight.state
+        return all(f.side in mission.factions and f.id in mission.units for f in fight.standing())
 
     def is_beaten(self, table: MarchTable, key: str) -> bool:
         """Never: an edit to no hit points puts a soldier down, as a shot would."""

@@ -1,7 +1,7 @@
 """VOS as the shared fight machinery sees it."""
 
 from engine.refusal import Refusal
-from engine.state import Character, Exit, Fighter
+from engine.state import Character, Exit, Fight, Fighter
 from engine.table import Ruleset
 from engine.vos import effects, rounds
 from engine.vos.rules import VosRules
@@ -18,6 +18,12 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
 
     def new_sheet(self, rules: VosRules) -> VosSheet:
         return new_sheet(rules)
+
+    def is_sound(self, fight: Fight[VosState]) -> bool:
+        current = fight.state.round
+        named = [current.target, current.head_shot.target if current.head_shot else None]
+        named += [who for effect in fight.state.effects for who in (effect.on, effect.by)]
+        return all(who is None or fight.fighter(who) for who in named)
 
     def reset(self, table: VosTable, character: Character[VosSheet]) -> None:
         character.sheet.hp, character.sheet.dead = character.sheet.max_hp, False

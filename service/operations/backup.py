@@ -172,6 +172,8 @@ def _rehearse_fight(tx: Transaction, fight_id: str) -> None:
     fight = table.fight
     if fight is None or fight.phase == "over":
         return
+    if not system.ruleset.is_sound(fight):
+        raise ValueError("it names a fighter, unit or side that is not in it")
     for fighter in fight.standing():
         system.status(table, fighter.id, fight.player_of(fighter))
     with suppress(Refusal):

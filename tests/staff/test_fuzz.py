@@ -152,6 +152,8 @@ def test_changed_rules_are_refused_or_can_be_played(real_redis):
     [
         (("fights", 0, "state", "order", 0), "nobody", "fight 0b3e77fdaee2d9bc9c68"),
         (("fights", 0, "state", "acting"), "nobody", "fight 0b3e77fdaee2d9bc9c68"),
+        (("fights", 0, "fighters", 0, "side"), "nobody", "not in it"),
+        (("fights", 2, "state", "round", "target"), "", "not in it"),
         (("characters", "rpcss", 0, "sheet", "role"), "nobody", "the rules cannot read it"),
         (("characters", "march", 0, "sheet", "weapon"), "a\nsay b", "control character"),
     ],
