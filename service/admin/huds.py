@@ -1,10 +1,11 @@
 """Keys and scripts."""
 
-from flask import Response, request
+from flask import Response
 from marshmallow import Schema, fields, validate
 
 from service.admin.replies import Reply
 from service.admin.routing import Call, route
+from service.links import site_url
 from service.operations import huds
 from service.realm import SCOPES, Scope
 from service.scripts import unreachable_reason
@@ -31,7 +32,7 @@ def keys(call: Call) -> dict[Scope, str]:
 @route("GET", "/scripts/<file>", query=ScriptQuery, media="text/plain")
 def script(call: Call, file: str) -> Response:
     """A script ready to paste. A comment at its top says if Second Life cannot reach its URL."""
-    url = call.referee.settings.public_url or request.url_root.rstrip("/")
+    url = site_url(call.referee.settings)
     realm = call.referee.store.realm(call.realm).realm
     response = Response(
         huds.script(realm, file, url, call.query.get("scope")), mimetype="text/plain"

@@ -9,6 +9,7 @@ from marshmallow import Schema
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wsgi import get_input_stream
 
+from service import links
 from service.hud import announcer, dispatch
 from service.hud.request import (
     MAX_BODY_BYTES,
@@ -63,6 +64,7 @@ class ScriptRoutes:
         self._referee = referee
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        links.answering.set(environ)
         route = _ROUTES.get(environ.get("PATH_INFO", "").strip("/"))
         if route is None:
             return self._others(environ, start_response)
