@@ -4,6 +4,7 @@ Linux only, since it reads /proc. docs/performance.md explains the figures.
 """
 
 import argparse
+import gc
 import os
 import statistics
 import sys
@@ -19,7 +20,7 @@ WORKERS = 2
 FIGHTS = 200
 # At nine hearts each, the 17th blow is the first that can end a duel.
 ATTACKS_PER_FIGHT = 16
-RATE = 300
+RATES = (150, 300)
 PER_CHARACTER = ("avatars", "characters:rptools", "usernames", "names", "heads")
 
 
@@ -129,15 +130,24 @@ def report_cost(cost):
     report("  Redis round trips (target: at most 3)", f"{cost['trips']:.2f}")
 
 
+def report_latency(name, latencies):
+    cuts = statistics.quantiles(latencies, n=100)
+    report(name, f"p50 {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms")
+
+
 def measure(bench, characters, rounds):
     bench.grow_to(1000)
     bench.attacks()
     bench.bare_cpu()
+    # A pause in the client would be charged to the service.
+    gc.freeze()
     print("With 1,000 characters")
     report_cost(small := bench.cost(rounds))
-    latencies = sorted(bench.attacks(RATE)["latencies"] + bench.attacks(RATE)["latencies"])
-    p50, p99 = (latencies[len(latencies) * share // 100] * 1000 for share in (50, 99))
-    report(f"  at {RATE} a second (target: p99 under 50 ms)", f"p50 {p50:.1f} ms, p99 {p99:.1f} ms")
+    print("Latency (target: p99 under 50 ms at 300 a second)")
+    for rate in RATES:
+        report_latency(f"  at {rate} a second", bench.attacks(rate)["latencies"])
+    bare_latencies = drive(bench.bare.port, bench.blows(), RATES[-1])
+    report_latency(f"  bare route at {RATES[-1]} a second", bare_latencies)
     if characters <= 1000:
         return
 
