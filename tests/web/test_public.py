@@ -76,7 +76,9 @@ def test_secrets_appear_on_no_public_page(service, visitor):
     for path in (mixed, mixed + ".json", fight_path(susan), "/r/main/dice"):
         html = visitor.get(path).html
         assert "A horn sounds." in html or path.endswith("dice")
-        assert not re.search(rf"Flank|d777|: 777|{receipts[0]}", html)
+        # Hashes and ids are random hex, which now and then spells d777.
+        words = re.sub("[0-9a-f]{20,}", "", html)
+        assert not re.search(rf"Flank|d777|: 777|{receipts[0]}", words)
 
 
 def test_a_missions_orders_stay_off_its_page(service, visitor):
