@@ -192,17 +192,23 @@ def skip(context: AnyContext, rest: str) -> None:
     pacing.skip(context.table, context.me)
 
 
-@in_fight.add(
-    "yield",
-    "give up; it counts as a defeat",
-    aliases=("surrender",),
-    button="Yield",
-    when=lambda context: allowed(partial(pacing.require_can_yield, context.table, context.me)),
-)
-def give_up(context: AnyContext, rest: str) -> None:
-    pacing.require_can_yield(context.table, context.me)
-    if context.confirmed("yield", rest, "Yielding counts as a defeat."):
-        pacing.give_up(context.table, context.me)
+def add_yield(commands: Commands, help: str, warning: str) -> None:
+    """Add `yield`, in words that say what a defeat costs in this system."""
+
+    @commands.add(
+        "yield",
+        help,
+        aliases=("surrender",),
+        button="Yield",
+        when=lambda context: allowed(partial(pacing.require_can_yield, context.table, context.me)),
+    )
+    def give_up(context: AnyContext, rest: str) -> None:
+        pacing.require_can_yield(context.table, context.me)
+        if context.confirmed("yield", rest, warning):
+            pacing.give_up(context.table, context.me)
+
+
+add_yield(in_fight, "give up; it counts as a defeat", "Yielding counts as a defeat.")
 
 
 def _add_motion(motion: Motion, help: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from engine import entering, pacing
+from engine import entering
 from engine.refusal import Refusal
 from engine.rpcss import combat, posts, wounds
 from engine.rpcss.roles import TRACKS, read_track, title
@@ -96,17 +96,11 @@ _add_mercy("wound", "roll the grievous wound of someone you have beaten", wounds
 _add_mercy("spare", "let someone you have beaten off with the mildest wound", wounds.spare)
 
 
-@_own.add(
-    "yield",
+fight_commands.add_yield(
+    _own,
     "give up: you drop to 0 HP, and may be wounded",
-    aliases=("surrender",),
-    button="Yield",
-    when=lambda context: allowed(partial(pacing.require_can_yield, context.table, context.me)),
+    "Yielding is a defeat: 0 HP, and you may be wounded.",
 )
-def give_up(context: AnyContext, rest: str) -> None:
-    pacing.require_can_yield(context.table, context.me)
-    if context.confirmed("yield", rest, "Yielding is a defeat: 0 HP, and you may be wounded."):
-        pacing.give_up(context.table, context.me)
 
 
 _between_fights = Commands()
