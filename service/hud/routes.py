@@ -56,7 +56,7 @@ _ROUTES: dict[str, tuple[Schema, Respond]] = {
 class ScriptRoutes:
     """Answers scripts ahead of Flask's dispatch, and passes all else on.
 
-    They need no context, session or error page, which would add a fifth to a click's cost.
+    They need no context, session or error page, which would add an eighth to a click's cost.
     """
 
     def __init__(self, others: WSGIApplication, referee: Referee) -> None:
