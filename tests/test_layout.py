@@ -32,7 +32,7 @@ def packages(path):
 
 
 def test_the_engine_has_no_io_clock_or_randomness():
-    allowed = (set(sys.stdlib_module_names) - IMPURE) | {"engine", "msgspec"}
+    allowed = (set(sys.stdlib_module_names) - IMPURE) | {"engine", "anyascii", "lark", "msgspec"}
     assert {name: packages(path) - allowed for name, path in sources("engine").items()} == {
         name: set() for name in sources("engine")
     }
