@@ -48,6 +48,9 @@ class Realm(Document):
     # Changes to the default rules, under "common" or a system's name.
     rules: dict[str, dict[str, Any]] = {}
     public_roster: bool = False
+    receipts_in_chat: bool = True
+    # True for realms stored before this setting existed; `new_realm` turns it off.
+    allow_beta_grid: bool = True
     # Where a new avatar's `actions` start: past those of anyone erased or lost in a restore.
     first_count: int = 0
     # When everything in a throw-away realm is deleted.
@@ -87,5 +90,6 @@ def new_realm(name: str, expires: int | None = None) -> Realm:
         epoch=new_epoch(),
         keys={scope: new_key() for scope in SCOPES},
         dice_secret=secrets.token_hex(32),
+        allow_beta_grid=False,
         expires=expires,
     )

@@ -30,16 +30,22 @@ class People(fields.List[str]):
         return super()._deserialize(value, *args, **kwargs)
 
 
-class SettingChanges(Schema):
+class Switches(Schema):
+    public_roster = fields.Boolean(metadata={"description": "Anyone may list the characters"})
+    receipts_in_chat = fields.Boolean(metadata={"description": "Results end in their receipts"})
+    allow_beta_grid = fields.Boolean(
+        metadata={"description": "Scripts on Second Life's beta grid may change live sheets"}
+    )
+
+
+class SettingChanges(Switches):
     staff = People()
     gms = People()
-    public_roster = fields.Boolean()
 
 
-class RealmSettings(Reply):
+class RealmSettings(Reply, Switches):
     staff = fields.List(fields.Nested(Person))
     gms = fields.List(fields.Nested(Person))
-    public_roster = fields.Boolean()
 
 
 @route("GET", "/v1/realms", reply=Realms, owner_only=True)
@@ -62,15 +68,16 @@ def summary(call: Call) -> dict[str, Any]:
 
 @route("GET", "/settings", reply=RealmSettings)
 def settings(call: Call) -> dict[str, Any]:
-    """The staff list, the game masters, and whether the roster is public."""
+    """The staff list, the game masters, and the realm's switches."""
     return realms.settings(call.referee.open(call.realm))
 
 
 @route("PATCH", "/settings", body=SettingChanges, reply=RealmSettings)
 def change_settings(call: Call) -> dict[str, Any]:
-    """Replace a whole list, or make the roster public or private."""
+    """Replace a whole list, or turn a switch on or off."""
     if not call.body:
-        raise ApiError(400, "bad_body", "Name a field to change: staff, gms, public_roster.")
+        known = ", ".join([*realms.LISTS, *realms.SWITCHES])
+        raise ApiError(400, "bad_body", f"Name a field to change: {known}.")
     return call.run(lambda action: realms.change_settings(action, **call.body))
 
 

@@ -15,19 +15,6 @@ _SHOW_DEFAULTS = {"show_default": True}
 
 
 @click.command(context_settings=_SHOW_DEFAULTS)
-@click.argument("name")
-@click.option("--staff", is_flag=True, help="Give it the staff key.")
-@with_api
-def script(api: Api, name: str, staff: bool) -> None:
-    """Print the script NAME, ready to paste into a prim."""
-    file = name if name.endswith(".lsl") else f"{name}.lsl"
-    answer = api.call("GET", "scripts", file, scope="staff" if staff else None)
-    click.echo(answer.data, nl=False)
-    if answer.warning:
-        click.echo(f"Warning: {answer.warning}", err=True)
-
-
-@click.command(context_settings=_SHOW_DEFAULTS)
 @click.argument("who", nargs=-1)
 @click.option("--system", help="Only this rule system. Without WHO, all of its characters.")
 @click.option("--region", help="Everyone last heard from in this region.")
@@ -120,4 +107,4 @@ def restore(api: Api, file: BinaryIO, replace: bool) -> None:
         click.echo("The realm kept its own keys, which differ from those in the backup.")
 
 
-CHORES = [script, reset, announce, backup, restore]
+CHORES = [reset, announce, backup, restore]

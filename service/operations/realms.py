@@ -1,4 +1,4 @@
-"""Making realms, and each realm's staff, GMs and public roster."""
+"""Making realms, and each realm's staff, GMs and switches."""
 
 from typing import Any
 
@@ -19,6 +19,18 @@ RESERVED_PREFIX = "practice-"
 MAX_LISTED = 200
 # Each list's field, with what it is called in chat.
 LISTS = {"staff": "the staff list", "gms": "the list of game masters"}
+# Each on/off setting, with what the log says when it is turned off and when it is turned on.
+SWITCHES = {
+    "public_roster": ("The roster is now private.", "The roster is now public."),
+    "receipts_in_chat": (
+        "Receipts are now left off chat lines.",
+        "Chat lines now end in their receipts.",
+    ),
+    "allow_beta_grid": (
+        "Scripts on Second Life's beta grid are now refused.",
+        "Scripts on Second Life's beta grid may now play here.",
+    ),
+}
 
 
 def create(referee: Referee, name: str, staff: str) -> dict[str, Any]:
@@ -58,7 +70,7 @@ def summary(tx: Transaction) -> dict[str, Any]:
 def settings(tx: Transaction, realm: Realm | None = None) -> dict[str, Any]:
     realm = realm or tx.realm
     lists = {name: [_person(tx, key) for key in getattr(realm, name)] for name in LISTS}
-    return {**lists, "public_roster": realm.public_roster}
+    return lists | {name: getattr(realm, name) for name in SWITCHES}
 
 
 def _person(tx: Transaction, key: str) -> dict[str, str]:
@@ -71,6 +83,7 @@ def change_settings(
     staff: list[str] | None = None,
     gms: list[str] | None = None,
     public_roster: bool | None = None,
+    **switches: bool,
 ) -> dict[str, Any]:
     """Replace what is given. A list holds usernames, or keys of anyone, known here or not."""
     realm = action.tx.edit_realm()
@@ -78,9 +91,10 @@ def change_settings(
         if people is not None:
             _require_room(name, people)
             _set_list(action, name, [_key_of(action.tx, who) for who in people])
-    if public_roster is not None and public_roster != realm.public_roster:
-        realm.public_roster = public_roster
-        action.note("settings", f"The roster is now {'public' if public_roster else 'private'}.")
+    for name, on in {"public_roster": public_roster, **switches}.items():
+        if on is not None and on != getattr(realm, name):
+            setattr(realm, name, on)
+            action.note("settings", SWITCHES[name][on])
     return settings(action.tx, realm)
 
 

@@ -52,6 +52,14 @@ def set_roster(visit: Visit) -> str:
 
 
 @access.action
+def set_switch(visit: Visit) -> str:
+    name = field("switch") if field("switch") in realms.SWITCHES else abort(400, "No such setting.")
+    on = field("on") == "yes"
+    visit.run(lambda action: realms.change_settings(action, None, None, **{name: on}))
+    return realms.SWITCHES[name][on]
+
+
+@access.action
 def create_token(visit: Visit) -> Response:
     visit.require_owner()
     # Shown at once: a notice would be stored, and a token never is.
