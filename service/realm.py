@@ -48,13 +48,13 @@ class Realm(Document):
     # Changes to the default rules, under "common" or a system's name.
     rules: dict[str, dict[str, Any]] = {}
     public_roster: bool = False
-    receipts_in_chat: bool = True
-    # True for realms stored before this setting existed; `new_realm` turns it off.
-    allow_beta_grid: bool = True
     # Where a new avatar's `actions` start: past those of anyone erased or lost in a restore.
     first_count: int = 0
     # When everything in a throw-away realm is deleted.
     expires: int | None = None
+    receipts_in_chat: bool = True
+    # True for realms stored before this setting existed; `new_realm` turns it off.
+    allow_beta_grid: bool = True
 
     def rule_changes(self, system: str) -> str:
         """The changes that bear on one system, in the form that a fight keeps."""
