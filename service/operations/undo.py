@@ -104,7 +104,7 @@ def undo_action(
     table = action.table(system, action.world(system, catching_up=True))
     if live := table.world.fight(entry.fight) if entry.fight else None:
         table.sit(live)
-        _restart_clocks(table, live)
+        restart_clocks(table, live)
     elif entry.fight:
         # The action opened it, so now it never was.
         tx.write("HDEL", layout.HEADS, entry.fight)
@@ -139,8 +139,11 @@ def _put_back(tx: Transaction, system: AnySystem, change: Change) -> Any:
     return document
 
 
-def _restart_clocks(table: AnyTable, fight: Fight[Any]) -> None:
-    """The time that staff took to decide must not count against anyone."""
+def restart_clocks(table: AnyTable, fight: Fight[Any]) -> None:
+    """Start the fight's time limits again, so that time spent on staff work costs nobody a turn.
+
+    The table must be seated at the fight, and its world made with `catching_up=True`.
+    """
     now = table.now
     order.restart_turn_clock(table)
     if fight.phase == "challenge":
