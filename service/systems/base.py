@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic
 import msgspec
 from marshmallow import Schema
 
+from engine import order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rules import RulesT
@@ -33,6 +34,9 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     # The file in lsl/, and the chat channel that it listens on.
     script: str
     channel: int
+    # The colour of its HUD and of its panel's picture, and the sides of the die in that picture.
+    colour = "#8a6d3b"
+    die_sides = 20
     # The fields that staff may change. None is required.
     sheet_schema: type[Schema]
     # By kind of event, on top of the shared wording.
@@ -95,6 +99,14 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     def buttons(self, context: Context[SheetT, RulesT, StateT]) -> list[Button]:
         """Buttons for the top of the main menu, before those that commands declare."""
         return []
+
+    def attack_targets(self, context: Context[SheetT, RulesT, StateT]) -> list[str]:
+        """Whom the player could strike now, on their turn in a fight that is under way."""
+        try:
+            attacker = order.require_turn(context.table, context.me)
+        except Refusal:
+            return []
+        return [target.id for target in order.targets(context.table.require_fight(), attacker)]
 
     def hover(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
         """A `|` breaks the line."""

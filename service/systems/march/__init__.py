@@ -19,6 +19,7 @@ from service.systems.march import (
     managing,
     npcs,
     odds,
+    options,
     running,
     sheet,
     status,
@@ -55,6 +56,7 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
     )
     script = "long_march.lsl"
     channel = wording.CHANNEL
+    colour = "#617a33"
     sheet_schema = sheet.MarchSheetSchema
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"describe"}
@@ -103,6 +105,9 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
 
     def prompt(self, context: MarchContext) -> Menu | None:
         return fighting.relocation_offer(context)
+
+    def attack_targets(self, context: MarchContext) -> list[str]:
+        return options.targets(options.own_piece(context))
 
     def odds(self, rules: MarchRules) -> list[OddsTable]:
         return odds.tables(rules)

@@ -24,6 +24,8 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
     commands = commands
     script = "rpcss_dice.lsl"
     channel = 8
+    colour = "#7340b3"
+    die_sides = 8
     sheet_schema = sheet.RpcssSheetSchema
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"promotable"}

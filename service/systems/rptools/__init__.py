@@ -27,6 +27,8 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     commands = commands
     script = "rp_tools_dice.lsl"
     channel = 7
+    colour = "#bf292e"
+    die_sides = 6
     sheet_schema = RpToolsSheetSchema
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"level"}

@@ -56,6 +56,8 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
     )
     script = "vos_ccs_roller.lsl"
     channel = wording.CHANNEL
+    colour = "#1f80b3"
+    die_sides = 10
     sheet_schema = VosSheetSchema
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"stats", "ambidextrous", "stance"}
@@ -116,6 +118,9 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
 
     def buttons(self, context: AnyContext) -> list[Button]:
         return scene_commands.judge_buttons(context)
+
+    def attack_targets(self, context: AnyContext) -> list[str]:
+        return combat_commands.open_to(context, rounds.require_strike)
 
     def hover(self, table: VosTable, key: str) -> str:
         lines = super().hover(table, key).split("|")
