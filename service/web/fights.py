@@ -1,73 +1,59 @@
-"""A fight, round by round. Only its public lines are read: never its state, nor a secret event."""
+"""A fight's public page. It shows the fighters and the lines said aloud, and no secret event."""
 
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from flask import Response, abort, request
 
-from engine.state import Fight
-from service.action import Action
-from service.entry import Entry
-from service.referee import current_referee
-from service.store import layout, log
+from engine.rules import HOUR
+from engine.state import Fight, Fighter
+from engine.table import AnyTable
+from service.operations import preview
+from service.realm import day_of
+from service.store import layout
 from service.store.transaction import Transaction
+from service.store.world import fight_type
 from service.systems import SYSTEMS
+from service.systems.base import AnySystem
+from service.web import story
 from service.web.site import blueprint, open_realm, page
 
 ENTRIES_A_PAGE = 300
-
-
-class Round(NamedTuple):
-    # 0 is whatever came before the first round.
-    number: int
-    entries: list[Entry]
+# How long the page of a finished fight keeps looking for what becomes of the loser.
+_AFTERMATH_SECONDS = HOUR
 
 
 @blueprint.get("/r/<realm>/fights/<fight_id>")
 def fight(realm: str, fight_id: str) -> Response:
-    realm = open_realm(realm).realm.name
-    found = current_referee().run(realm, lambda action: _find(action, fight_id.lower()))
-    if found is None:
-        abort(404, "There is no such fight. A very old one may have been cleared away.")
+    tx = open_realm(realm)
+    system, table = _as_it_stands(tx, fight_id.lower())
+    found = table.fight
+    assert found
     start = request.args.get("before", type=int)
-    rounds, earlier = _rounds(open_realm(realm), found.id, start)
-    sides: dict[str, list[Any]] = {}
+    told = story.tell(tx, system, table, ENTRIES_A_PAGE, start)
+    sides: dict[str, list[Fighter]] = {}
     for fighter in found.fighters:
         sides.setdefault(fighter.side, []).append(fighter)
+    more_to_come = told.unsettled and tx.now < found.last_active + _AFTERMATH_SECONDS
     return page(
         "public/fight.html",
-        realm=realm,
-        system=SYSTEMS[found.system],
+        realm=tx.realm.name,
+        system=system,
         fight=found,
         sides=list(sides.values()),
-        rounds=rounds,
-        earlier=earlier,
+        story=told,
+        spans_days=any(day_of(line.time) != day_of(found.opened) for line in told.lines),
         latest=start is None,
+        live=start is None and (found.phase != "over" or more_to_come),
     )
 
 
-def _find(action: Action, fight_id: str) -> Fight[Any] | None:
-    if live := action.tx.peek(layout.FIGHTS, fight_id, Fight[Any]):
-        # Read as a player would, so that a fight which has timed out is shown as over.
-        return action.world(SYSTEMS[live.system]).fight(fight_id)
-    return action.tx.peek(layout.ARCHIVE, fight_id, Fight[Any])
-
-
-def _rounds(tx: Transaction, fight_id: str, start: int | None) -> tuple[list[Round], int | None]:
-    """A page of rounds, oldest first, and where the page before it starts."""
-    newest = log.newest(tx, ENTRIES_A_PAGE + 1, fight_id, start)
-    earlier = newest.pop() if len(newest) > ENTRIES_A_PAGE else None
-    # An entry holds the round that it left the fight in, so it was played in the one before's.
-    current = earlier.entry.round if earlier else 0
-    played: list[tuple[int, Entry]] = []
-    for _, entry in reversed(newest):
-        # A blow that opens a fight is already part of its first round.
-        opening_blow = not current and any(event.kind == "attack" for event in entry.events)
-        if entry.line:
-            played.append((entry.round if opening_blow else current, entry))
-        current = entry.round or current
-    rounds = [
-        Round(number, [entry for _, entry in group])
-        for number, group in groupby(played, key=lambda pair: pair[0])
-    ]
-    return rounds, earlier.number if earlier else None
+def _as_it_stands(tx: Transaction, fight_id: str) -> tuple[AnySystem, AnyTable]:
+    if under_way := tx.peek(layout.FIGHTS, fight_id, Fight[Any]):
+        system = SYSTEMS[under_way.system]
+        return system, preview.of_fight(tx, system, fight_id)
+    over = tx.peek(layout.ARCHIVE, fight_id, Fight[Any])
+    if over is None:
+        abort(404, "There is no such fight. A very old one may have been cleared away.")
+    system = SYSTEMS[over.system]
+    whole = tx.peek(layout.ARCHIVE, fight_id, fight_type(system.ruleset))
+    return system, preview.table(tx, system, whole)
