@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flask import Flask, Response, jsonify, request
 from flask.json.provider import DefaultJSONProvider
 from redis import RedisError
-from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from engine.dice import SeededDice
 from service import admin, web
@@ -57,8 +57,13 @@ def _health() -> Response:
 
 def _error(error: Exception) -> Response:
     from_browser = "text/html" in request.headers.get("Accept", "")
-    if isinstance(error, NotFound) and from_browser and not request.path.startswith("/v1/"):
-        return web.not_found()
+    if from_browser and not request.path.startswith("/v1/"):
+        if isinstance(error, NotFound):
+            return web.not_found()
+        if isinstance(error, MethodNotAllowed):
+            response = web.not_a_page()
+            response.allow.update(error.valid_methods or ())
+            return response
     if isinstance(error, HTTPException):
         response = ApiError.of_http(error).response()
         response.headers.extend((name, v) for name, v in error.get_headers() if name == "Allow")

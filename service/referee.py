@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from flask import current_app
@@ -11,6 +11,8 @@ from flask import current_app
 from engine import pacing
 from service.action import Action, DiceMaker
 from service.settings import Settings
+from service.store.forms import Claim
+from service.store.read_only import ReadOnlyStore
 from service.store.realms import Store
 from service.store.transaction import Conflict, Transaction
 from service.store.world import Overdue
@@ -31,12 +33,24 @@ class Referee:
     store: Store
     clock: Callable[[], float]
     make_dice: DiceMaker
+    # The web form that this request is acting on, if any.
+    claim: Claim | None = None
 
     def now(self) -> int:
         return int(self.clock())
 
     def open(self, realm: str) -> Transaction:
         return self.store.open(self.store.realm(realm), self.now())
+
+    def read_only(self) -> "Referee":
+        """A referee for one request that only looks. It sees time-outs, but stores nothing."""
+        return replace(self, store=ReadOnlyStore(self.store.client), claim=None)
+
+    def commit(self, tx: Transaction) -> None:
+        """Commit a change together with the record of the form that asked for it."""
+        if self.claim and self.claim.realm == tx.realm.name and tx.has_changes():
+            self.claim.join(tx)
+        tx.commit()
 
     def run(self, realm: str, work: Callable[[Action], T], staff: str | None = None) -> T:
         """Do `work` exactly once. It may be called again, so it must touch only its action."""
@@ -45,7 +59,7 @@ class Referee:
             action = Action(self.open(realm), self.make_dice, staff=staff)
             result = work(action)
             action.conclude()
-            action.tx.commit()
+            self.commit(action.tx)
             return result
 
         return self.retrying(realm, attempt)
@@ -53,7 +67,10 @@ class Referee:
     def retrying(
         self, realm: str, attempt: Callable[[], T], pokes: list[tuple[int, str]] | None = None
     ) -> T:
-        """`pokes` gains those owed for time-outs that were committed on the way."""
+        """Call `attempt` until it meets no conflict, first committing any time-out that it finds.
+
+        The HUDs that should hear of those time-outs are added to `pokes`.
+        """
         deadline = time.monotonic() + RETRY_SECONDS
         conflicts = 0
         while True:

@@ -52,7 +52,10 @@ class Call:
     body: dict[str, Any]
 
     def run(self, work: Callable[[Action], T]) -> T:
-        return self.referee.run(self.realm, work, self.staff)
+        """For a GET, the work sees things as they stand now, and nothing is stored."""
+        looking = request.method in ("GET", "HEAD")
+        referee = self.referee.read_only() if looking else self.referee
+        return referee.run(self.realm, work, self.staff)
 
 
 def route(

@@ -64,8 +64,12 @@ def tokens(realm: Realm) -> list[dict[str, Any]]:
     return [{"name": token.name, "created": token.created} for token in realm.tokens]
 
 
-def create_token(action: Action, name: str) -> dict[str, Any]:
-    """The token itself is in this reply and nowhere else."""
+def token_from(realm: str, secret: str) -> str:
+    return f"{realm}.{secret}"
+
+
+def create_token(action: Action, name: str, secret: str = "") -> dict[str, Any]:
+    """The token itself is in this reply and nowhere else. By default its `secret` is random."""
     name, realm = clean(name), action.tx.edit_realm()
     if not 1 <= len(name) <= MAX_TOKEN_NAME or "/" in name or not name.strip("."):
         raise Refusal("bad_value", f"name: must be 1 to {MAX_TOKEN_NAME} characters, with no /.")
@@ -73,7 +77,7 @@ def create_token(action: Action, name: str) -> dict[str, Any]:
         raise Refusal("name_taken", f"The name {name} is taken. Revoke its token, or use another.")
     if len(realm.tokens) >= MAX_TOKENS:
         raise Refusal("too_many_tokens", f"A realm has at most {MAX_TOKENS} tokens. Revoke one.")
-    token = f"{realm.name}.{secrets.token_hex(24)}"
+    token = token_from(realm.name, secret or secrets.token_hex(24))
     realm.tokens.append(AdminToken(name, token_hash(token), action.now))
     action.note("token", f"An admin token was made for {name}.")
     return {"name": name, "created": action.now, "token": token}

@@ -73,6 +73,11 @@ def settings(tx: Transaction, realm: Realm | None = None) -> dict[str, Any]:
     return lists | {name: getattr(realm, name) for name in SWITCHES}
 
 
+def person(tx: Transaction, who: str) -> dict[str, str]:
+    """Someone as the lists show them, from a username or from anyone's key."""
+    return _person(tx, _key_of(tx, who))
+
+
 def _person(tx: Transaction, key: str) -> dict[str, str]:
     avatar = tx.peek(layout.AVATARS, key, Avatar) or Avatar(key=key)
     return {"key": key, "username": avatar.username, "name": avatar.shown}

@@ -57,7 +57,7 @@ class Transaction:
 
     def again(self) -> "Transaction":
         """A transaction over the same reads, without this one's changes."""
-        fresh = Transaction(self.client, self.realm, self.revision, self.now)
+        fresh = type(self)(self.client, self.realm, self.revision, self.now)
         fresh.stored = self.stored
         return fresh
 

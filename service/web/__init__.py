@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from service.systems import extensions
-from service.web.site import blueprint, not_found
+from service.web.site import blueprint, not_a_page, not_found
 
 _PUBLIC = ["chat", "dice", "fights", "home", "odds", "practice.views", "roster", "rules"]
 _CONSOLE = ["access", "backup", "characters", "fights", "log", "login", "news", "rules", "setup"]
@@ -12,4 +12,4 @@ for _name in [*_PUBLIC, *(f"console.{name}" for name in _CONSOLE)]:
     import_module(f"service.web.{_name}")
 extensions("console")
 
-__all__ = ["blueprint", "not_found"]
+__all__ = ["blueprint", "not_a_page", "not_found"]

@@ -4,6 +4,8 @@ Its hooks belong to the blueprint, so a HUD's request never passes through them.
 """
 
 import logging
+import re
+import secrets
 import zlib
 from datetime import UTC, datetime
 from functools import cache
@@ -13,7 +15,7 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, make_response, render_template, request, url_for
 from redis import RedisError
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from engine.phrases import count, duration
 from engine.refusal import Refusal
@@ -26,6 +28,8 @@ from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 
 MAX_FORM_BYTES = 256 * 1024
+# Holds a practice table's id, in the browsers that have been at the table.
+TABLE_COOKIE = "knucklebone-table"
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -33,7 +37,7 @@ _HEADERS = {
         "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    # The address of a fight or a practice table is all that guards it.
+    # Only its secret address guards a fight or a practice table, so other sites must not see it.
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
@@ -71,8 +75,20 @@ def go(endpoint: str, **values: Any) -> Response:
     return Response(status=303, headers={"Location": href(endpoint, **values)})
 
 
+def set_cookie(
+    response: Response, name: str, value: str, seconds: int | None, path: str = ""
+) -> Response:
+    """With a `path`, the browser sends the cookie only to the pages below it."""
+    secure = request.is_secure or (by_public_url() or "").startswith("https:")
+    path = base_path() + path or "/"
+    response.set_cookie(
+        name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax"
+    )
+    return response
+
+
 def page(template: str, status: int = 200, **values: Any) -> Response:
-    """Escaping follows the `.html` at the end of a template's name."""
+    """Render a template. Its name must end in `.html`, which is what turns escaping on."""
     shared = {
         "href": href,
         "asset": asset,
@@ -83,8 +99,16 @@ def page(template: str, status: int = 200, **values: Any) -> Response:
         "count": count,
         "duration": duration,
         "utc": utc,
+        "way_back": _way_back(),
+        "nonce": secrets.token_hex(8),
     }
     return make_response(render_template(template, **shared | values), status)
+
+
+def _way_back() -> str:
+    """The address of the practice table that this page is about, if the visitor has been there."""
+    table_id = request.cookies.get(TABLE_COOKIE, "")
+    return href("practice_table", table_id=table_id) if re.fullmatch("[0-9a-f]+", table_id) else ""
 
 
 def utc(time: int, shape: str = "%Y-%m-%d %H:%M UTC") -> str:
@@ -124,28 +148,39 @@ def _add_headers(response: Response) -> Response:
 
 
 def not_found() -> Response:
-    """For an address that no route has, and so no hook has seen."""
+    """For an address with no route. The blueprint's hooks do not run for one."""
     return _add_headers(_problem(404, "Not found", "There is no page at this address."))
+
+
+def not_a_page() -> Response:
+    """For a form's address that was opened as a page, as from a browser's history."""
+    text = "This address belongs to a button, not to a page. Go back, and press the button."
+    return _add_headers(_problem(405, "Not a page", text))
 
 
 @blueprint.errorhandler(Exception)
 def _error_page(error: Exception) -> Response:
     if isinstance(error, UnknownRealm):
-        text = "There is no such realm. If this was a practice table, its hour is up."
+        text = "There is no such realm. If this was a practice table, it has been cleared away."
         return _problem(404, "Not found", text)
     if isinstance(error, Refusal):
         error = ApiError.of(error)
     if isinstance(error, ApiError):
         title = "Not found" if error.status == 404 else "That cannot be done"
         return _problem(error.status, title, error.message)
+    if isinstance(error, RequestEntityTooLarge):
+        return _problem(413, "Too large", "That is more than this page takes, so nothing was done.")
     if isinstance(error, HTTPException):
-        return _problem(error.code or 500, error.name.capitalize(), error.description or "")
+        title = "Not found" if error.code == 404 else "That cannot be done"
+        return _problem(error.code or 500, title, error.description or "")
     if isinstance(error, RedisError | OSError | TooBusy):
         logger.warning("the store did not answer: %r", error)
-        text = "The store did not answer. Check whether your change was made, then try again."
+        text = "The database did not answer. Check whether your change was made, then try again."
         return _problem(503, "Not answering", text)
     logger.error("unexpected error", exc_info=error)
-    return _problem(500, "Something went wrong", "The server's log says what.")
+    return _problem(
+        500, "Something went wrong", "Tell whoever runs this service: its log says what."
+    )
 
 
 def _problem(status: int, title: str, text: str) -> Response:

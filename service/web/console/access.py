@@ -3,6 +3,7 @@
 from flask import Response, abort
 
 from engine.refusal import Refusal
+from service.action import Action
 from service.operations import access as operations
 from service.operations import realms
 from service.realm import SCOPES, Scope
@@ -30,8 +31,15 @@ def _show(visit: Visit, new_token: dict[str, str] | None = None) -> Response:
 
 def _set_listed(visit: Visit, on: bool) -> str:
     name = field("list") if field("list") in realms.LISTS else abort(400, "No such list.")
-    visit.run(lambda action: realms.set_listed(action, name, field("who"), on))
-    return f"They are {'now' if on else 'no longer'} on {realms.LISTS[name]}."
+
+    def work(action: Action) -> str:
+        realms.set_listed(action, name, field("who"), on)
+        who, listed = realms.person(action.tx, field("who"))["name"], realms.LISTS[name]
+        if action.event_count():
+            return f"{who} is {'now' if on else 'no longer'} on {listed}."
+        return f"{who} was {'already' if on else 'not'} on {listed}, so nothing was changed."
+
+    return visit.run(work)
 
 
 @access.action
@@ -44,26 +52,45 @@ def remove_listed(visit: Visit) -> str:
     return _set_listed(visit, False)
 
 
+def _set_switch(visit: Visit, name: str, on: bool) -> str:
+    if visit.changes(lambda action: realms.change_settings(action, None, None, **{name: on})):
+        return realms.SWITCHES[name][on]
+    return "It was set that way already, so nothing was changed."
+
+
 @access.action
 def set_roster(visit: Visit) -> str:
-    public = field("public") == "yes"
-    visit.run(lambda action: realms.change_settings(action, public_roster=public))
-    return f"The roster is {'public' if public else 'private'}."
+    return _set_switch(visit, "public_roster", field("public") == "yes")
 
 
 @access.action
 def set_switch(visit: Visit) -> str:
     name = field("switch") if field("switch") in realms.SWITCHES else abort(400, "No such setting.")
-    on = field("on") == "yes"
-    visit.run(lambda action: realms.change_settings(action, None, None, **{name: on}))
-    return realms.SWITCHES[name][on]
+    return _set_switch(visit, name, field("on") == "yes")
+
+
+def _token_secret(visit: Visit) -> str:
+    """A token is never stored, so a second copy of its form has to work out the same one."""
+    return visit.staff.secret_for(f"token {visit.click}")[:48]
 
 
 @access.action
 def create_token(visit: Visit) -> Response:
     visit.require_owner()
-    # Shown at once: a notice would be stored, and a token never is.
-    return _show(visit, visit.run(lambda action: operations.create_token(action, field("name"))))
+    secret = _token_secret(visit)
+    made = visit.run(lambda action: operations.create_token(action, field("name"), secret))
+    # Shown on this page, because a notice for the next page would be stored.
+    return _show(visit, made)
+
+
+@access.when_repeated(create_token)
+def show_token_again(visit: Visit) -> str | Response:
+    """After a double click, the browser shows only the second reply."""
+    token = operations.token_from(visit.realm, _token_secret(visit))
+    for held in visit.open().realm.tokens:
+        if held.sha256 == operations.token_hash(token):
+            return _show(visit, {"name": held.name, "token": token})
+    return "That form made a token earlier, which has since been revoked. No new one was made."
 
 
 @access.action
@@ -89,8 +116,14 @@ def rotate_key(visit: Visit) -> str:
 @access.action
 def revoke_old_keys(visit: Visit) -> str:
     scope = _scope()
-    visit.run(lambda action: operations.revoke_old_keys(action, scope))
-    return f"The old {scope} keys no longer work."
+
+    def work(action: Action) -> str:
+        if not any(old["scope"] == scope for old in operations.old_keys(action.realm, action.now)):
+            return f"No old {scope} key was still working, so nothing was changed."
+        operations.revoke_old_keys(action, scope)
+        return f"The old {scope} keys no longer work."
+
+    return visit.run(work)
 
 
 @access.action

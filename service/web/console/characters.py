@@ -80,8 +80,10 @@ def edit(visit: Visit, who: str, system: str) -> str:
     found = find_system(system)
     if not (changes := sheet_changes(found, request.form)):
         return "Nothing was changed."
-    visit.run(lambda action: operations.edit(action, found, find_avatar(action.tx, who), changes))
-    return "The sheet is saved, and the player has been told."
+    avatar = find_avatar(visit.open(), who)
+    if visit.changes(lambda action: operations.edit(action, found, avatar, changes)):
+        return "The sheet is saved, and the player's HUD will tell them."
+    return "The sheet had those values already, so nothing was changed."
 
 
 @character.action
@@ -102,11 +104,16 @@ def settle_forfeit(visit: Visit, who: str, system: str) -> str:
 
 @character.action
 def ban(visit: Visit, who: str, system: str) -> str:
-    done = visit.run(lambda action: bans.ban(action, find_avatar(action.tx, who), field("reason")))
-    return f"{done['name']} is banned."
+    avatar = find_avatar(visit.open(), who)
+    if visit.changes(lambda action: bans.ban(action, avatar, field("reason"))):
+        return f"{avatar.shown} is banned."
+    unsent = " Your reason was not recorded or sent." if field("reason") else ""
+    return f"{avatar.shown} was banned already, so nothing was changed.{unsent}"
 
 
 @character.action
 def unban(visit: Visit, who: str, system: str) -> str:
-    done = visit.run(lambda action: bans.unban(action, find_avatar(action.tx, who)))
-    return f"{done['name']} may play again."
+    avatar = find_avatar(visit.open(), who)
+    if visit.changes(lambda action: bans.unban(action, avatar)):
+        return f"{avatar.shown} may play again."
+    return f"{avatar.shown} was not banned, so nothing was changed."

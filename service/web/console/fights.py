@@ -4,11 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 from flask import Response
+from msgspec import structs
 
 from engine.refusal import Refusal
+from engine.state import Fight
 from service.action import Action
 from service.operations import fights as operations
-from service.operations import realms, undo
+from service.operations import preview, realms, undo
+from service.store.codec import encode
+from service.store.transaction import Transaction, fingerprint
+from service.systems import SYSTEMS
 from service.web.console.pages import Visit, field, staff_page
 
 MAX_SHOWN = 200
@@ -20,45 +25,51 @@ def fights(visit: Visit) -> Response:
     under_way = operations.under_way(tx)
     return visit.page(
         "console/fights.html",
-        fights=under_way[:MAX_SHOWN],
-        moment=_moment,
+        fights=[(view, *_standing(tx, view)) for view in under_way[:MAX_SHOWN]],
         total=len(under_way),
         summary=realms.summary(tx),
     )
 
 
-def _moment(fight: dict[str, Any]) -> str:
-    return f"{fight['last_active']} {fight['round']} {fight['turn']}"
+def _standing(tx: Transaction, view: dict[str, Any]) -> tuple[Fight[Any], str]:
+    """The fight as it stands now, and a fingerprint that changes with every move in it."""
+    fight = preview.of_fight(tx, SYSTEMS[view["system"]], view["id"]).fight
+    if fight is None:
+        raise Refusal("fight_over", "That fight is over, so nothing was done.")
+    # After a time-out, the turn's clock reads "now" until the time-out is stored.
+    return fight, str(fingerprint(encode(structs.replace(fight, turn_started=0))))
 
 
 def _as_shown(visit: Visit, step: Callable[[Action, str], dict[str, Any]]) -> dict[str, Any]:
     """Step in only if the fight is as the page showed it, or the wrong turn would be taken."""
 
     def work(action: Action) -> dict[str, Any]:
-        fight = operations.show(action.tx, field("fight"))
-        if _moment(fight) != field("moment"):
+        fight, moment = _standing(action.tx, operations.show(action.tx, field("fight")))
+        if moment != field("moment"):
             raise Refusal("moved_on", "That fight has moved on, so nothing was done. Look again.")
-        return step(action, fight["id"])
+        return step(action, fight.id)
 
     return visit.run(work)
 
 
 @fights.action
 def skip(visit: Visit) -> str:
-    _as_shown(visit, operations.skip)
-    return "The turn has moved on."
+    if SYSTEMS[_as_shown(visit, operations.skip)["system"]].ruleset.takes_turns:
+        return "The turn has moved on."
+    return "That phase is over. Whoever had not acted in it has lost their turn."
 
 
 @fights.action
 def remove(visit: Visit) -> str:
-    visit.run(lambda action: operations.remove(action, field("fight"), field("who")))
-    return "They are out of the fight."
+    fight = visit.run(lambda action: operations.remove(action, field("fight"), field("who")))
+    name = next((f["name"] for f in fight["fighters"] if f["id"] == field("who")), "That player")
+    return f"{name} is out of the fight{', which is now over' * (fight['phase'] == 'over')}."
 
 
 @fights.action
 def end(visit: Visit) -> str:
     visit.run(lambda action: operations.end(action, field("fight")))
-    return "The fight is over, with no winner. The log can undo that."
+    return "The fight is over, with no winner. You can undo that on the Log page."
 
 
 @fights.action

@@ -4,10 +4,11 @@ import hmac
 import re
 import secrets
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import Response, abort, request
 
+from engine.refusal import Refusal
 from engine.rules import HOUR
 from service.admin.auth import holder_of
 from service.operations.access import OWNER, token_hash
@@ -16,7 +17,7 @@ from service.referee import current_referee
 from service.store import sessions
 from service.store.realms import UnknownRealm
 from service.store.sessions import Session
-from service.web.site import base_path, blueprint, by_public_url, go, href, page
+from service.web.site import base_path, blueprint, go, href, page, set_cookie
 
 SESSION_SECONDS = 12 * HOUR
 SESSION_COOKIE = "knucklebone"
@@ -40,7 +41,11 @@ class Staff(NamedTuple):
 
     @property
     def csrf(self) -> str:
-        return _signed(self.cookie, "form")
+        return self.secret_for("form")
+
+    def secret_for(self, purpose: str) -> str:
+        """Always the same in one session, and unknown to anyone without its cookie."""
+        return _signed(self.cookie, purpose)
 
 
 def _signed(cookie: str, text: str) -> str:
@@ -65,65 +70,77 @@ def logged_in() -> Staff | None:
     return None
 
 
-def _form_carries(expected: str) -> bool:
-    given = request.form.get("csrf", "")
+def _form_carries(expected: str, name: str = "csrf") -> bool:
+    given = request.form.get(name, "")
     return bool(expected) and hmac.compare_digest(token_hash(given), token_hash(expected))
 
 
-def require_own_form(staff: Staff) -> None:
-    if not _form_carries(staff.csrf):
-        abort(403, "That form is out of date, so nothing was done. Reload its page and try again.")
+def is_own_form(staff: Staff) -> bool:
+    """Whether this request's form came from a page that was shown in this session."""
+    return _form_carries(staff.csrf)
 
 
 def to_login() -> Response:
     return go("login", next=request.path)
 
 
-def _set_cookie(response: Response, name: str, value: str, seconds: int | None) -> Response:
-    secure = request.is_secure or (by_public_url() or "").startswith("https:")
-    path = base_path() or "/"
-    response.set_cookie(
-        name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax"
-    )
-    return response
-
-
-@blueprint.get("/login")
-def login(problem: str = "", status: int = 200) -> Response:
+def login_page(problem: str = "", status: int = 200, **values: Any) -> Response:
     nonce = request.cookies.get(_FORM_COOKIE, "")
     nonce = nonce if re.fullmatch("[0-9a-f]{32}", nonce) else secrets.token_hex(16)
     for_setup = request.args.get("next", "").endswith("/setup")
-    form = page("console/login.html", status, csrf=nonce, problem=problem, for_setup=for_setup)
-    return _set_cookie(form, _FORM_COOKIE, nonce, None)
+    form = page(
+        "console/login.html", status, csrf=nonce, problem=problem, for_setup=for_setup, **values
+    )
+    return set_cookie(form, _FORM_COOKIE, nonce, None)
+
+
+def start_session(nonce_field: str = "csrf") -> Staff:
+    """Log in with the token in this request's form. Give the response to `keep_session`."""
+    if not _form_carries(request.cookies.get(_FORM_COOKIE, ""), nonce_field):
+        raise Refusal("stale_form", "That form was out of date, or cookies are blocked. Try again.")
+    referee, token = current_referee(), request.form.get("token", "").strip()
+    # A named token starts with its realm.
+    realm = token.partition(".")[0]
+    owner = holder_of(referee, token, None)
+    name = owner or holder_of(referee, token, realm)
+    if name is None:
+        problem = "That is not an admin token of this service. Check that you have all of it."
+        raise Refusal("unknown_token", problem)
+    cookie, until = secrets.token_urlsafe(32), referee.now() + SESSION_SECONDS
+    session = Session(None if owner else realm, _signed(cookie, token_hash(token)), until)
+    sessions.create(referee.store.client, cookie, session, SESSION_SECONDS)
+    return Staff(name, cookie, session)
+
+
+def keep_session(response: Response, staff: Staff) -> Response:
+    return set_cookie(response, SESSION_COOKIE, staff.cookie, SESSION_SECONDS)
+
+
+@blueprint.get("/login")
+def login() -> Response:
+    return login_page()
 
 
 @blueprint.post("/login")
 def log_in() -> Response:
-    if not _form_carries(request.cookies.get(_FORM_COOKIE, "")):
-        return login("That form was out of date, or cookies are blocked. Try again.", 403)
-    referee, token = current_referee(), request.form.get("token", "").strip()
-    # A named token starts with its realm.
-    realm = token.partition(".")[0]
-    is_owner = holder_of(referee, token, None) is not None
-    if not is_owner and holder_of(referee, token, realm) is None:
-        return login(
-            "That is not an admin token of this service. Check that you have all of it.", 403
-        )
-    cookie, until = secrets.token_urlsafe(32), referee.now() + SESSION_SECONDS
-    session = Session(None if is_owner else realm, _signed(cookie, token_hash(token)), until)
-    sessions.create(referee.store.client, cookie, session, SESSION_SECONDS)
+    try:
+        staff = start_session()
+    except Refusal as refusal:
+        return login_page(refusal.text, 403)
     wanted = request.args.get("next", "")
     target = base_path() + wanted if _STAFF_PATH.fullmatch(wanted) else href("console")
-    response = Response(status=303, headers={"Location": target})
-    return _set_cookie(response, SESSION_COOKIE, cookie, SESSION_SECONDS)
+    return keep_session(Response(status=303, headers={"Location": target}), staff)
 
 
 @blueprint.post("/logout")
 def log_out() -> Response:
     if staff := logged_in():
-        require_own_form(staff)
+        if not is_own_form(staff):
+            abort(403, "That page was out of date, so you are still logged in. Reload it first.")
         sessions.delete(current_referee().store.client, staff.cookie)
-    return _set_cookie(go("front"), SESSION_COOKIE, "", 0)
+    # Otherwise the Back button could send an earlier log-in form again.
+    response = set_cookie(go("front"), _FORM_COOKIE, "", 0)
+    return set_cookie(response, SESSION_COOKIE, "", 0)
 
 
 @blueprint.get("/console")

@@ -12,9 +12,12 @@ from service.action import Action
 from service.admin.errors import ApiError
 from service.referee import Referee, current_referee
 from service.store import sessions
+from service.store.forms import Outcome
 from service.store.transaction import Transaction
-from service.web.console.login import Staff, logged_in, require_own_form, to_login
-from service.web.site import base_path, blueprint, page
+from service.web.console import login
+from service.web.console.login import Staff
+from service.web.once import Click, once
+from service.web.site import MAX_FORM_BYTES, base_path, blueprint, href, page
 
 T = TypeVar("T")
 View = Callable[..., Response]
@@ -22,6 +25,12 @@ View = Callable[..., Response]
 Handler = Callable[..., str | Response]
 
 PAGES: list["StaffPage"] = []
+
+# The most that is read of a form from someone who is not logged in: room for the rules editor.
+_MAX_KEPT_BYTES = 4 * 1024 * 1024
+# The log-in page's own fields, when it carries a form whose session had ended.
+_LOGIN_NONCE, _LOGIN_TOKEN = "login", "token"
+_NOT_DONE_YET = "Nothing has been done yet. What you typed is below: press the button again."
 
 
 @dataclass
@@ -33,12 +42,23 @@ class Visit:
     staff: Staff
     tab: str
     problem: ApiError | None = None
+    # Names the click that sent this form. A second copy of the form has the same one.
+    click: str = ""
 
     def open(self) -> Transaction:
         return self.referee.open(self.realm)
 
     def run(self, work: Callable[[Action], T]) -> T:
         return self.referee.run(self.realm, work, self.staff.name)
+
+    def changes(self, work: Callable[[Action], object]) -> bool:
+        """Run `work`, and say whether it had anything to do. A colleague may have been first."""
+
+        def noted(action: Action) -> bool:
+            work(action)
+            return action.event_count() > 0
+
+        return self.run(noted)
 
     def notify(self, text: str) -> None:
         self.staff.session.notice = text
@@ -74,6 +94,7 @@ class StaffPage:
         self._view = view
         self._upload_bytes = upload_bytes
         self._actions: dict[str, Handler] = {}
+        self._repeats: dict[str, Handler] = {}
         rule = f"/console/<realm>{path}"
         blueprint.add_url_rule(rule, self.endpoint, self._serve, methods=["GET", "POST"])
         PAGES.append(self)
@@ -82,33 +103,102 @@ class StaffPage:
         self._actions[handler.__name__] = handler
         return handler
 
+    def when_repeated(self, action: Handler) -> Callable[[Handler], Handler]:
+        """Answer a second copy of an action's form, where repeating its notice would not do."""
+        return lambda handler: self._repeats.setdefault(action.__name__, handler)
+
     def _serve(self, realm: str, **parts: str) -> Response:
-        staff = logged_in()
-        if staff is None:
-            return to_login()
-        if not staff.is_owner and realm.lower() != staff.home:
-            abort(403, f"Your token is for the realm {staff.home} only.")
-        visit = Visit(current_referee(), realm.lower(), staff, self.tab)
-        if visit.open().realm.expires:
-            abort(404, "A practice table has no console.")
+        staff = login.logged_in()
         if request.method != "POST":
-            return self._view(visit, **parts)
-        if self._upload_bytes:
-            request.max_content_length = request.max_form_memory_size = self._upload_bytes
-        require_own_form(staff)
-        handler = self._actions.get(request.form.get("do", "")) or abort(400, "No such action.")
+            return self._view(self._visit(staff, realm), **parts) if staff else login.to_login()
+        if staff is None:
+            return self._after_session(realm, parts)
+        visit = self._visit(staff, realm)
+        self._allow_bytes(self._upload_bytes)
+        handler = self._actions.get(request.form.get("do", ""))
+        if handler is None:
+            abort(400 if login.is_own_form(staff) else 403, "This page has no such button.")
+        if not login.is_own_form(staff):
+            problem = f"That page was from an earlier log-in. {_NOT_DONE_YET}"
+            return self._refuse(visit, ApiError(403, "stale_form", problem), parts)
         try:
-            result = handler(visit, **parts)
-        except (Refusal, ApiError) as error:
-            # Shown with the page, so that nothing typed is lost.
-            visit.problem = error if isinstance(error, ApiError) else ApiError.of(error)
-            return self._view(visit, **parts)
+            with once(current_referee(), visit.realm) as click:
+                result = self._act(visit, click, handler, parts)
+        except Refusal as refusal:
+            return self._refuse(visit, ApiError.of(refusal), parts)
+        except ApiError as error:
+            return self._refuse(visit, error, parts)
         if isinstance(result, Response):
             return result
-        visit.notify(result)
-        query = quote(request.query_string, safe="=&%+")
-        here = base_path() + quote(request.path) + (f"?{query}" if query else "")
-        return Response(status=303, headers={"Location": here})
+        visit.notify(result.notice)
+        return Response(status=303, headers={"Location": result.location or _here()})
+
+    def _visit(self, staff: Staff, realm: str) -> Visit:
+        """A visit that can only look. `_act` gives it the power to change things."""
+        if not staff.is_owner and realm.lower() != staff.home:
+            abort(403, f"Your token is for the realm {staff.home} only.")
+        visit = Visit(current_referee().read_only(), realm.lower(), staff, self.tab)
+        if visit.open().realm.expires:
+            abort(404, "A practice table has no console.")
+        return visit
+
+    def _allow_bytes(self, size: int) -> None:
+        request.max_content_length = request.max_form_memory_size = size or MAX_FORM_BYTES
+
+    def _act(
+        self, visit: Visit, click: Click, handler: Handler, parts: dict[str, str]
+    ) -> Outcome | Response:
+        visit.referee, visit.click = click.referee, click.id
+        if click.earlier:
+            if handler.__name__ not in self._repeats:
+                first = f" The first time: {click.earlier.notice}" if click.earlier.notice else ""
+                notice = f"That was sent twice, and counted once.{first}"
+                return Outcome(notice, click.earlier.location)
+            handler = self._repeats[handler.__name__]
+        result = handler(visit, **parts)
+        if isinstance(result, str):
+            click.outcome = Outcome(result)
+        elif result.location:
+            click.outcome = Outcome(visit.staff.session.notice, result.location)
+        else:
+            click.repeatable = "Content-Disposition" in result.headers
+            return result
+        return click.outcome
+
+    def _refuse(self, visit: Visit, problem: ApiError, parts: dict[str, str]) -> Response:
+        """The problem is shown on the form's own page, so that nothing typed is lost."""
+        visit.referee, visit.problem = current_referee().read_only(), problem
+        return self._view(visit, **parts)
+
+    def _after_session(self, realm: str, parts: dict[str, str]) -> Response:
+        """Carry a form through the log-in page, and then show it again as it was filled in.
+
+        It is not acted on: with no session, nothing shows that it came from one of our pages.
+        """
+        if request.mimetype == "multipart/form-data":
+            # A page cannot fill in a file for the browser, so there is nothing to carry.
+            return login.login_page("", 403, ended=True, action=href("login", next=request.path))
+        self._allow_bytes(min(self._upload_bytes, _MAX_KEPT_BYTES))
+        if "csrf" not in request.form:
+            return login.to_login()
+        problem = ""
+        if _LOGIN_NONCE in request.form:
+            try:
+                staff = login.start_session(_LOGIN_NONCE)
+            except Refusal as refusal:
+                problem = refusal.text
+            else:
+                visit = self._visit(staff, realm)
+                back = ApiError(200, "not_yet", f"You are logged in again. {_NOT_DONE_YET}")
+                return login.keep_session(self._refuse(visit, back, parts), staff)
+        fields = request.form.items(multi=True)
+        kept = [pair for pair in fields if pair[0] not in (_LOGIN_NONCE, _LOGIN_TOKEN)]
+        return login.login_page(problem, 403, ended=True, kept=kept)
+
+
+def _here() -> str:
+    query = quote(request.query_string, safe="=&%+")
+    return base_path() + quote(request.path) + (f"?{query}" if query else "")
 
 
 def staff_page(
