@@ -48,8 +48,7 @@ def test_each_system_has_a_sample_fight(visitor, system):
     page = visitor.press(f"Watch a fight in {system.title}")
     assert page.status == 200
     assert not [attrs for _, attrs in page.tags if "deny" in attrs.get("class", "")]
-    realm = "practice-" + page.path.rpartition("/")[2]
-    record = visitor.get(page.link(f"/r/{realm}/fights/"))
+    record = visitor.get(page.link("/fights/"))
     assert "Round 1" in record.text
     assert "Over" in record.text
     assert "yield" not in record.text
@@ -131,7 +130,7 @@ def test_it_leaves_nothing_behind_and_shows_no_key(stored):
     made = set(stored.redis.keys()) - lasting
     assert len(made) > 10
     assert all(0 < stored.redis.ttl(key) <= table.LIFETIME for key in made)
-    own = stored.referee.store.realm("practice-" + page.path.rpartition("/")[2]).realm
+    own = stored.referee.store.realm(page.link("/fights/").split("/")[2]).realm
     secrets = [*stored.keys().values(), *own.keys.values(), own.dice_secret, stored.token]
     assert not [secret for secret in secrets if secret in page.html]
     assert [realm["name"] for realm in stored.ok("GET", "/v1/realms")["realms"]] == ["main"]

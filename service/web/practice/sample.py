@@ -21,7 +21,7 @@ def play(sitting: Sitting, guide: Guide) -> None:
         sitting.send(seat, command)
     _give_up(sitting, 1)
     sitting.send(0, "link")
-    sitting.save()
+    sitting.save(sample=True)
 
 
 def _give_up(sitting: Sitting, seat: int) -> None:

@@ -13,6 +13,10 @@ class Dialog(Struct):
     rows: list[list[tuple[str, str]]] = []
     # For a text box, the command that its answer completes.
     asks: str = ""
+    # The command that opens it again, if that does nothing else.
+    opened_by: str = ""
+    # The number of the log's newest entry when it was opened. After another, it may be stale.
+    moment: str = ""
 
 
 class Seat(Struct):
@@ -41,5 +45,9 @@ class PracticeState(Document):
     chat: list[Line] = []
     news_seen: str = ""
     commands: int = 0
-    # The latest clicks that are in the chat already, so that a form sent twice shows once.
-    clicks: list[str] = []
+    # Whether the realm's name is a hash of the table's id. In older tables it is the id itself.
+    hides_id: bool = False
+    # The real realm whose rules the table copied, if any.
+    rules_of: str = ""
+    # Whether the chat is a sample fight that nobody has added to.
+    sample: bool = False

@@ -1,10 +1,14 @@
 """Opening a practice table, and playing the part of its scripts."""
 
+import hashlib
 import secrets
 import uuid
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
+
+from msgspec import structs
 
 from engine.phrases import duration
 from engine.refusal import Refusal
@@ -16,13 +20,14 @@ from service.operations import NotFound, characters
 from service.operations.lookup import find_avatar
 from service.realm import new_realm
 from service.referee import Referee
-from service.store import practice
+from service.store import layout, practice
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 from service.text import clean, clean_name, username_of
-from service.web.practice.state import Dialog, Line, PracticeState, Seat
+from service.web.practice.script import directives_of, obey
+from service.web.practice.state import Line, PracticeState, Seat
 
 T = TypeVar("T")
 
@@ -33,64 +38,86 @@ MAX_CHAT_LINES = 150
 NAMES = ("Susan", "Bob", "Mira", "Tariq", "Ingrid", "Kenji")
 MAX_SEATS = len(NAMES)
 REGION = "Practice Yard"
+PREFIX = "practice-"
 
-_PREFIX = "practice-"
 _DOCUMENT = "practice"
 _ANNOUNCER = str(uuid.UUID(int=1))
-_REMEMBERED_CLICKS = 20
 _MAX_SYNCS = 4 * MAX_SEATS
 
 
-def open_table(referee: Referee, system: AnySystem, rules: dict[str, dict[str, Any]]) -> "Sitting":
+def open_table(
+    referee: Referee, system: AnySystem, rules: dict[str, dict[str, Any]], rules_of: str = ""
+) -> "Sitting":
     now, table_id = referee.now(), secrets.token_hex(12)
-    realm = new_realm(_PREFIX + table_id, now + LIFETIME)
+    realm = new_realm(_realm_name(table_id), now + LIFETIME)
     realm.rules = rules
     wait = practice.take_place(referee.store.client, realm.name, now, now + LIFETIME, MAX_TABLES)
     if wait:
         raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
     referee.store.create_realm(realm, LIFETIME)
     tx = referee.open(realm.name)
-    tx.put_expiring(_DOCUMENT, PracticeState(system=system.name), LIFETIME)
+    state = PracticeState(system=system.name, hides_id=True, rules_of=rules_of)
+    tx.put_expiring(_DOCUMENT, state, LIFETIME)
     tx.commit()
     sitting = Sitting(referee, table_id)
     sitting.add_seat("")
     sitting.add_seat("")
-    # Both HUDs have said that they are ready, which the page says better.
+    # Drop the HUDs' greetings: the page has its own.
     sitting.lines.clear()
     sitting.send(0, "menu")
     sitting.save()
     return sitting
 
 
+def _realm_name(table_id: str) -> str:
+    """Links to fights and receipts hold this name, and must not let their reader play."""
+    return PREFIX + hashlib.sha256(table_id.encode(errors="replace")).hexdigest()[:24]
+
+
+def _find(referee: Referee, table_id: str) -> tuple[Transaction, PracticeState]:
+    for name, hides_id in ((_realm_name(table_id), True), (PREFIX + table_id, False)):
+        with suppress(UnknownRealm):
+            tx = referee.open(name)
+            # A real realm has no expiry, so none can be reached from here, whatever its name.
+            lasts = (tx.realm.expires or 0) > tx.now
+            state = tx.get(_DOCUMENT, "", PracticeState) if lasts else None
+            if state and state.hides_id == hides_id:
+                return tx, state
+    raise NotFound(
+        "no_table", "This practice table is gone: each lasts an hour, or until you start afresh."
+    )
+
+
 class Sitting:
     """One visit to a table. What its HUDs hear is kept here until `save`."""
 
     def __init__(self, referee: Referee, table_id: str) -> None:
+        tx, self.state = _find(referee, table_id)
         self.referee = referee
         self.id = table_id
-        self.realm = _PREFIX + table_id
-        gone = NotFound("no_table", "This practice table is gone: each lasts an hour.")
-        try:
-            tx = referee.open(self.realm)
-        except UnknownRealm:
-            raise gone from None
-        # A real realm never expires, so none can be reached from here, whatever its name.
+        self.realm = tx.realm.name
+        self.rules = tx.realm.rules
         self.seconds_left = (tx.realm.expires or 0) - tx.now
-        state = tx.get(_DOCUMENT, "", PracticeState) if self.seconds_left > 0 else None
-        if state is None:
-            raise gone
-        self.state = state
-        self.system = SYSTEMS[state.system]
+        self.system = SYSTEMS[self.state.system]
         self.lines: list[Line] = []
         self._touched: set[int] = set()
 
-    def _change(self, change: Callable[[Transaction, PracticeState], T]) -> T:
+    def clear_away(self) -> None:
+        with suppress(UnknownRealm):
+            practice.clear_away(self.referee.open(self.realm), SYSTEMS, _DOCUMENT)
+
+    def _change(
+        self, change: Callable[[Transaction, PracticeState], T], completes_click: bool = True
+    ) -> T:
         def attempt() -> T:
             tx = self.referee.open(self.realm)
             state = tx.get(_DOCUMENT, "", PracticeState) or self.state
             result = change(tx, state)
             tx.put_expiring(_DOCUMENT, state, LIFETIME)
-            tx.commit()
+            if completes_click:
+                self.referee.commit(tx)
+            else:
+                tx.commit()
             return result
 
         return self.referee.retrying(self.realm, attempt)
@@ -103,13 +130,11 @@ class Sitting:
                 raise Refusal("table_worn", "This table has had its share of rolls. Open another.")
             state.commands += commands
 
-        self._change(count)
+        self._change(count, completes_click=False)
 
-    def save(self, click: str = "") -> None:
+    def save(self, sample: bool = False) -> None:
         def merge(tx: Transaction, state: PracticeState) -> None:
-            if click in state.clicks:
-                return
-            state.clicks = [*state.clicks, click][-_REMEMBERED_CLICKS:] if click else state.clicks
+            state.sample = sample
             last = state.chat[-1].number if state.chat else 0
             for number, line in enumerate(self.lines, last + 1):
                 line.number = number
@@ -132,7 +157,7 @@ class Sitting:
             username = username_of(shown if typable and username_of(shown) not in taken else spare)
             seat = Seat(str(uuid.uuid4()), shown, username, staff)
             state.seats.append(seat)
-            # Listed, so that a scene which they run shows all that the rules can do.
+            # Everyone is a listed game master, so that their scenes can have lasting effects.
             realm = tx.edit_realm()
             realm.gms.append(seat.key)
             realm.staff += [seat.key] if staff else []
@@ -161,6 +186,32 @@ class Sitting:
         self.referee.run(self.realm, work, "practice")
         self._fetch_mail([key])
 
+    def _moment(self) -> str:
+        return self.referee.open(self.realm).raw(layout.LAST_ENTRY, "").decode()
+
+    def seats_now(self) -> list[Seat]:
+        """The seats, with what other players and time-outs have done to their HUDs since."""
+        moment = self._moment()
+        return [self._seat_now(seat, moment) for seat in self.state.seats]
+
+    def _seat_now(self, seat: Seat, moment: str) -> Seat:
+        # To a HUD that has seen no mail, `sync` gives the hover text and any open question.
+        now = self._rehearse(seat, "sync")
+        if seat.dialog is None or (seat.dialog.moment, seat.hover) == (moment, now.hover):
+            return structs.replace(seat, hover=now.hover)
+        again = seat.dialog.opened_by and self._rehearse(seat, seat.dialog.opened_by).dialog
+        dialog = again or now.dialog or self._rehearse(seat, "menu").dialog
+        return structs.replace(seat, hover=now.hover, dialog=dialog)
+
+    def _rehearse(self, seat: Seat, command: str) -> Seat:
+        """What a seat's HUD would show after a command. Nothing is stored."""
+        copy = structs.replace(seat, seen="", dialog=None)
+        lines, _ = obey(copy, None, self._answer(self.referee.read_only(), copy, command))
+        if any(line.kind != "tell" for line in lines):
+            # The command no longer just opens a menu: it acts, or is refused.
+            copy.dialog = None
+        return copy
+
     def sheets(self) -> list[dict[str, Any]]:
         """Each seat's sheet; empty for one whose character staff have erased."""
 
@@ -173,7 +224,7 @@ class Sitting:
                 for seat in self.state.seats
             ]
 
-        return self.referee.run(self.realm, work)
+        return self.referee.read_only().run(self.realm, work)
 
     def _fetch_mail(self, poked: list[str]) -> None:
         seats = {seat.key: index for index, seat in enumerate(self.state.seats)}
@@ -192,6 +243,19 @@ class Sitting:
         """One request, and what a HUD does with the reply. Returns those who should now fetch."""
         seat = self.state.seats[index]
         self._touched.add(index)
+        before = seat.dialog
+        reply = self._answer(self.referee, seat, command, request_id, typed)
+        lines, poked = obey(seat, index, reply)
+        self.lines += lines
+        if seat.dialog and seat.dialog is not before:
+            acted = any(line.kind == "say" for line in lines)
+            seat.dialog.opened_by = "" if acted else command
+            seat.dialog.moment = self._moment()
+        return poked
+
+    def _answer(
+        self, referee: Referee, seat: Seat, command: str, request_id: str = "", typed: bool = False
+    ) -> str:
         request = HudRequest(
             realm=self.realm,
             system=self.system.name,
@@ -201,40 +265,15 @@ class Sitting:
             username=seat.username,
             region=REGION,
             name=seat.name,
-            near=tuple(other.key for other in self.state.seats if other is not seat),
+            near=tuple(other.key for other in self.state.seats if other.key != seat.key),
             seen=seat.seen,
             typed=typed,
         )
         credential = Credential("staff" if seat.staff else "player")
         try:
-            reply = dispatch.answer(self.referee, request, lambda realm, now: credential)
+            return dispatch.answer(referee, request, lambda realm, now: credential)
         except Rejected as rejected:
             raise Refusal(rejected.code, rejected.text) from None
-        poked, buttons = [], []
-        for verb, rest in _directives(reply):
-            match verb:
-                case "say" | "tell":
-                    self.lines.append(Line(verb, index, rest))
-                case "deny":
-                    self.lines.append(Line(verb, index, rest.partition(" ")[2]))
-                case "hover":
-                    seat.hover = rest
-                case "seen":
-                    seat.seen = rest
-                case "menu":
-                    seat.dialog = Dialog(rest)
-                case "button":
-                    label, _, sends = rest.partition("|")
-                    buttons.append((label, sends))
-                case "ask":
-                    asks, _, text = rest.partition("|")
-                    seat.dialog = Dialog(text, asks=asks)
-                case "poke" | "more":
-                    poked.append(rest or seat.key)
-        if buttons and seat.dialog:
-            # A viewer fills rows of three from the bottom.
-            seat.dialog.rows = [buttons[at : at + 3] for at in range(0, len(buttons), 3)][::-1]
-        return poked
 
     def _call_announcer(self) -> list[str]:
         reply = announcer.answer(
@@ -245,13 +284,9 @@ class Sitting:
             announcer=_ANNOUNCER,
             seen=self.state.news_seen,
         )
-        directives = _directives(reply)
+        directives = directives_of(reply)
         self.lines += [
             Line("announce", None, rest) for verb, rest in directives if verb == "announce"
         ]
         self.state.news_seen = dict(directives)["seen"]
         return [rest for verb, rest in directives if verb == "poke"]
-
-
-def _directives(reply: str) -> list[tuple[str, str]]:
-    return [line.partition(" ")[::2] for line in reply.split("\n")]

@@ -1,19 +1,37 @@
 """The practice table's pages."""
 
-import hashlib
-import secrets
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from flask import Response, abort, request
 
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
+from service.operations import NotFound
+from service.realm import MAIN_REALM
 from service.referee import Referee, current_referee
+from service.store.forms import Outcome
+from service.store.realms import UnknownRealm
+from service.web.once import once
 from service.web.practice import sample, table
 from service.web.practice.guides import guides
 from service.web.practice.table import Sitting
 from service.web.sheets import sheet_changes, sheet_fields
-from service.web.site import blueprint, go, open_realm, page, system_named
+from service.web.site import (
+    TABLE_COOKIE,
+    blueprint,
+    go,
+    open_realm,
+    page,
+    set_cookie,
+    system_named,
+)
+
+# Opening one more clears away that browser's oldest, so that one visitor does not take them all.
+TABLES_A_BROWSER = 4
+_MAX_REALM_NAME = 40
+_OPENED_COOKIE = "knucklebone-tables"
 
 
 def _referee() -> Referee:
@@ -31,56 +49,115 @@ def practice() -> Response:
 
 @blueprint.post("/practice")
 def practice_open() -> Response:
-    referee, system = _referee(), system_named(request.form.get("system"))
-    # A realm's rules are public. They are all that a table takes from one.
-    rules = open_realm(realm).realm.rules if (realm := request.form.get("rules_of")) else {}
-    sitting = table.open_table(referee, system, rules)
+    referee = _referee()
+    opened = request.cookies.get(_OPENED_COOKIE, "").split(".")[-TABLES_A_BROWSER:]
+    kept = [each for each in opened if each and each != request.form.get("replaces")]
+    with once(referee, MAIN_REALM) as click:
+        if click.earlier is None:
+            oldest = kept[0] if len(kept) == TABLES_A_BROWSER else ""
+            click.outcome = Outcome(location=_open(referee, oldest).id)
+    table_id = (click.earlier or click.outcome or Outcome()).location
+    remembered = ".".join(list(dict.fromkeys([*kept, table_id]))[-TABLES_A_BROWSER:])
+    response = go("practice_table", table_id=table_id)
+    return set_cookie(response, _OPENED_COOKIE, remembered, table.LIFETIME, "/practice")
+
+
+def _open(referee: Referee, oldest: str) -> Sitting:
+    system, source = system_named(request.form.get("system")), request.form.get("rules_of", "")
+    replaced = _sitting_if_any(referee, request.form.get("replaces", ""))
+    rules = replaced.rules if replaced else _rules_of(source)
+    for old in (replaced, _sitting_if_any(referee, oldest)):
+        if old:
+            old.clear_away()
+    sitting = table.open_table(referee, system, rules, source[:_MAX_REALM_NAME])
     if request.form.get("sample"):
         sample.play(sitting, guides()[system.name])
-    return go("practice_table", table_id=sitting.id)
+    return sitting
+
+
+def _sitting_if_any(referee: Referee, table_id: str) -> Sitting | None:
+    with suppress(NotFound):
+        return Sitting(referee, table_id)
+    return None
+
+
+def _rules_of(realm: str) -> dict[str, dict[str, Any]]:
+    """A realm's rules are public, and a table takes nothing else from one."""
+    try:
+        return open_realm(realm).realm.rules if realm else {}
+    except UnknownRealm:
+        if realm.startswith(table.PREFIX):
+            return {}
+        raise
 
 
 @blueprint.get("/practice/<table_id>")
 def practice_table(table_id: str) -> Response:
-    return _show(Sitting(_referee(), table_id))
+    return _show(table_id)
 
 
-def _show(sitting: Sitting, problem: ApiError | None = None) -> Response:
-    system, seats = sitting.system, sitting.state.seats
+def _show(table_id: str, problem: ApiError | None = None, saved: int | None = None) -> Response:
+    """Sheets show what was typed in them, except for the seat whose sheet was just `saved`."""
+    try:
+        sitting = Sitting(_referee(), table_id)
+    except NotFound as gone:
+        return page("practice/choose.html", 404, guides=guides(), problem=gone.text)
+    system, seats = sitting.system, sitting.seats_now()
     guide = guides()[system.name]
-    return page(
+    response = page(
         "practice/table.html",
         problem.status if problem else 200,
         problem=problem.message if problem else "",
+        realm=sitting.realm,
         sitting=sitting,
+        seats=seats,
         system=system,
         guide=guide,
         hint=guide.hint.format(*(seat.name for seat in seats)),
         sheets=[sheet_fields(system, sheet) for sheet in sitting.sheets()],
+        unsaved={seat: form for seat, form in _edited_sheets().items() if seat != saved},
         room_for_more=len(seats) < table.MAX_SEATS,
-        nonce=secrets.token_hex(8),
     )
+    # The table's receipt, rules and fight pages get this back, and link to the table with it.
+    return set_cookie(response, TABLE_COOKIE, table_id, sitting.seconds_left, f"/r/{sitting.realm}")
+
+
+def _edited_sheets() -> dict[int, dict[str, str]]:
+    """Each sheet in this request that differs from how its page showed it, by seat.
+
+    Without JavaScript a page sends all its sheets together, in the order of their seats.
+    """
+    own = (request.view_args or {}).get("seat", 0)
+    columns = {n: v for n, v in request.form.lists() if n.startswith(("sheet.", "was."))}
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
+    return {
+        seat: row
+        for seat, row in enumerate(rows, own if len(rows) == 1 else 0)
+        if any(row.get(name.replace("sheet.", "was.", 1)) != text for name, text in row.items())
+    }
 
 
 def _act(table_id: str, work: Callable[[Sitting, str], int]) -> Response:
     """`work` is given the click's id, and returns the seat that it was about."""
-    sitting = Sitting(_referee(), table_id)
-    # The same form of the same page is the same click, so a double click rolls once.
-    sent = repr(
-        [request.path, request.form.get("nonce") or secrets.token_hex(), *request.form.items()]
-    )
-    click = hashlib.sha256(sent.encode(errors="replace")).hexdigest()[:32]
-    if click in sitting.state.clicks:
-        return go("practice_table", table_id=table_id)
     try:
-        sitting.spend()
-        seat = work(sitting, click)
+        realm = Sitting(_referee(), table_id).realm
+        with once(_referee(), realm) as click:
+            if click.earlier is None:
+                sitting = Sitting(click.referee, table_id)
+                sitting.spend()
+                seat = work(sitting, click.id)
+                sitting.save()
+                click.outcome = Outcome(location=f"seat-{seat}")
     except Refusal as refusal:
-        return _show(Sitting(sitting.referee, table_id), ApiError.of(refusal))
+        return _show(table_id, ApiError.of(refusal))
     except ApiError as error:
-        return _show(sitting, error)
-    sitting.save(click)
-    return go("practice_table", table_id=table_id, _anchor=f"seat-{seat}")
+        return _show(table_id, error)
+    own = (request.view_args or {}).get("seat")
+    if _edited_sheets().keys() - {own}:
+        # A redirect would lose what was typed in the other sheets.
+        return _show(table_id, saved=own)
+    anchor = (click.earlier or click.outcome or Outcome()).location
+    return go("practice_table", table_id=table_id, _anchor=anchor or None)
 
 
 def _require_seat(sitting: Sitting, seat: int) -> None:
@@ -107,7 +184,7 @@ def practice_send(table_id: str, seat: int) -> Response:
 def practice_sheet(table_id: str, seat: int) -> Response:
     def work(sitting: Sitting, click: str) -> int:
         _require_seat(sitting, seat)
-        if changes := sheet_changes(sitting.system, request.form):
+        if changes := sheet_changes(sitting.system, _edited_sheets().get(seat, {})):
             sitting.edit_sheet(seat, changes)
         return seat
 

@@ -1,23 +1,30 @@
 // Every page works without this. It adds copy buttons, live checks, and play without page loads.
 "use strict";
 
+const SLOW_MS = 1500;
+const GIVE_UP_MS = 15000;
+
 async function fetchPage(address, options) {
-  const reply = await fetch(address, options);
+  const reply = await fetch(address, { ...options, signal: AbortSignal.timeout(GIVE_UP_MS) });
   return new DOMParser().parseFromString(await reply.text(), "text/html");
 }
 
-function keepLive(id) {
-  const { live: seconds, source = location.href } = document.getElementById(id).dataset;
+// Put in the new contents, and leave the keyboard on the link that it was on.
+function refresh(part, next) {
+  const focused = part.contains(document.activeElement) && document.activeElement.href;
+  part.replaceChildren(...next.childNodes);
+  [...part.querySelectorAll("a")].find((link) => link.href === focused)?.focus({ preventScroll: true });
+  if (!next.dataset.live) delete part.dataset.live;
+}
+
+function keepLive(part) {
+  const { live: seconds, source = location.href } = part.dataset;
   if (!seconds) return;
   setTimeout(async () => {
     const fresh = document.hidden ? null : await fetchPage(source).catch(() => null);
-    const now = document.getElementById(id);
-    const next = fresh?.getElementById(id);
-    if (next && !now.contains(document.activeElement) && !next.isEqualNode(now)) {
-      now.replaceChildren(...next.childNodes);
-      if (!next.dataset.live) delete now.dataset.live;
-    }
-    keepLive(id);
+    const next = fresh?.getElementById(part.id);
+    if (next && !next.isEqualNode(part)) refresh(part, next);
+    keepLive(part);
   }, seconds * 1000);
 }
 
@@ -40,19 +47,42 @@ function offerCopy(button) {
   });
 }
 
-function showProblem(huds, text) {
+// With no text, take the notice away.
+function showTrouble(text, tone = "bad") {
+  document.getElementById("trouble")?.remove();
+  if (!text) return;
   const notice = document.createElement("p");
-  notice.className = "notice bad";
-  notice.role = "alert";
-  notice.textContent = text;
-  huds.querySelector(".notice")?.remove();
-  huds.prepend(notice);
+  Object.assign(notice, { id: "trouble", className: `notice ${tone}`, role: "alert", textContent: text });
+  document.querySelector("main").append(notice);
 }
 
 function addChat(chat, fresh) {
   const lines = [...fresh.querySelectorAll("#chat > p")];
   chat.append(...lines.filter((line) => !document.getElementById(line.id)));
-  chat.scrollTop = chat.scrollHeight;
+  chat.parentElement.scrollTop = chat.scrollHeight;
+}
+
+function separateSheets(huds) {
+  huds.querySelectorAll("[form=sheets]").forEach((field) => field.removeAttribute("form"));
+}
+
+function isEdited(field) {
+  if (field.type === "checkbox") return field.checked;
+  const was = field.form.elements[field.name.replace(/^sheet\./, "was.")];
+  return field.value !== (was === field ? "" : was.value);
+}
+
+// Carry open sheets, and whatever was typed in forms other than the one sent, into the new HUDs.
+function keepTyping(huds, next, sent) {
+  for (const fold of huds.querySelectorAll("details[open]")) {
+    if (!fold.contains(sent)) next.querySelector(`#${fold.closest(".hud").id} details`).open = true;
+  }
+  for (const field of huds.querySelectorAll("input:not([type=hidden]), select")) {
+    if (field.form === sent || !isEdited(field)) continue;
+    const form = `form[action="${field.form.getAttribute("action")}"]`;
+    const twin = next.querySelector(`${form} [name="${field.name}"]`);
+    if (twin) Object.assign(twin, { value: field.value, checked: field.checked });
+  }
 }
 
 // Leave the keyboard where the next click is likely to be.
@@ -65,7 +95,7 @@ function refocus(huds, seatId, typing) {
 }
 
 function playInPlace(huds, chat) {
-  chat.scrollTop = chat.scrollHeight;
+  separateSheets(huds);
   huds.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (huds.ariaBusy) return;
@@ -73,22 +103,42 @@ function playInPlace(huds, chat) {
     const form = event.target;
     const seatId = form.closest(".hud")?.id;
     const body = new URLSearchParams(new FormData(form, event.submitter));
+    const slow = setTimeout(showTrouble, SLOW_MS, "Waiting for the referee…", "warn");
     const fresh = await fetchPage(form.action, { method: "POST", body }).catch(() => null);
+    clearTimeout(slow);
     const next = fresh?.getElementById("huds");
     if (next) {
+      const problem = next.querySelector(".notice");
+      problem?.remove();
+      showTrouble(problem?.textContent);
+      const wasSample = huds.parentElement.classList.contains("sample");
+      huds.parentElement.className = next.parentElement.className;
       addChat(chat, fresh);
+      keepTyping(huds, next, problem && !form.closest("details") ? null : form);
       huds.replaceChildren(...next.childNodes);
+      separateSheets(huds);
       refocus(huds, seatId, body.has("typed"));
+      if (wasSample) document.activeElement.scrollIntoView({ block: "nearest" });
     } else {
       const reason = fresh?.querySelector("[role=alert]")?.textContent;
-      showProblem(huds, reason ?? "The referee cannot be reached. Try again: it will not roll twice.");
+      showTrouble(reason ?? "The referee did not answer. Try again: it will not roll twice.");
     }
-    huds.querySelector(".notice")?.scrollIntoView({ block: "center" });
     huds.ariaBusy = null;
   });
 }
 
-document.querySelectorAll("[data-live]").forEach((part) => keepLive(part.id));
+// The second half of a double click may land on a new button, which the server takes for a new click.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
+});
+
+// A browser will not send a form whose invalid field is hidden in a closed fold.
+document.addEventListener("invalid", (event) => {
+  let fold = event.target;
+  while ((fold = fold.parentElement.closest("details"))) fold.open = true;
+}, true);
+
+document.querySelectorAll("[data-live]").forEach(keepLive);
 document.querySelectorAll("[data-copy]").forEach(offerCopy);
 if (document.getElementById("huds")) {
   playInPlace(document.getElementById("huds"), document.getElementById("chat"));
