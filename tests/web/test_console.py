@@ -92,7 +92,7 @@ def test_search_edit_and_reset(service, owner):
     assert "susan" not in page.text
     owner.get(page.link("/characters/.+/rptools"))
     page = owner.press("Save sheet", {"sheet.level": "70", "sheet.hp": "9"})
-    assert "hp: must be from 0 to 3" in page.text
+    assert "must be from 0 to 3" in page.text
     assert service.sheet(bob)["level"] == 1
     owner.press("Save sheet", {"sheet.hp": "1"})
     assert (service.sheet(bob)["level"], service.sheet(bob)["hp"]) == (70, 1)

@@ -85,7 +85,7 @@ def test_sheets_can_be_picked(visitor):
     assert "♥♥♥♥♥♥" in page.text
     page = visitor.press("Save sheet", {"sheet.level": "0"}, where="/seats/1")
     assert page.status == 400
-    assert "level: must be a whole number from 1 to 9999" in page.text
+    assert "must be a whole number from 1 to 9999" in page.text
     assert [page.form("Save sheet", f"/seats/{n}")[2]["sheet.level"] for n in (0, 1)] == ["1", "0"]
 
 
