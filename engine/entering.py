@@ -86,20 +86,28 @@ def challenge(
     table.emit("challenge", challenger, opponents[0], opponents=opponents)
 
 
-def ask_to_join(table: AnyTable, key: str, fight: Fight[Any], ally: str | None) -> None:
-    """Ask for `ally`'s side, or with None for a side of one's own."""
+def ask_to_join(
+    table: AnyTable, key: str, fight: Fight[Any], ally: str | None, against: str | None = None
+) -> None:
+    """Ask for `ally`'s side, or with None for a side of one's own.
+
+    With `against`, the newcomer's quarrel is with that fighter alone, and not with everyone.
+    """
     require_free(table, key)
     table.sit(fight)
     order.require_started(table)
     require_newcomer(table, key)
     side = key
-    if ally is not None:
-        fighter = fight.fighter(ally)
+    if named := ally or against:
+        fighter = fight.fighter(named)
         if fighter is None or fighter.state != "standing":
-            raise Refusal("not_in_fight", f"{table.name(ally)} is not standing. Name a fighter.")
-        side = fighter.side
-    fight.requests.append(JoinRequest(enlist(table, key, side), table.now))
-    table.emit("ask_join", key, ally)
+            raise Refusal("not_in_fight", f"{table.name(named)} is not standing. Name a fighter.")
+        side = fighter.side if ally else key
+    newcomer = enlist(table, key, side)
+    fight.requests.append(JoinRequest(newcomer, table.now))
+    event = table.emit("ask_join", key, ally)
+    if against:
+        newcomer.foes, event.facts["against"] = [against], [against]
 
 
 def request_of(fight: Fight[Any], key: str) -> JoinRequest | None:
@@ -163,7 +171,8 @@ def withdraw(table: AnyTable, key: str) -> None:
     else:
         table.emit("decline", key, fight.fighters[0].id)
         fight.fighters = [fighter for fighter in fight.fighters if fighter.id != key]
-        # A side goes by its first fighter's id, and whoever declines may yet ask for their own.
+        # A side is named by its first fighter's id. Rename it, because whoever declined may
+        # later join on a side of their own, which would have the same name.
         for fighter in fight.fighters[1:]:
             fighter.side = fight.fighters[1].id
         order.release(table, key)
@@ -172,7 +181,7 @@ def withdraw(table: AnyTable, key: str) -> None:
 
 def set_afk(table: AnyTable, key: str, away: bool) -> None:
     if away and table.fight and is_invited(table.fight, key):
-        # In one step, or a stream of challenges could keep someone from ever going afk.
+        # Going afk declines the challenge too, so that repeated challenges cannot prevent it.
         withdraw(table, key)
     if away:
         require_free(table, key)

@@ -93,8 +93,32 @@ def targets(fight: Fight[Any], attacker: Fighter) -> list[Fighter]:
     return [
         fighter
         for fighter in fight.standing()
-        if fighter.side != attacker.side and fighter.away_since is None
+        if fighter.side != attacker.side and not fighter.away
     ]
+
+
+def foes(fight: Fight[Any], fighter: Fighter) -> list[Fighter]:
+    """Those standing whom this fighter is up against, even if they are away."""
+    return [
+        other
+        for other in fight.standing()
+        if other.side != fighter.side
+        and (_is_against(fighter, other) or _is_against(other, fighter))
+    ]
+
+
+def _is_against(fighter: Fighter, other: Fighter) -> bool:
+    return fighter.foes is None or other.id in fighter.foes
+
+
+def has_foe_to_strike(fight: Fight[Any], fighter: Fighter) -> bool:
+    return any(not foe.away for foe in foes(fight, fighter))
+
+
+def is_stranded(fight: Fight[Any], fighter: Fighter) -> bool:
+    """Whether they have no foe to strike, and no forfeit is on its way to settle that."""
+    others = foes(fight, fighter)
+    return not others or (all(foe.away for foe in others) and any(foe.excused for foe in others))
 
 
 def require_target(table: AnyTable, attacker: Fighter, target_id: str) -> Fighter:
@@ -108,7 +132,7 @@ def require_target(table: AnyTable, attacker: Fighter, target_id: str) -> Fighte
         raise Refusal("target_out", f"{name} is out of the fight. Pick someone else.")
     if target.side == attacker.side:
         raise Refusal("ally", f"{name} is on your side. Pick an opponent.")
-    if target.away_since is not None:
+    if target.away:
         raise away_refusal(table, target)
     return target
 
@@ -119,7 +143,16 @@ def time_to_return(table: AnyTable, fighter: Fighter) -> str:
 
 
 def away_refusal(table: AnyTable, away: Fighter) -> Refusal:
-    # Nothing happens until somebody asks, so the one who waits must know when to.
+    if away.excused:
+        fight = table.require_fight()
+        on_turn = fight.fighter(fight.turn)
+        stranded = on_turn is not None and is_stranded(fight, on_turn)
+        return Refusal(
+            "target_away",
+            f"Staff skipped {table.name(away.id)}, who cannot be hit until their next click. "
+            + ("Wait for that, or say: pass" if stranded else "Pick someone else."),
+        )
+    # A forfeit is applied only when a request reads the fight, so say when to click.
     return Refusal(
         "target_away",
         f"{table.name(away.id)} is away and cannot be hit. Unless they come back, they forfeit "
@@ -163,7 +196,8 @@ def admit(table: AnyTable, fighter: Fighter) -> None:
     fight.fighters.append(fighter)
     if fight.phase != "gathering":
         table.ruleset.on_enter(table, fighter)
-    table.emit("join", fighter.id, allies[0] if allies else None)
+    against = {"against": list(fighter.foes)} if fighter.foes and not allies else {}
+    table.emit("join", fighter.id, allies[0] if allies else None, (), None, **against)
 
 
 def review_requests(table: AnyTable) -> None:
@@ -193,7 +227,7 @@ def sides_to_ask(fight: Fight[Any], request: JoinRequest) -> set[str]:
 def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None) -> None:
     """Put a fighter out for good, then end the fight or move the turn if that follows."""
     fight = table.require_fight()
-    fighter.state, fighter.away_since = how, None
+    fighter.state, fighter.away_since, fighter.excused = how, None, False
     fight.votes = {}
     table.emit(_EXIT_EVENTS[how], by, fighter.id)
     if not fighter.npc and fighter.id != fight.judge:

@@ -21,16 +21,16 @@ def click(table: AnyTable, key: str) -> None:
     if fight is None:
         return
     for fighter in fight.fighters:
-        if fighter.away_since is None or fight.player_of(fighter) != key:
+        if not fighter.away or fight.player_of(fighter) != key:
             continue
-        # Clicking from another region would keep a forfeit off without facing the fight.
+        # A click from another region does not count: it would be a way to dodge the forfeit.
         if not order.is_present(table, key):
             return
         on_turn = fight.fighter(fight.turn)
-        if on_turn and not order.targets(fight, on_turn):
+        if on_turn and not order.has_foe_to_strike(fight, on_turn):
             # They could not have posted with nobody to strike, so their time starts now.
             order.restart_turn_clock(table)
-        fighter.away_since = None
+        fighter.away_since, fighter.excused = None, False
         table.emit("back", fighter.id)
 
 
@@ -46,7 +46,9 @@ def require_can_skip(table: AnyTable, key: str) -> Fighter:
     order.require_present(table, key)
     slow = _on_turn(fight)
     if fight.player_of(slow) == key:
-        raise Refusal("own_turn", "It is your own turn. Take it, or yield.")
+        stranded = order.is_stranded(fight, slow)
+        advice = "To hand it on, say: pass" if stranded else "Take it, or yield."
+        raise Refusal("own_turn", f"It is your own turn. {advice}")
     if (wait := seconds_until_skip(table)) > 0:
         raise Refusal(
             "too_soon",
@@ -63,7 +65,7 @@ def skip(table: AnyTable, key: str) -> None:
     if forfeits:
         order.take_out(table, slow, "forfeited", key)
         return
-    slow.away_since = table.now
+    slow.away_since, slow.excused = table.now, False
     order.end_turn(table)
 
 
@@ -73,7 +75,29 @@ def pass_over(table: AnyTable) -> None:
     if not table.ruleset.takes_turns:
         table.ruleset.on_pass_over(table)
         return
-    table.emit("pass_over", None, _on_turn(fight).id)
+    slow = _on_turn(fight)
+    excuse(slow)
+    table.emit("pass_over", None, slow.id)
+    order.end_turn(table)
+
+
+def excuse(fighter: Fighter) -> None:
+    """Make a fighter no target until their next click. A forfeit clock already running runs on."""
+    fighter.excused = fighter.away_since is None
+
+
+def require_can_pass(table: AnyTable, key: str) -> Fighter:
+    """Passing is only for those with nobody to strike, or it would be a way to stall for ever."""
+    fighter, fight = order.require_turn(table, key), table.require_fight()
+    if order.has_foe_to_strike(fight, fighter):
+        raise Refusal("must_attack", "You can pass only with nobody to strike. Say: attack")
+    if not order.is_stranded(fight, fighter):
+        raise order.away_refusal(table, order.foes(fight, fighter)[0])
+    return fighter
+
+
+def pass_turn(table: AnyTable, key: str) -> None:
+    table.emit("pass", require_can_pass(table, key).id)
     order.end_turn(table)
 
 
@@ -162,10 +186,11 @@ def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lap
         for request in fight.requests
     ]
     if fight.phase == "paused":
-        # Ending it instead would let whoever is losing escape by never agreeing to resume.
+        # It resumes rather than ends, or a loser could escape by never agreeing to resume.
         due.append((fight.paused_at + common.pause_seconds, _resume))
         if "resume" in fight.votes:
-            # Else it could be taken up days later, to skip the one who asked while they sleep.
+            # A request to resume lapses, or an opponent could agree to it days later and then
+            # skip the one who asked while they are offline.
             asked = max(fight.resume_asked, fight.paused_at)
             due.append((asked + common.skip_seconds, _drop_resume))
     elif takes_turns:

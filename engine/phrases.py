@@ -9,6 +9,11 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def a_or_an(noun: str) -> str:
+    """`a jeep`, `an anti-tank gun`. It goes by the first letter, so it is not for initials."""
+    return f"{'an' if noun.lower().startswith(tuple('aeiou')) else 'a'} {noun}"
+
+
 def listing(items: Iterable[str], joiner: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     words = list(items)

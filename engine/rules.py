@@ -1,7 +1,7 @@
 """Rules are data: defaults in code, with each realm's changes laid over them."""
 
 from functools import lru_cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,6 +17,10 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     Bound each field with `within` or `about`. Check what spans fields (gaps in bands, endless
     ties) in `__post_init__`, raising ValueError.
     """
+
+    # Merge patches that each remove a default row which a realm's stored changes may predate.
+    # Such a row is left out where it does not fit them, say if they removed the weapon it uses.
+    optional_defaults: ClassVar[tuple[dict[str, Any], ...]] = ()
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
@@ -95,6 +99,11 @@ def merged(base: Any, changes: Any) -> Any:
 def with_changes(rules_type: type[RulesT], changes: dict[str, Any]) -> RulesT:
     """The defaults with `changes` laid over them. Raises msgspec.ValidationError if unsound."""
     defaults = msgspec.json.decode(msgspec.json.encode(rules_type()))
+    for removal in rules_type.optional_defaults:
+        try:
+            return msgspec.convert(merged(defaults, changes), rules_type)
+        except msgspec.ValidationError:
+            defaults = merged(defaults, removal)
     return msgspec.convert(merged(defaults, changes), rules_type)
 
 

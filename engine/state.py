@@ -63,7 +63,17 @@ class Fighter(Struct):
     state: Literal["invited", "standing"] | Exit = "standing"
     npc: bool = False
     skips: int = 0
+    # When another player skipped them, which started the clock towards a forfeit.
     away_since: int | None = None
+    # Skipped by staff, which starts no such clock.
+    excused: bool = False
+    # Whom they have attacked or joined against, in a system where that matters.
+    foes: list[str] | None = None
+
+    @property
+    def away(self) -> bool:
+        """Skipped by anyone, and so no target until their player's next click."""
+        return self.excused or self.away_since is not None
 
 
 class JoinRequest(Struct):

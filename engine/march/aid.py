@@ -23,6 +23,8 @@ def require_can(actor: Piece, deed: Deed, target_id: str) -> Piece:
         raise Refusal("not_down", f"{target.name} is not lying wounded. Pick someone who is down.")
     if deed == "capture" and target.side == actor.side:
         raise Refusal("ally", f"{target.name} is on your side. Carry them out instead.")
+    if deed == "capture" and target.away:
+        raise Refusal("target_away", f"Staff skipped {target.name}. Wait for their next click.")
     if deed != "capture" and target.side != actor.side:
         raise Refusal("not_an_ally", f"{target.name} is not on your side. Capture them instead.")
     if deed == "revive" and actor.id in target.unit.medics_tried:

@@ -59,7 +59,7 @@ def _kill(soldier: Piece, by: str | None) -> None:
 
 
 def _destroy(piece: Piece, by: str | None) -> None:
-    riders, armour = piece.riders(), piece.kind.armour
+    riders, armour = piece.riders(), piece.stance().kind.armour
     piece.unit.condition = "destroyed"
     if sheet := _owners_sheet(piece):
         sheet.vehicle = None
@@ -115,5 +115,5 @@ def send_home(soldier: Piece, served: bool) -> None:
     if served:
         sheet.recruit = max(sheet.recruit - 1, 0)
     if sheet.vehicle:
-        # Joining any mission only to yield would otherwise be a free try each time.
+        # No try after a yield, or joining and yielding would earn endless repairs.
         sheet.vehicle.may_repair = soldier.fighter.state != "yielded"

@@ -47,7 +47,7 @@ def aim(attacker: Piece, target_id: str, weapon: str | None = None, moving: bool
     target = _target(attacker, target_id)
     if moving and not can_move(attacker):
         raise Refusal("cannot_move", f"{attacker.name} cannot fire on the move. Just attack.")
-    # A second shot cannot undo the driving that went with the first.
+    # Whoever moved for their first shot of the turn is still moving for the second.
     moving = moving or (attacker.unit.moving and attacker.unit.shots > 0)
     if weapon is not None and weapon not in attacker.kind.weapons:
         owned = listing(attacker.kind.weapons, "or")
@@ -79,6 +79,12 @@ def _target(attacker: Piece, target_id: str) -> Piece:
         raise Refusal("ally", f"{target.name} is on your side. Pick an opponent.")
     if target.unit.condition == "captured":
         raise Refusal("target_captured", f"{target.name} is a captive. Pick another target.")
+    if target.away:
+        raise Refusal(
+            "target_away",
+            f"Staff skipped {target.table.name(target.who)}, who cannot be hit until their next "
+            "click. Pick another target, or say: pass",
+        )
     if target.hidden:
         raise Refusal("target_hidden", f"{target.name} has relocated. Pick another this round.")
     return target
@@ -113,7 +119,8 @@ def attack(
         band = band_at(shot.bands, face)
         amount = roll_between(table, attacker.who, band.least, band.most, rolls)
         lost = casualties.lose_hp(target, amount)
-    kills = lost if target.kind.armour == "troops" else 0
+    damage = 0 if target.is_group else lost
+    kills = lost - damage + (target.unit.individual and not target.body.hp)
     piece_of(table, attacker.who).unit.kills += kills
     spent = _spend(attacker, weapon, face, hit, kills, rolls)
     pool = weapon.spends[0]
@@ -125,7 +132,7 @@ def attack(
         rolls,
         hit=hit,
         kills=kills,
-        damage=lost - kills,
+        damage=damage,
         ammo_spent=spent,
         ammo=attacker.unit.ammo.get(pool),
         ammo_kind=pool,
@@ -159,14 +166,14 @@ def _roll(shot: Shot, by: str, target: Piece) -> tuple[list[Roll], int, int]:
 def _state_of(target: Piece) -> dict[str, Any]:
     return {
         "target_unit": target.id,
-        "armour": target.kind.armour,
+        "armour": "soldier" if target.unit.individual else target.kind.armour,
         "hp": target.body.hp,
         "max_hp": target.body.max_hp,
     }
 
 
 def _bounces(target: Piece, tank_shell: bool, face: int) -> bool:
-    """A critical hit goes through, but is still one of the first hits."""
+    """Whether the armour stops this hit. A critical one goes through, yet uses up a bounce."""
     if not (tank_shell and target.unit.bounces):
         return False
     target.unit.bounces -= 1
@@ -260,7 +267,7 @@ def relocate(table: MarchTable, key: str) -> None:
     piece.unit.dodge = None
     if _defend("relocate", piece, dodge, table.rules.relocate_hits):
         this_round, place = moment(table)
-        # For one who has fired, the phase is as good as over, whoever has yet to act in it.
+        # Someone who has already fired stays hidden to the end of their faction's next phase.
         done = piece.side == mission_of(table).acting and piece.unit.shots > 0
         piece.unit.hidden_until = this_round + 1, place + done
     phases.move_on(table)

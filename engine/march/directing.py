@@ -47,12 +47,14 @@ def resupply(table: MarchTable, key: str, ids: list[str]) -> None:
 def numbers(piece: Piece) -> dict[str, tuple[int, int, int]]:
     """What the GM can correct: each number's value, and its least and most."""
     unit, body = piece.unit, piece.body
-    # A group has no size but the one that the GM gives it.
+    # Troops have no fixed maximum, so the GM may raise them past the one they came with.
     most_hp = MAX_HP if piece.kind.armour == "troops" else body.max_hp
     found = {"hp": (body.hp, 0, most_hp), "max-hp": (body.max_hp, 1, MAX_HP)}
     found |= {pool: (left, 0, MAX_AMMO) for pool, left in unit.ammo.items()}
     found["kills"] = unit.kills, 0, MAX_COUNT
     found["acted"] = min(unit.shots, piece.kind.shots), 0, piece.kind.shots
+    if piece.kind.armour == "troops":
+        found["size"] = body.hp if piece.is_group else 1, 0, MAX_HP
     if piece.is_soldier:
         found["down"] = int(unit.condition != "fit"), 0, 1
     elif piece.kind.bounces:
@@ -68,7 +70,11 @@ def correct(table: MarchTable, key: str, who: str, number: str, value: int) -> N
         raise Refusal("bad_number", f"{number} for {piece.name} is from {least} to {most}.")
     table.emit("correct", key, who, number=number, value=value, before=before)
     unit, body = piece.unit, piece.body
-    if number == "hp":
+    if number in ("hp", "max-hp") and _is_a_character(piece):
+        unit.individual = True
+    elif number == "size" and unit.individual:
+        unit.individual, body.max_hp = False, 1
+    if number in ("hp", "size"):
         body.max_hp = max(body.max_hp, value)
         casualties.set_hp(piece, value)
     elif number == "max-hp":
@@ -87,6 +93,12 @@ def correct(table: MarchTable, key: str, who: str, number: str, value: int) -> N
         setattr(unit, number, value)
     casualties.fall_if_spent(piece, None)
     phases.move_on(table)
+
+
+def _is_a_character(piece: Piece) -> bool:
+    """A group of one with a name of its own. More hit points make them tougher, not several."""
+    named = not piece.fighter.name.casefold().startswith(piece.unit.kind)
+    return piece.is_group and piece.unit.max_hp == 1 and named
 
 
 def correct_round(table: MarchTable, key: str, value: int) -> None:

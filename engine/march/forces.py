@@ -47,7 +47,7 @@ def place(table: MarchTable, kind_name: str, side: str, name: str = "") -> Piece
 
 def _id_for(name: str) -> str:
     words = "".join(char if char.isalnum() else " " for char in name.casefold()).split()
-    # Cut short of an avatar key's length, keeping the end, where the number is.
+    # Shorter than an avatar's key, so never taken for one. The end is kept: it holds the number.
     return "-".join(words)[-35:] or "unit"
 
 
@@ -58,10 +58,16 @@ def spawn(
     number: int | None = None,
     side: str = ENEMY,
     name: str = "",
+    hp: int | None = None,
 ) -> None:
-    """`number` is the size of a group, or how many of anything else."""
+    """`number` is the size of a group, or how many of anything else.
+
+    With `hp`, each has that many hit points, so troops come as individuals and not as a group.
+    """
     require_gm(table, key)
-    grouped = table.rules.units[kind_name].armour == "troops"
+    grouped = table.rules.units[kind_name].armour == "troops" and hp is None
+    if hp is not None and not 1 <= hp <= MAX_HP:
+        raise Refusal("bad_number", f"Give it from 1 to {MAX_HP} HP.")
     most = MAX_HP if grouped else min(table.rules.max_units, 10)
     if number is not None and not 1 <= number <= most:
         raise Refusal("bad_number", f"Spawn from 1 to {most} of those at a time.")
@@ -69,6 +75,9 @@ def spawn(
         piece = place(table, kind_name, side, name)
         if grouped and number:
             piece.unit.hp = piece.unit.max_hp = number
+        elif hp:
+            piece.unit.hp = piece.unit.max_hp = hp
+            piece.unit.individual = piece.kind.armour == "troops"
         rolls = issue_ammo(piece)
         table.emit("spawn", key, piece.id, rolls, unit=kind_name, hp=piece.unit.hp, faction=side)
     phases.move_on(table)

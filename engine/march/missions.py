@@ -67,7 +67,7 @@ def _may_return(fight: Fight[Mission], who: str) -> bool:
 
 
 def require_can_join(table: MarchTable, key: str, side: str) -> None:
-    """About the table's mission, which is not yet this avatar's."""
+    """Refuse unless this avatar may join the table's mission on this side."""
     require_free(table, key)
     fight = order.require_present(table, key)
     table.ruleset.check_fit(table, key)
@@ -110,7 +110,7 @@ def _own_soldier(table: MarchTable, key: str) -> Piece:
 
 
 def _require_not_pinned(soldier: Piece) -> None:
-    """Otherwise nobody would ever die: the down would give up first."""
+    """A soldier who is down may not walk away, or nobody would ever be killed or captured."""
     table, fight = soldier.table, soldier.table.require_fight()
     wait = phases.seconds_until_idle(table)
     if soldier.unit.condition == "down" and not fight.practice and wait > 0:

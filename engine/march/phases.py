@@ -1,6 +1,6 @@
 """Initiative, and the phases in which each faction's members act once, in any order."""
 
-from engine import order
+from engine import order, pacing
 from engine.dice import Roll
 from engine.march.pieces import (
     Piece,
@@ -183,11 +183,19 @@ def require_can_end_phase(table: MarchTable, key: str) -> None:
 
 
 def end_phase(table: MarchTable, key: str | None) -> None:
-    """The GM, or with None staff, stop waiting for whoever has not acted."""
+    """Stop waiting for whoever has not acted. `key` is the GM, or None for staff.
+
+    The players whom staff skip are no target until their next click.
+    """
     if key is not None:
         require_can_end_phase(table, key)
     mission_of(table).last_played = table.now
-    table.emit("end_phase", key, faction=mission_of(table).acting)
+    event = table.emit("end_phase", key, faction=mission_of(table).acting)
+    if key is None:
+        late = [piece.player for piece in awaited(table, mission_of(table).acting) if piece.player]
+        for player in late:
+            pacing.excuse(piece_of(table, player).fighter)
+        event.facts["skipped"] = late
     _next_phase(table)
 
 
@@ -216,7 +224,7 @@ def _first_awaited(table: MarchTable, sides: list[str]) -> str:
 
 
 def _close_phase(table: MarchTable, side: str | None) -> None:
-    """Whoever let their turn go by has had it all the same."""
+    """What lasts until a piece's next turn ends even for those who did not take that turn."""
     for piece in in_play(table, side):
         if not piece.unit.shots:
             _forget_last_turn(piece)

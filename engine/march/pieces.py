@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from engine import order
 from engine.dice import Roll
 from engine.march.shapes import ENEMY, Kind
@@ -45,6 +47,16 @@ class Piece:
         return rules.soldier(name) if self.is_soldier else rules.units[name]
 
     @property
+    def is_group(self) -> bool:
+        """Whether its hit points count heads, so that each one lost is a kill."""
+        return self.kind.armour == "troops" and not self.unit.individual
+
+    @property
+    def away(self) -> bool:
+        """Whether staff have skipped its player, who has not clicked since."""
+        return self.player is not None and piece_of(self.table, self.player).fighter.away
+
+    @property
     def body(self) -> MarchSheet | Unit:
         """Where its hit points are kept."""
         return self.table.sheet(self.id) if self.is_soldier else self.unit
@@ -82,7 +94,7 @@ class Piece:
         unit = self.unit
         parked = unit.owner is not None and unit.driver is None
         return Stance(
-            self.kind,
+            structs.replace(self.kind, armour="soldier") if unit.individual else self.kind,
             self.player is not None,
             unit.low or parked,
             unit.moving,

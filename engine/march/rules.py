@@ -21,6 +21,8 @@ def _table(description: str) -> Meta:
 
 
 class MarchRules(Rules, frozen=True):
+    optional_defaults = ({"units": {"heavy anti-tank gun": None}},)
+
     player_die: Annotated[int, within(2, 100, "Sides of the die for players and the GM")] = 20
     npc_die: Annotated[int, within(2, 100, "Sides of the die for NPCs")] = 15
     critical_face: Annotated[

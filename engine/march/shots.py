@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.march.rules import MarchRules
 from engine.march.shapes import PLANES, TANKS, Armour, Band, Bonus, Kind, band_at
+from engine.phrases import a_or_an
 from engine.refusal import Refusal
 
 _ARMOUR_WORDS: dict[Armour, str] = {
@@ -57,7 +58,7 @@ def plan(rules: MarchRules, attacker: Stance, weapon_name: str, target: Stance) 
     weapon, armour, kind = rules.weapons[weapon_name], target.armour, attacker.kind
     bands = rules.damage[weapon.hurts[armour]] if armour in weapon.hurts else ()
     harmful = [band.from_face for band in bands if band.most]
-    what = _ARMOUR_WORDS.get(armour, f"a {armour} tank")
+    what = _ARMOUR_WORDS.get(armour, a_or_an(f"{armour} tank"))
     if not harmful:
         raise Refusal("cannot_hurt", f"The {weapon_name} cannot hurt {what}. Pick another target.")
 
@@ -67,8 +68,8 @@ def plan(rules: MarchRules, attacker: Stance, weapon_name: str, target: Stance) 
     if needs > attack_die:
         raise Refusal(
             "cannot_hurt",
-            f"The {weapon_name} needs a natural {needs} against {what}, and NPCs roll only up to "
-            f"{attack_die}. Pick another target.",
+            f"The {weapon_name} must roll {needs} or more against {what}, and NPCs roll only "
+            f"up to {attack_die}. Pick another target.",
         )
     attack_bonus = _versus(kind.attack, target) + attacker.weather
     attack_bonus += rules.moving_attack if attacker.moving else 0

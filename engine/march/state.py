@@ -53,7 +53,7 @@ class Unit(Struct, omit_defaults=True):
     hp: int = 0
     max_hp: int = 0
     ammo: dict[str, int] = {}
-    # Full loads by kit or kind, kept so that changing kit cannot roll for clips again.
+    # The ammunition rolled for each kit or kind, so that changing kit and back is no re-roll.
     issued: dict[str, dict[str, int]] = {}
     condition: Literal["fit", "down", "captured", "carried", "dead", "destroyed"] = "fit"
     kills: int = 0
@@ -80,6 +80,8 @@ class Unit(Struct, omit_defaults=True):
     bounces: int = 0
     # Secret: for its crew and the GM.
     lost_parts: list[str] = []
+    # One NPC on foot with hit points of their own, such as a boss. A group's `hp` is its size.
+    individual: bool = False
 
 
 class Faction(Struct, omit_defaults=True):

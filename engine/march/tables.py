@@ -1,4 +1,4 @@
-"""The default tables. The numbers in comments are the rulebook's."""
+"""The default tables. A number in a comment is that of the rule which the row comes from."""
 
 from engine.march.shapes import PLANES, TANKS, Armour, Band, Bonus, Kind, Kit, Load, Weapon
 
@@ -96,14 +96,18 @@ UNITS = {
     "light tank": Kind(
         "light", 2, ("light gun", "explosive round"), _SHELLS, shots=2, parts="tank"
     ),
-    "medium tank": Kind("medium", 3, _TANK_GUNS, _SHELLS, Bonus(1, 1), Bonus(1, 1), parts="tank"),
-    "heavy tank": Kind("heavy", 4, _TANK_GUNS, _SHELLS, defence=Bonus(3, 3), parts="tank"),
+    "medium tank": Kind(
+        "medium", 3, _TANK_GUNS, _SHELLS, Bonus(1, 1), Bonus(1, 1), parts="tank", also=("medium",)
+    ),
+    "heavy tank": Kind(
+        "heavy", 4, _TANK_GUNS, _SHELLS, defence=Bonus(3, 3), parts="tank", also=("heavy",)
+    ),
     "super heavy tank": Kind(
         "super heavy", 5, _TANK_GUNS, _SHELLS, bounces=2, breaks_down=True, parts="tank"
     ),
     "truck": Kind("soft", 1, seats=12, parts="soft", also=("lorry",)),
     "jeep": Kind("soft", 1, ("machine gun",), {"rounds": Load(6, 6, 50)}, seats=4, parts="soft"),
-    # 7 and 9
+    # 7 and 9. The plain anti-tank gun is the medium one, and the heavy one's +1 is a house rule.
     "anti-tank gun": Kind(
         "soft",
         1,
@@ -112,7 +116,18 @@ UNITS = {
         mobile=False,
         training="anti-tank",
         trained_bonus=2,
-        also=("at gun",),
+        also=("at gun", "medium anti-tank gun", "medium at gun"),
+    ),
+    "heavy anti-tank gun": Kind(
+        "soft",
+        1,
+        ("anti-tank gun", "explosive round"),
+        _SHELLS,
+        attack=Bonus(1, 1),
+        mobile=False,
+        training="anti-tank",
+        trained_bonus=2,
+        also=("heavy at gun",),
     ),
     "anti-aircraft gun": Kind(
         "soft",

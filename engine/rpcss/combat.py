@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from engine import entering, order
 from engine.refusal import Refusal
-from engine.rpcss import recovery
+from engine.rpcss import quarrels, recovery
 from engine.rpcss.state import RpcssState, RpcssTable
 from engine.state import Fight, Fighter
 
@@ -17,7 +17,9 @@ def attack(table: RpcssTable, key: str, target: str, near: Collection[str] = ())
     elif fight := require_can_engage(table, key, target, near):
         table.sit(fight)
         entering.require_newcomer(table, key)
-        order.admit(table, entering.enlist(table, key, key))
+        newcomer = entering.enlist(table, key, key)
+        newcomer.foes = [target]
+        order.admit(table, newcomer)
     else:
         _open(table, key, target)
 
@@ -49,13 +51,13 @@ def require_can_engage(
         return None
     if fight.phase == "paused":
         raise Refusal("paused", f"{name} is in a paused fight. Wait until it goes on.")
-    if fighter.away_since is not None:
+    if fighter.away:
         raise Refusal("target_away", f"{name} is away and cannot be hit. Wait for them.")
     return fight
 
 
 def _open(table: RpcssTable, key: str, target: str) -> None:
-    # Asking to join some other fight must not be a shield.
+    # The target's request to join another fight is dropped, or asking would protect them.
     if (other := table.fight_of(target)) and (request := entering.request_of(other, target)):
         other.requests.remove(request)
     fight = table.open_fight(table.avatar(key).region)
@@ -73,8 +75,10 @@ def _strike(table: RpcssTable, attacker: Fighter, target: Fighter) -> None:
     hit = blow.total > guard.total
     if hit:
         recovery.set_hp(sheet, sheet.hp - rules.hp_per_hit, rules, table.now)
+    quarrels.note_attack(attacker, target)
     yields_to = table.require_fight().state.yields_to
-    # If a miss counted, a friend could join, swing once, and spare whoever then yields.
+    # Only a hit takes over the right to wound someone who yields. If a miss did, a friend could
+    # join, swing once, and spare them.
     if hit or target.id not in yields_to:
         yields_to[target.id] = attacker.id
     table.emit(

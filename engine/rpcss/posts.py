@@ -54,7 +54,7 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
         _demote(table, line.head)
     _move(table, key, role, faction)
     if track:
-        table.emit("appointment", None, key, role=role, faction=faction)
+        table.emit("appointment", None, key, role=role, faction=faction, was=was, was_in=was_in)
     elif track_of(was):
         table.emit("demotion", None, key, role=role, was=was, faction=was_in)
 
@@ -155,5 +155,11 @@ def _move(table: RpcssTable, key: str, role: str, faction: str | None) -> None:
             line.head = key
         else:
             line.agents.append(key)
+    stays_unhurt = sheet.hp == sheet.max_hp and not _is_fighting(table, key)
     sheet.role, sheet.faction, sheet.max_hp = role, faction, table.rules.row(role).hp
-    recovery.set_hp(sheet, sheet.hp, table.rules, table.now)
+    recovery.set_hp(sheet, sheet.max_hp if stays_unhurt else sheet.hp, table.rules, table.now)
+
+
+def _is_fighting(table: RpcssTable, key: str) -> bool:
+    fight = table.fight_of(key)
+    return fight is not None and fight.fighter(key) is not None

@@ -1,8 +1,9 @@
 """How RPCSS hooks into the shared fight machinery."""
 
+from engine import order
 from engine.phrases import duration
 from engine.refusal import Refusal
-from engine.rpcss import posts, recovery, wounds
+from engine.rpcss import posts, quarrels, recovery, wounds
 from engine.rpcss.roles import FOUNDLING
 from engine.rpcss.rules import RpcssRules
 from engine.rpcss.state import Faction, RpcssSheet, RpcssState, RpcssTable
@@ -46,6 +47,12 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
             advice = "Wait for the wound roll." if sheet.defeat else "Find a healer."
         raise Refusal("beaten", f"{table.name(key)} cannot fight at 0 HP. {advice}")
 
+    def is_decided(self, table: RpcssTable) -> bool:
+        return quarrels.are_settled(table.require_fight())
+
+    def on_enter(self, table: RpcssTable, fighter: Fighter) -> None:
+        quarrels.enter(table.require_fight(), fighter)
+
     def on_click(self, table: RpcssTable, key: str) -> None:
         table.sheet(key).ambushed = False
 
@@ -59,7 +66,7 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
             table.emit("wound_waits", victor, fighter.id)
 
     def on_forfeit_confirmed(self, table: RpcssTable, key: str, by: str) -> None:
-        """Rolled at once: an offer would lapse on a winner long gone, and walking away pay."""
+        """The wound is rolled at once. An offer would lapse, since the winner may be offline."""
         if table.fight_of(key):
             raise Refusal(
                 "busy",
@@ -72,9 +79,9 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
 
 
 def _victor_over(table: RpcssTable, loser: Fighter) -> str | None:
-    """Whoever has the best claim, if still standing; otherwise the first opponent who is."""
+    """Whoever has the best claim, if still standing; otherwise their first foe who is."""
     fight = table.require_fight()
-    opponents = [fighter.id for fighter in fight.standing() if fighter.side != loser.side]
+    opponents = [fighter.id for fighter in order.foes(fight, loser)]
     claimant = fight.state.yields_to.get(loser.id)
     return claimant if claimant in opponents else next(iter(opponents), None)
 

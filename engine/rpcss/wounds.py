@@ -12,7 +12,7 @@ from engine.rpcss.state import Defeat, RpcssTable
 
 def offer(table: RpcssTable, winner: str, loser: str) -> None:
     fight = table.require_fight()
-    # In a pause the winner may be offline, and a yield must not slip past them.
+    # The winner may be offline during a pause, so their time to choose counts from its end.
     starts = fight.paused_at + table.common.pause_seconds if fight.phase == "paused" else table.now
     until = starts + table.rules.offer_seconds
     recovery.knock_out(table.sheet(loser), Defeat(winner, until, fight.rules))

@@ -74,7 +74,7 @@ def require_own_level(table: RpToolsTable, key: str) -> None:
 def set_level(table: RpToolsTable, key: str, level: int) -> None:
     require_own_level(table, key)
     if not 1 <= level <= MAX_LEVEL:
-        raise Refusal("bad_level", f"A level is a whole number from 1 to {MAX_LEVEL}.")
+        raise Refusal("bad_level", f"A level is from 1 to {MAX_LEVEL}, so it cannot be {level}.")
     sheet = table.sheet(key)
     before = sheet.level
     apply_level(sheet, level, table.rules)

@@ -48,7 +48,8 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
 
     def on_turn_end(self, table: VosTable, fighter: Fighter) -> None:
         state = state_of(table)
-        # A sweep's loss ends here, so afterwards it could not be given as the reason.
+        # `spent` lets a later refusal explain how many strikes they had. A sweep ends with
+        # this round, so that explanation would be wrong for someone who was swept.
         plain = fighter.state == "standing" and not effects.find(table, "swept", on=fighter.id)
         spent = plain and state.round.strikes and not rounds.strikes_left(table, fighter.id)
         state.spent = fighter.id if spent else None

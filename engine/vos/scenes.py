@@ -120,7 +120,13 @@ def add_npc(
     scene.state.npcs[npc] = sheet = new_sheet(table.rules)
     _apply(table, sheet, values)
     scene.fighters.append(Fighter(npc, name, "", NPCS, npc=True))
-    table.emit("npc", key, npc, values=dict(values))
+    table.emit("npc", key, npc)
+    _tell_judge(table, key, npc, values)
+
+
+def _tell_judge(table: VosTable, key: str, npc: str, values: Mapping[str, int]) -> None:
+    if values:
+        table.emit("npc_values", key, npc, audience=[key], values=dict(values))
 
 
 def require_npc(table: VosTable, key: str, who: str) -> Fighter:
@@ -134,7 +140,8 @@ def require_npc(table: VosTable, key: str, who: str) -> Fighter:
 def edit_npc(table: VosTable, key: str, who: str, values: Mapping[str, int]) -> None:
     require_npc(table, key, who)
     _apply(table, table.require_fight().state.npcs[who], values)
-    table.emit("edit_npc", key, who, values=dict(values))
+    table.emit("edit_npc", key, who)
+    _tell_judge(table, key, who, values)
     if who == table.require_fight().turn:
         _call_off_approved_shot(table, key)
     rounds.review(table)
@@ -188,7 +195,7 @@ def set_base(table: VosTable, key: str, base: int | None) -> None:
 
 
 def _call_off_approved_shot(table: VosTable, key: str) -> None:
-    """Its target was asked to consent at the old odds."""
+    """An approved head shot must be asked for again, because its odds have changed."""
     scene = table.require_fight()
     shot = scene.state.round.head_shot
     if shot and shot.approved:

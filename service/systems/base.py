@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 
 import msgspec
 from marshmallow import Schema
@@ -13,7 +13,7 @@ from engine import order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rules import RulesT
-from engine.state import Event, SheetT, StateT
+from engine.state import Event, Fight, Fighter, SheetT, StateT
 from engine.table import Ruleset, Table
 from service.action import ANNOUNCER_CHANNEL
 from service.hud.menus import Button, Menu
@@ -26,6 +26,17 @@ if TYPE_CHECKING:
     from service.hud.context import Context
 
 Wording = Callable[[Any, Event], str]
+
+
+class Card(NamedTuple):
+    """What any spectator may know of one fighter. A part with nothing to say is empty."""
+
+    # The name of their side, where sides have names.
+    side: str
+    # Such as "down" or "yielded". Empty while they are fit and fighting.
+    state: str
+    # "NPC", or which player a vehicle belongs to. Empty for a player's own character.
+    whose: str
 
 
 class System(ABC, Generic[SheetT, RulesT, StateT]):
@@ -53,6 +64,11 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
         return self.ruleset.title
 
     @property
+    def fight_name(self) -> str:
+        """What its fights are called, to follow a word such as "your"."""
+        return f"{self.title} fight"
+
+    @property
     def link_channel(self) -> int:
         return ANNOUNCER_CHANNEL - self.channel
 
@@ -66,6 +82,16 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     @abstractmethod
     def summary(self, table: Table[SheetT, RulesT, StateT], who: str) -> str:
         """A sheet on one line, without the name."""
+
+    def card(self, fight: Fight[StateT], fighter: Fighter) -> Card:
+        """Read from the fight alone, so that it stays true after the sheets have moved on."""
+        state = {"standing": "", "removed": "taken out"}.get(fighter.state, fighter.state)
+        away = fighter.away and fight.phase != "over"
+        return Card("", state or "away" * away, "NPC" * fighter.npc)
+
+    def verdict(self, fight: Fight[StateT]) -> str:
+        """A sentence on who won, where `fight.winners` does not tell it."""
+        return ""
 
     def default_roll(self, table: Table[SheetT, RulesT, StateT]) -> str:
         return "d20"

@@ -1,5 +1,6 @@
 """Commands for systems with a post order. Each system picks the sets that its rules have."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -10,10 +11,12 @@ from service.hud.command import Commands, switch
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.systems import prompts
+from service.systems.leftovers import is_filler, refuse_leftovers
 
 challenges = Commands()
 joining = Commands()
 in_fight = Commands()
+passing = Commands()
 
 
 def allowed(check: Callable[[], object]) -> bool:
@@ -50,9 +53,10 @@ def choose_target(context: AnyContext, rest: str, command: str) -> str | None:
     fight = context.table.require_fight()
     targets = order.targets(fight, attacker)
     if not targets:
-        away = next(fighter for fighter in fight.standing() if fighter.side != attacker.side)
-        raise order.away_refusal(context.table, away)
-    if len(targets) == 1:
+        others = [fighter for fighter in fight.standing() if fighter.side != attacker.side]
+        raise order.away_refusal(context.table, (order.foes(fight, attacker) or others)[0])
+    # Someone who is no foe yet may be a friend, so they are never struck without being named.
+    if len(targets) == 1 and order.has_foe_to_strike(fight, attacker):
         return targets[0].id
     context.pick(f"{command.capitalize()} whom?", command, [target.id for target in targets])
     return None
@@ -116,6 +120,11 @@ def _nearby_fighters(context: AnyContext) -> list[str]:
     "ask to join WHO's side; plain join, or join against WHO, is for a side of your own",
 )
 def join(context: AnyContext, rest: str) -> None:
+    ask_to_join(context, rest)
+
+
+def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
+    """With `personal`, to join against someone is to be the foe of them alone."""
     table = context.table
     entering.require_free(table, context.me)
     first, _, name = rest.partition(" ")
@@ -137,7 +146,8 @@ def join(context: AnyContext, rest: str) -> None:
         raise Refusal(
             "not_fighting", f"{table.name(who)} is not in a fight. {table.ruleset.how_to_start}"
         )
-    entering.ask_to_join(table, context.me, fight, None if alone else who)
+    against = who if personal and alone and rest else None
+    entering.ask_to_join(table, context.me, fight, None if alone else who, against)
 
 
 @joining.add(
@@ -189,7 +199,27 @@ def _can_skip(context: AnyContext) -> bool:
 
 @in_fight.add("skip", "pass over someone who has not posted in time", button="Skip", when=_can_skip)
 def skip(context: AnyContext, rest: str) -> None:
-    pacing.skip(context.table, context.me)
+    table = context.table
+    slow = pacing.require_can_skip(table, context.me)
+    if not is_filler(rest, ("his", "her", "their", "him", "them")):
+        named = context.who(re.sub(r"(?:['’]s)? turn$", "", rest, flags=re.IGNORECASE))
+        if named != slow.id:
+            raise Refusal(
+                "not_their_turn",
+                f"It is {table.name(slow.id)}'s turn, so {table.name(named)} cannot be skipped.",
+            )
+    pacing.skip(table, context.me)
+
+
+@passing.add(
+    "pass",
+    "hand the turn on when you have nobody to strike",
+    button="Pass",
+    when=lambda context: allowed(partial(pacing.require_can_pass, context.table, context.me)),
+)
+def pass_turn(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("pass", rest)
+    pacing.pass_turn(context.table, context.me)
 
 
 def add_yield(commands: Commands, help: str, warning: str) -> None:
@@ -204,7 +234,7 @@ def add_yield(commands: Commands, help: str, warning: str) -> None:
     )
     def give_up(context: AnyContext, rest: str) -> None:
         pacing.require_can_yield(context.table, context.me)
-        if context.confirmed("yield", rest, warning):
+        if context.confirmed("yield", "" if is_filler(rest) else rest, warning):
             pacing.give_up(context.table, context.me)
 
 
@@ -217,6 +247,7 @@ def _add_motion(motion: Motion, help: str) -> None:
 
     @in_fight.add(motion, help, button=motion.capitalize(), when=offered)
     def agree(context: AnyContext, rest: str) -> None:
+        refuse_leftovers(motion, rest, ("fighting",))
         if motion == "stop" and _can_withdraw(context):
             entering.withdraw(context.table, context.me)
         else:

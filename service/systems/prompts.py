@@ -8,6 +8,7 @@ from engine import entering, order, pacing
 from engine.state import Motion
 from engine.table import AnyTable
 from service.hud.menus import Button, Menu
+from service.systems import wording
 
 if TYPE_CHECKING:
     from service.hud.context import AnyContext
@@ -28,9 +29,9 @@ def open_question(context: AnyContext) -> Menu | None:
     for request in entering.requests_for(fight, me):
         who = request.fighter.id
         allies = [f.id for f in fight.standing() if f.side == request.fighter.side]
-        side = f"{table.name(allies[0])}'s side" if allies else "a side of their own"
+        side = wording.joining(table, next(iter(allies), None), request.fighter.foes)
         return Menu(
-            f"{table.name(who)} ({system.summary(table, who)}) asks to join on {side}.",
+            f"{table.name(who)} ({system.summary(table, who)}) asks to join {side}.",
             [Button("Accept", f"accept {who}"), Button("Decline", f"decline {who}")],
         )
     return None
@@ -53,7 +54,12 @@ def nudge(system: AnySystem, table: AnyTable, key: str) -> str:
             return f"You were skipped. Click the dice {where}, or you forfeit."
     on_turn = fight.fighter(fight.turn)
     if table.turn_began and fight.phase == "active" and on_turn and fight.player_of(on_turn) == key:
-        return f"{on_turn.name}'s turn: you act for them." if on_turn.npc else "Your turn."
+        text = f"{on_turn.name}'s turn: you act for them." if on_turn.npc else "Your turn."
+        if order.is_stranded(fight, on_turn):
+            text += f" There is nobody to strike: wait, or type {system.typed('pass')}."
+        return text
+    if any(event.kind == "pass_over" and event.target == key for event in table.events):
+        return "When you are back, click the dice."
     return ""
 
 
@@ -68,7 +74,7 @@ def situation(table: AnyTable, key: str) -> str:
         return "Asking to join"
     if fight.phase != "active":
         return fight.phase.capitalize()
-    away = any(fighter.away_since is not None for fighter in fight.played_by(key))
+    away = any(fighter.away for fighter in fight.played_by(key))
     if (away or fight.turn == key) and not order.is_present(table, key):
         return f"{'Skipped' if away else 'Your turn'}: go back to {fight.region}"
     if away:
@@ -78,8 +84,10 @@ def situation(table: AnyTable, key: str) -> str:
         return ""
     if on_turn.id != key:
         return f"{table.name(on_turn.id)}'s turn"
-    if order.targets(fight, on_turn):
+    if order.has_foe_to_strike(fight, on_turn):
         return "Your turn"
+    if order.is_stranded(fight, on_turn):
+        return "Your turn, but nobody to strike|Wait, or click to pass"
     return "Your turn, but they are away|Click to see if they have forfeited"
 
 

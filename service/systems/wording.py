@@ -25,7 +25,8 @@ _SENTENCES = {
     "forfeit": "{target} forfeits by staying away.",
     "remove": "{target} is taken out of the fight.",
     "skip": "{actor} skips {target}, who cannot be hit while away, and forfeits after {lasts}.",
-    "pass_over": "Staff pass over {target}'s turn.",
+    "pass_over": "Staff pass over {target}'s turn. They cannot be hit until their next click.",
+    "pass": "{actor} has nobody to strike, and passes.",
     "back": "{actor} is back.",
     "pause": "The fight is paused for up to {lasts}, or until all say resume.",
     "resume": "The fight resumes.",
@@ -67,6 +68,13 @@ def names(table: AnyTable, ids: list[str]) -> str:
     return listing(table.name(who) for who in ids)
 
 
+def joining(table: AnyTable, ally: str | None, against: list[str] | None) -> str:
+    """How a newcomer comes in, to follow the word "join"."""
+    if ally:
+        return f"on {table.name(ally)}'s side"
+    return f"against {names(table, against)}" if against else "on a side of their own"
+
+
 def word(system: AnySystem, table: AnyTable, event: Event) -> str:
     facts = event.facts
     match event.kind:
@@ -81,11 +89,11 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
         case "start":
             return f"The fight begins: {' against '.join(names(table, s) for s in facts['sides'])}."
         case "ask_join" | "join":
-            side = f"{table.name(event.target)}'s side" if event.target else "a side of their own"
+            side = joining(table, event.target, facts.get("against"))
             if event.kind == "join":
-                return f"{table.name(event.actor)} joins the fight on {side}."
+                return f"{table.name(event.actor)} joins the fight {side}."
             sheet = system.summary(table, event.actor or "")
-            return f"{table.name(event.actor)} ({sheet}) asks to join on {side}."
+            return f"{table.name(event.actor)} ({sheet}) asks to join {side}."
         case "accept" | "decline" if table.fight and table.fight.phase == "challenge":
             waiting = names(table, [f.id for f in table.fight.fighters if f.state == "invited"])
             return f"{fill(_SENTENCES[event.kind], table, event)} Waiting for {waiting}."
@@ -139,20 +147,18 @@ def whose_turn(table: AnyTable) -> str:
 
 
 def news(table: AnyTable, event: Event) -> tuple[str, str] | None:
-    """NPCs are left out, because anyone may judge a scene and name them."""
+    """NPCs are counted but never named, because anyone may judge a scene and name them."""
     facts = event.facts
     if event.kind == "start":
-        sides = [players for side in facts["sides"] if (players := _players(side))]
-        versus = " against ".join(names(table, side) for side in sides)
-        return "start", f"A fight begins: {versus}." if versus else "A fight begins."
+        versus = " against ".join(_side_in_news(table, side) for side in facts["sides"])
+        return "start", f"A fight begins: {versus}."
     if event.kind == "end":
         if winners := _players(facts["winners"]):
             return "end", f"The fight is over: {_ending(table, 'won', winners)}"
         players = _players([fighter.id for fighter in table.fight.fighters]) if table.fight else []
-        return (
-            "end",
-            f"The fight of {names(table, players)} is over." if players else "A fight is over.",
-        )
+        whose = f"The fight of {names(table, players)}" if players else "A fight"
+        outcome = f"{_side_in_news(table, facts['winners'])} won" if facts["winners"] else ""
+        return "end", f"{whose} is over: {outcome}." if outcome else f"{whose} is over."
     if not is_key(event.target or ""):
         return None
     if event.kind == "defeat" and is_key(event.actor or ""):
@@ -160,6 +166,13 @@ def news(table: AnyTable, event: Event) -> tuple[str, str] | None:
     if event.kind in ("defeat", "yield", "forfeit"):
         return "defeat", fill(_SENTENCES[event.kind], table, event)
     return ("reset", event.text) if event.kind == "reset" else None
+
+
+def _side_in_news(table: AnyTable, ids: list[str]) -> str:
+    """`Bob and Amy`, `Bob and an NPC`, or `3 NPCs`."""
+    players = [table.name(who) for who in _players(ids)]
+    npcs = len(ids) - len(players)
+    return listing([*players, *["an NPC" if npcs == 1 else f"{npcs} NPCs"] * bool(npcs)])
 
 
 def _players(ids: list[Any]) -> list[str]:
@@ -181,9 +194,11 @@ def fight_status(system: AnySystem, table: AnyTable) -> list[str]:
         notes = [system.health(table, fighter.id)]
         if len(fight.fighters) > 2:
             notes.append(f"side {side_numbers.index(fighter.side) + 1}")
-        if fighter.away_since is not None:
+        if fighter.away:
             notes.append("away")
-            if fight.phase == "active":
+            if fighter.excused:
+                notes.append("no target until they click")
+            elif fight.phase == "active":
                 notes.append(f"forfeits in {order.time_to_return(table, fighter)}")
         listed.append(f"{table.name(fighter.id)} ({', '.join(notes)})")
     stage = f"Round {fight.round}" if fight.round else "Gathering"

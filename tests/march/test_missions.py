@@ -224,7 +224,7 @@ def test_staff_tools_leave_a_mission_sound(service):
     service.ok("POST", f"{fight}/remove", {"who": "infantry"})
     assert service.edit(hans, hp=0)["condition"] == "down"
     service.edit(bob, vehicle_hp=1, kit="bazooka")
-    assert bob("sync").one("hover") == "The Long March|Betty 1/3 HP, 30 shells|Your turn"
+    assert bob("menu").one("hover") == "The Long March|Betty 1/3 HP, 30 shells|Your turn"
     service.ok("POST", f"/characters/{bob.key}/reset")
     assert service.sheet(bob)["vehicle_hp"] == 3
     assert "Betty" not in gm.do("status").told.rpartition("run by Gina")[2]

@@ -16,7 +16,7 @@ from tests.support.dice import RandomDice
 
 RULES = MarchRules()
 PEOPLE = {"soldier", "infantry", "machine gunners", "anti-tank riflemen", "bazooka team"}
-SOFT = {"truck", "jeep", "anti-tank gun", "anti-aircraft gun", "artillery"}
+SOFT = {"truck", "jeep", "anti-tank gun", "heavy anti-tank gun", "anti-aircraft gun", "artillery"}
 PLANES = {"fighter", "jet", "bomber", "transport"}
 LOW, LIGHT, SUPER = {"low"}, {"light tank"}, {"super heavy tank"}
 HARD = LIGHT | {"medium tank", "heavy tank", "fortress"}

@@ -66,8 +66,15 @@ def test_attacking_a_fighter_joins_at_the_end_with_no_free_blow(court):
     assert court.cannot_attack("ann", "sue") == "not_your_turn"
     court.attack("bob", "sue", HIT)
     court.attack("sue", "ann", MISS)
-    assert kinds(court.attack("ann", "sue", HIT)) == ["attack", "defeat", "offer"]
+    assert kinds(court.attack("ann", "sue", HIT)) == ["attack", "defeat", "offer", "end"]
     assert court.refusal("bob", wounds.wound, "sue") == "no_offer"
+
+
+def test_the_beaten_cannot_rejoin_a_fight_that_goes_on(court):
+    court.attack("ann", "bob")
+    court.attack("bob", "sue", HIT)
+    court.attack("sue", "ann", MISS)
+    assert kinds(court.attack("ann", "sue", HIT)) == ["attack", "defeat", "offer"]
     court.play("ann", wounds.spare, "sue")
     assert court.fight_of("ann").turn == "bob"
 
@@ -153,6 +160,7 @@ def test_a_forfeit_does_no_harm_until_staff_confirm_it():
 
 def test_staff_can_move_a_fight_on_or_end_it_with_no_harm(court):
     pacing.pass_over(court.table("bob"))
+    pacing.click(court.table("bob"), "bob")
     court.attack("sue", "bob", HIT)
     pacing.remove(court.table("bob"), "bob")
     assert court.fight_of("sue") is None

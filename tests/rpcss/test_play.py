@@ -38,7 +38,7 @@ def test_a_fight_by_buttons_through_to_a_promotion(stored):
         "Ann is promoted to Head Diplomat of Ravens."
     )
     assert line_of(stored, "diplomat") == ("ann", [])
-    assert ann("sync").one("hover") == "RPCSS|3/4 HP"
+    assert ann("sync").one("hover") == "RPCSS|4/4 HP"
     assert sue("status").told.endswith(
         "Sue: Foundling of Ravens, 0/2 HP, attack 3d6-2, defence 3d6. "
         "Needs treatment. Next HP in 4 days. Full health in 8 days."

@@ -27,13 +27,14 @@ def test_a_newcomer_is_a_foundling_and_a_role_heals_nothing(service):
         2,
         2,
     ]
+    service.edit(bob, hp=1)
     sheet = patch(service, "bob", "role=Head+Diplomat&faction=Night+Court&healer=yes").json
     assert [sheet[name] for name in ("role", "faction", "healer", "hp", "max_hp")] == [
-        *("head-diplomat", "Night Court", True, 2, 4)
+        *("head-diplomat", "Night Court", True, 1, 4)
     ]
     assert sheet["next_hp_at"] == service.now + 2 * DAY
     assert "Bob is now Head Diplomat of Night Court." in bob("sync").told
-    service.clock.advance(4 * DAY)
+    service.clock.advance(6 * DAY)
     assert service.sheet(bob)["hp"] == 4
     assert service.edit(bob, role="slave", faction="")["hp"] == 2
     assert service.ok("GET", "/rpcss/lines") == {"lines": []}

@@ -32,6 +32,8 @@ def test_skip_moves_the_turn_with_no_mark_against_anyone(service):
     bob, susan = duel(service)
     assert service.ok("POST", "/fights/susan/skip")["turn"] == susan.key
     assert "Staff pass over Bob's turn." in bob("sync").told
+    assert susan("attack").denied == "target_away"
+    bob.do("menu")
     assert "Hit! Bob" in strike(service, susan).said
 
 

@@ -66,10 +66,10 @@ def test_status_lists_effects_and_the_parts_of_a_difficulty(service):
     roll(bob, "grapple", 1, 70)
     roll(bob, "blind", 1, 70)
     assert bob("status").all("tell")[2:] == [
-        "Bill is pinned by Bob: +10 until free.",
-        "Bob has grappled Bill: -10 for the rest of this round.",
-        "Bill is stunned by Bob: +20 until they recover.",
-        "Bob has -20 on the next strike at Bill.",
+        "Bill is pinned by Bob: Bill's strikes are 10 harder until free.",
+        "Bob has grappled Bill: strikes at them are 10 easier this round.",
+        "Bill is stunned by Bob: Bill's strikes are 20 harder until they recover.",
+        "Bob's next strike at Bill is 20 easier.",
         "Bob fights with their bare hands: agility 30 gives 3 strikes at one per 10. 1 left.",
         "Next strike at Bill: 40 (base 50, chain +20, grapple -10, stun -20).",
     ]

@@ -6,6 +6,7 @@ from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.links import realm_url
 from service.store import log
+from service.systems.leftovers import refuse_leftovers
 
 # How many of a player's latest actions are searched for their last fight.
 _LOOK_BACK = 100
@@ -35,22 +36,32 @@ def _offer_opponents(context: AnyContext) -> None:
         for fighter in fighters
         if fighter.state in ("standing", "invited") and not (mine and fighter.side == mine.side)
     ]
-    if len(opponents) == 1:
-        context.tell(context.system.odds_line(context, opponents[0]))
+    lines, refusals = {}, []
+    for who in opponents or [avatar.key for avatar in context.nearby()]:
+        try:
+            lines[who] = context.system.odds_line(context, who)
+        except Refusal as refusal:
+            refusals.append(refusal)
+    if opponents and len(lines) == 1:
+        context.tell(*lines.values())
         return
     question = "Odds against whom?"
-    context.pick(question, "odds", opponents or [avatar.key for avatar in context.nearby()])
-    people = context.menu.buttons if context.menu else ()
-    others = [Button("By name…", "odds ?"), Button("Full table", "odds table")]
-    context.show(question, [*people, *others], "odds")
+    context.pick(question, "odds", lines)
+    buttons = list(context.menu.buttons if context.menu else ())
+    if refusals and not lines:
+        question = "You have no odds against anyone here just now."
+    else:
+        buttons.append(Button("By name…", "odds ?"))
+    context.show(question, [*buttons, Button("Full table", "odds table")], "odds")
 
 
 @commands.add("link", "the web page of your fight, or of your last one", aliases=("url",))
 def link(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("link", rest, ("to last page",))
     fight = context.table.fight
     fight_id = fight_to_link(context)
     if fight_id is None:
-        raise Refusal("no_fight", f"You have no recent {context.system.title} fight to show.")
+        raise Refusal("no_fight", f"You have no recent {context.system.fight_name} to show.")
     address = realm_url(context.settings, context.action.realm.name)
     which = "This fight" if fight else "Your last fight"
     context.tell(f"{which}, round by round, for anyone you give it to: {address}/fights/{fight_id}")

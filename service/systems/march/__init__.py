@@ -8,12 +8,13 @@ from engine.march.pieces import find
 from engine.march.rules import MarchRules
 from engine.march.ruleset import RULESET
 from engine.march.state import MarchSheet, MarchTable, Mission
-from engine.state import Event
+from engine.state import Event, Fight, Fighter
 from service.hud.command import Commands, Handler
 from service.hud.menus import Menu
-from service.systems.base import System
+from service.systems.base import Card, System
 from service.systems.fight_commands import allowed
 from service.systems.march import (
+    cards,
     enlisting,
     fighting,
     managing,
@@ -40,7 +41,7 @@ def _run_checked(run: Handler, context: MarchContext, rest: str) -> None:
     run(context, rest)
 
 
-def _minding_the_list(*parts: Commands) -> Commands:
+def _checking_the_gm(*parts: Commands) -> Commands:
     checked = Commands()
     for each in Commands(*parts):
         checked.add(
@@ -51,7 +52,7 @@ def _minding_the_list(*parts: Commands) -> Commands:
 
 class MarchSystem(System[MarchSheet, MarchRules, Mission]):
     ruleset = RULESET
-    commands = _minding_the_list(
+    commands = _checking_the_gm(
         fighting.commands, enlisting.commands, npcs.commands, running.commands, managing.commands
     )
     script = "long_march.lsl"
@@ -60,6 +61,16 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
     sheet_schema = sheet.MarchSheetSchema
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"describe"}
+
+    @property
+    def fight_name(self) -> str:
+        return "Long March mission"
+
+    def card(self, fight: Fight[Mission], fighter: Fighter) -> Card:
+        return cards.card(fight, fighter, super().card(fight, fighter))
+
+    def verdict(self, fight: Fight[Mission]) -> str:
+        return cards.verdict(fight)
 
     def default_roll(self, table: MarchTable) -> str:
         return f"d{table.rules.player_die}"
@@ -93,6 +104,8 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
         dodged = any(event.kind == "attack" and event.target == key for event in table.events)
         if dodged and find(table, key) and allowed(lambda: combat.require_can_relocate(table, key)):
             parts.append(f"You dodged. To try for cover, type {self.typed('relocate')}.")
+        if any(key in event.facts.get("skipped", ()) for event in table.events):
+            parts.append("When you are back, click the dice.")
         awaited = phases.awaited(table, fight.state.acting)
         by_gm = [piece.run_by_gm for piece in awaited]
         only_npcs_left = all(by_gm) and any(event.kind in _TURNS for event in table.events)

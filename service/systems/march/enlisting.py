@@ -11,6 +11,7 @@ from service.hud.command import Commands
 from service.hud.menus import Button
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed
+from service.systems.leftovers import is_filler, refuse_leftovers
 from service.systems.march import options, reading
 from service.systems.march.options import passes
 from service.systems.march.reading import MarchContext
@@ -130,6 +131,7 @@ def _offer_factions(context: MarchContext, fights: list[Fight[Mission]], source:
     when=passes(missions.require_can_leave),
 )
 def leave(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("leave", rest)
     missions.leave(context.table, context.me)
 
 
@@ -142,7 +144,8 @@ def leave(context: MarchContext, rest: str) -> None:
 )
 def give_up(context: MarchContext, rest: str) -> None:
     missions.require_can_yield(context.table, context.me)
-    if context.confirmed("yield", rest, "Yielding is a defeat, and you cannot rejoin."):
+    code = "" if is_filler(rest) else rest
+    if context.confirmed("yield", code, "Yielding is a defeat, and you cannot rejoin."):
         missions.give_up(context.table, context.me)
 
 
@@ -201,6 +204,8 @@ def bio(context: MarchContext, rest: str) -> None:
     when=passes(vehicles.require_can_repair),
 )
 def repair(context: MarchContext, rest: str) -> None:
+    vehicles.require_can_repair(context.table, context.me)
+    refuse_leftovers("repair", rest, options.vehicle_words(context))
     vehicles.repair(context.table, context.me)
 
 
@@ -212,6 +217,7 @@ def repair(context: MarchContext, rest: str) -> None:
     when=passes(soldiers.require_can_recruit),
 )
 def recruit(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("recruit", rest, ("new soldier",))
     soldiers.recruit(context.table, context.me)
 
 

@@ -8,6 +8,7 @@ from engine.march.pieces import Piece, actor_for, in_play
 from engine.refusal import Refusal
 from service.hud.command import Commands
 from service.hud.menus import Button, Menu
+from service.systems.leftovers import refuse_leftovers
 from service.systems.march import options, reading
 from service.systems.march.options import own_piece, passes
 from service.systems.march.reading import MarchContext
@@ -123,11 +124,13 @@ def relocation_offer(context: MarchContext) -> Menu | None:
 
 @commands.add("relocate", "after a dodge, roll again to be no target for a round")
 def relocate(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("relocate", rest, ("to cover",))
     combat.relocate(context.table, context.me)
 
 
 @commands.add("stay", "")
 def stay(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("stay", rest, ("here put",))
     combat.stay(context.table, context.me)
     context.tell("You stay where you are.")
 
@@ -174,6 +177,7 @@ _add_deed("capture", "take an opponent who is down prisoner", "Capture")
     when=passes(phases.require_can_pass),
 )
 def pass_turn(context: MarchContext, rest: str, npc: str | None = None) -> None:
+    refuse_leftovers(f"{_prefix(npc)}pass", rest)
     phases.pass_turn(context.table, context.me, npc)
 
 
@@ -184,6 +188,7 @@ def pass_turn(context: MarchContext, rest: str, npc: str | None = None) -> None:
     when=passes(vehicles.require_can_deploy),
 )
 def deploy(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("deploy", rest, options.vehicle_words(context))
     vehicles.deploy(context.table, context.me)
 
 
@@ -208,4 +213,5 @@ def board(context: MarchContext, rest: str) -> None:
     "dismount", "go on on foot", button="Dismount", when=passes(vehicles.require_can_dismount)
 )
 def dismount(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("dismount", rest, options.vehicle_words(context))
     vehicles.dismount(context.table, context.me)

@@ -7,12 +7,13 @@ from functools import partial
 from engine.march import aid, directing, forces, missions, phases, vehicles
 from engine.march.pieces import Piece, factions_of, in_play, piece_of, require_gm
 from engine.refusal import Refusal
-from service.hud.command import Commands, split_verb, switch, whole_number
+from service.hud.command import Commands, split_verb, switch
 from service.hud.menus import Button
 from service.systems.fight_commands import allowed
 from service.systems.march import npcs, options, reading
 from service.systems.march.options import is_gm
 from service.systems.march.reading import MarchContext
+from service.systems.numbers import new_value
 
 commands = Commands()
 
@@ -29,6 +30,12 @@ def _subject(
     return "", ""
 
 
+def _only_subject(context: MarchContext, rest: str, verb: str) -> str:
+    """Like `_subject`, but all of `rest` has to be the name, so that no word is dropped."""
+    who, extra = _subject(context, rest, verb)
+    return reading.piece(context, rest) if extra else who
+
+
 @commands.add(
     "manage [WHO]",
     "GM: a menu of all that you can do to one soldier or unit",
@@ -36,7 +43,7 @@ def _subject(
     when=lambda context: is_gm(context) and bool(in_play(context.table)),
 )
 def manage(context: MarchContext, rest: str) -> None:
-    who, _ = _subject(context, rest, "manage")
+    who = _only_subject(context, rest, "manage")
     table = context.table
     if not who:
         extras = [Button("Resupply all", "resupply all")]
@@ -71,7 +78,7 @@ def manage(context: MarchContext, rest: str) -> None:
 
 @commands.add(
     "set WHO NUMBER N",
-    "GM: correct hp, max-hp, ammo, kills, acted, down or bounces; also: set round N",
+    "GM: correct hp, max-hp, size, ammo, kills, acted, down or bounces; +1 adds; also: set round N",
     aliases=("correct",),
 )
 def correct(context: MarchContext, rest: str) -> None:
@@ -80,7 +87,8 @@ def correct(context: MarchContext, rest: str) -> None:
     if first == "round":
         phases.require_can_end_phase(table, context.me)
         if after:
-            directing.correct_round(table, context.me, whole_number(after, "The round"))
+            wanted = new_value(after.removeprefix("to "), table.require_fight().round, "The round")
+            directing.correct_round(table, context.me, wanted)
         else:
             context.ask("set round", f"It is round {table.require_fight().round}. Make it:")
         return
@@ -99,15 +107,16 @@ def correct(context: MarchContext, rest: str) -> None:
     if not value:
         context.ask(f"set {who} {number}", f"{number} is {now}. Make it ({least} to {most}):")
         return
-    wanted = int(switch(value, False)) if value.isalpha() and most == 1 else None
-    wanted = whole_number(value, number) if wanted is None else wanted
-    relative = value[0] in "+-−"
-    directing.correct(table, context.me, who, number, now + wanted if relative else wanted)
+    switched = value.isalpha() and most == 1
+    wanted = int(switch(value, False)) if switched else new_value(value, now, number)
+    directing.correct(table, context.me, who, number, wanted)
 
 
 def _number_and_value(text: str) -> tuple[str, str]:
     """`hp 3`, `max hp to 6`, `hp=3`, `down off`, or just `max hp`."""
-    words = [word for word in text.replace("=", " ").split() if word.casefold() != "to"]
+    # Space out the sign, or `hp+ 1` and `hp -= 1` would lose it to the number's name.
+    text = re.sub(r"([-+−])\s*(?=[0-9])", r" \1", text.replace("=", " "))
+    words = [word for word in text.split() if word.casefold() != "to"]
     if len(words) < 2 or words[-1].casefold() == "hp":
         return " ".join(words), ""
     return " ".join(words[:-1]), words[-1]
@@ -115,7 +124,7 @@ def _number_and_value(text: str) -> tuple[str, str]:
 
 def _spellings(piece: Piece) -> reading.Names:
     main_ammo = next(iter(piece.unit.ammo), "")
-    also = {"hp": ("hits", "health", "size", "count"), main_ammo: ("ammo", "ammunition")}
+    also = {"hp": ("hits", "health"), "size": ("count",), main_ammo: ("ammo", "ammunition")}
     return {number: also.get(number, ()) for number in directing.numbers(piece)}
 
 
@@ -126,7 +135,7 @@ def resupply(context: MarchContext, rest: str) -> None:
     if rest.casefold() in ("all", "everyone", *sides):
         ids = [piece.id for piece in in_play(table, sides.get(rest.casefold()))]
     else:
-        ids = list(filter(None, _subject(context, rest, "resupply")[:1]))
+        ids = list(filter(None, [_only_subject(context, rest, "resupply")]))
     if ids:
         directing.resupply(table, context.me, ids)
     elif rest:
@@ -181,9 +190,10 @@ def train(context: MarchContext, rest: str) -> None:
         options.offer(context, f"Train {soldier.name} on what?", f"train {who}", steps)
         return
     text = re.sub(r" training\b| on$", "", rest.casefold())
-    guns = {
-        kind.training: (name, *kind.also) for name, kind in rules.units.items() if kind.training
-    }
+    guns: dict[str, list[str]] = {training: [] for training in rules.trainings()}
+    for name, kind in rules.units.items():
+        if kind.training:
+            guns[kind.training] += [name, *kind.also]
     training = reading.choose(text.removesuffix(" off"), guns, "training")
     vehicles.train(table, context.me, who, training, not text.endswith(" off"))
 
@@ -202,10 +212,8 @@ def transfer(context: MarchContext, rest: str) -> None:
 def _add_simple(usage: str, help: str, move: Callable[..., None], *aliases: str) -> None:
     @commands.add(usage, help, aliases=aliases)
     def run(context: MarchContext, rest: str) -> None:
-        who, extra = _subject(context, rest, usage.split()[0])
-        if who:
-            # Words left over mean that the name was misread, and these moves are not undone.
-            move(context.table, context.me, reading.piece(context, rest) if extra else who)
+        if who := _only_subject(context, rest, usage.split()[0]):
+            move(context.table, context.me, who)
 
 
 _add_simple("breakdown TANK", "GM: roll to see if a super heavy tank stalls", vehicles.breakdown)

@@ -20,6 +20,9 @@ commands = Commands()
 _MAX_UNIT_NAME = 24
 _GROUP_SIZES = (1, 2, 3, 5, 8, 10, 15, 20, 30)
 _NUMBER = re.compile(r"(?:^|\s)x?([-+]?[0-9]+)x?(?=\s|$)", re.IGNORECASE)
+_HIT_POINTS = re.compile(
+    r",?\s(?:with )?(?:(\S*[0-9]) ?(?:hp|hit points?)|hp[ =:]+(\S*[0-9]))(?=\s|$)", re.IGNORECASE
+)
 _NPC_MOVES: dict[str, Callable[..., None]] = {
     **dict.fromkeys(("attack", "attacks", "fire", "shoot"), fighting.attack),
     "aim": fighting.aim,
@@ -76,6 +79,14 @@ def named(text: str) -> tuple[str, str]:
     return text, reading.label(name, "A unit's name", _MAX_UNIT_NAME)
 
 
+def _hit_points(text: str) -> tuple[str, int | None]:
+    """The text less its `with 5 hp` or `hp 5`, and that number."""
+    found = _HIT_POINTS.search(text)
+    if found is None:
+        return text, None
+    return text[: found.start()] + text[found.end() :], whole_number(found[1] or found[2], "HP")
+
+
 def _counted(context: MarchContext, text: str) -> tuple[str, int | None]:
     """The text less its count, which may come anywhere. `for Team 2` holds no count."""
     sides = [side.casefold() for side in factions_of(context.table)]
@@ -100,8 +111,8 @@ def _without_faction(context: MarchContext, text: str) -> tuple[str, str]:
 
 
 @commands.add(
-    "spawn [N] KIND [for FACTION] [called NAME]",
-    "GM: add NPCs, a vehicle or a gun; by default for the enemy",
+    "spawn [N] KIND [for FACTION] [called NAME] [with N hp]",
+    "GM: add NPCs, a vehicle or a gun, by default for the enemy; hp makes a lone boss",
     button="Spawn…",
     when=lambda context: bool(sides_with_room(context)),
 )
@@ -109,10 +120,12 @@ def spawn(context: MarchContext, rest: str) -> None:
     table = context.table
     require_gm(table, context.me)
     if not rest:
-        forces.require_room(table, ENEMY)
+        if not sides_with_room(context):
+            forces.require_room(table, ENEMY)
         kinds = [Button(kind.capitalize(), f"spawning {kind}") for kind in table.rules.units]
         context.show("Spawn what?", kinds, "spawn")
         return
+    rest, hp = _hit_points(rest)
     rest, name = named(rest)
     rest, number = _counted(context, rest)
     rest, side = reading.cut(rest, "for", "on")
@@ -125,7 +138,7 @@ def spawn(context: MarchContext, rest: str) -> None:
         rest, side = _without_faction(context, rest)
     kind = reading.choose(rest, reading.rows(table.rules.units), "kind of unit")
     side = reading.faction(context, side, enemy=True) if side else ENEMY
-    forces.spawn(table, context.me, kind, number, side, name)
+    forces.spawn(table, context.me, kind, number, side, name, hp)
 
 
 @commands.add("spawning", "")
@@ -145,7 +158,10 @@ def spawning(context: MarchContext, rest: str) -> None:
     if asked == "name":
         context.ask(f"spawn {kind} for {side} called", "What is it called?")
     elif asked:
-        context.ask(f"spawn {kind} for {side}", "How many? You may add a name: 12 called Guards")
+        context.ask(
+            f"spawn {kind} for {side}",
+            "How many? Such as: 12 called Guards, or: 1 called Boss with 5 hp",
+        )
     else:
         sizes = _GROUP_SIZES if grouped else (1, 2, 3)
         buttons = [Button(str(size), f"spawn {size} {kind} for {side}") for size in sizes]

@@ -11,6 +11,7 @@ from engine.march.shapes import Kind, band_at
 from engine.march.shots import Shot, Stance
 from engine.march.state import MarchTable
 from engine.refusal import Refusal
+from service.systems.duel import percent
 from service.systems.march.reading import MarchContext
 from service.systems.odds import OddsTable
 
@@ -117,18 +118,20 @@ def tables(rules: MarchRules) -> list[OddsTable]:
 def line(context: MarchContext, who: str) -> str:
     table = context.table
     if table.fight and table.fight.judge == context.me:
-        raise Refusal("no_odds", "The GM has no soldier in the mission. See the odds page.")
+        raise Refusal("no_odds", "The GM has no soldier in the mission. See: odds table")
     if find(table, context.me) is None:
         return _line_between_missions(context, who)
     attacker = actor_for(table, context.me)
     target, weapon, _, shot = combat.aim(attacker, who)
     bounces = table.rules.weapons[weapon].bounces and target.unit.bounces
     odds = chances(shot, target.body.hp, table.rules.critical_face if bounces else 0)
-    return _worded(weapon, target.name, odds, target.kind.armour == "troops")
+    return _worded(weapon, target.name, odds, target.is_group)
 
 
 def _line_between_missions(context: MarchContext, who: str) -> str:
     """Soldier against soldier, both fresh and on foot."""
+    if who == context.me:
+        raise Refusal("self_target", "Name someone else to see your odds against them.")
     table: MarchTable = context.table
     rules = table.rules
     mine, theirs = (rules.soldier(rules.kit_name(table.sheet(k).kit)) for k in (context.me, who))
@@ -140,6 +143,6 @@ def _line_between_missions(context: MarchContext, who: str) -> str:
 
 def _worded(weapon: str, target: str, odds: Chances, kills: bool) -> str:
     return (
-        f"Your {weapon} against {target}: {float(odds.hit):.0%} to hit, "
+        f"Your {weapon} against {target}: {percent(float(odds.hit))} to hit, "
         f"{float(odds.harm):.2f} {'kills' if kills else 'damage'} a shot on average."
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from engine.march import aid, combat, phases
-from engine.march.pieces import Piece, actor_for, in_play
+from engine.march.pieces import Piece, actor_for, exposed, find, in_play
 from engine.refusal import Refusal
 from service.hud.command import Offer
 from service.hud.menus import Button
@@ -27,6 +27,16 @@ def own_piece(context: MarchContext) -> Piece | None:
         return actor_for(context.table, context.me)
     except Refusal:
         return None
+
+
+def vehicle_words(context: MarchContext) -> list[str]:
+    """What a player might call their personal vehicle, or the one that they are in."""
+    words = ["personal vehicle", "from"]
+    if vehicle := context.table.sheet(context.me).vehicle:
+        words += [vehicle.kind, vehicle.name]
+    if (soldier := find(context.table, context.me)) and soldier.unit.aboard:
+        words += [exposed(soldier).unit.kind, exposed(soldier).name]
+    return words
 
 
 def _may_act(npc: Piece) -> bool:

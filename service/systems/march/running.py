@@ -10,9 +10,11 @@ from engine.refusal import Refusal
 from service.hud.command import Commands, split_verb, switch, whole_number
 from service.hud.menus import Button
 from service.systems.fight_commands import is_free
+from service.systems.leftovers import refuse_leftovers
 from service.systems.march import options, reading
 from service.systems.march.options import is_gm, passes
 from service.systems.march.reading import MarchContext
+from service.systems.numbers import join_signs
 
 commands = Commands()
 
@@ -34,6 +36,7 @@ def _gm_before_the_start(context: MarchContext) -> bool:
     when=_gm_before_the_start,
 )
 def begin(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("begin", rest)
     phases.begin(context.table, context.me)
 
 
@@ -45,6 +48,7 @@ def begin(context: MarchContext, rest: str) -> None:
     when=passes(phases.require_can_end_phase),
 )
 def end_phase(context: MarchContext, rest: str) -> None:
+    refuse_leftovers("next", rest)
     phases.end_phase(context.table, context.me)
 
 
@@ -66,7 +70,9 @@ def mission(context: MarchContext, rest: str) -> None:
     elif verb in ("close", "end"):
         require_gm(table, context.me)
         victor = re.sub(r" (?:won|wins?)$", "", rest, flags=re.IGNORECASE)
-        missions.close(table, context.me, reading.faction(context, victor) if victor else None)
+        named = reading.matching(victor, reading.plain(factions_of(table)))
+        side = reading.faction(context, victor, enemy=not named) if victor else None
+        missions.close(table, context.me, side)
     elif verb in ("begin", "start", "quiet", "lock", "status", "join", "leave"):
         context.commands.find(verb).run(context, rest)
     elif verb:
@@ -95,8 +101,10 @@ def _mission_menu(context: MarchContext) -> None:
 
 @commands.add("closing", "")
 def closing(context: MarchContext, rest: str) -> None:
-    require_gm(context.table, context.me)
-    won = [Button(f"{side} won", f"mission close {side}") for side in phases.fielded(context.table)]
+    fight = require_gm(context.table, context.me)
+    took_part = {fighter.side for fighter in fight.fighters}
+    sides = [side for side in fight.state.factions if side in took_part]
+    won = [Button(f"{side} won", f"mission close {side}") for side in sides]
     buttons = [*won, Button("No winner", "mission close"), Button("Back", "mission")]
     context.show("Close the mission?", buttons, "closing")
 
@@ -153,7 +161,7 @@ def orders(context: MarchContext, rest: str) -> None:
 
 
 def _addressee(context: MarchContext, text: str) -> tuple[str, str]:
-    """No guessing here: `orders a bridge must fall` is not for the Axis."""
+    """It takes the whole name, or `orders a bridge must fall` would go to the Allies or Axis."""
     names = factions_of(context.table)
     for side in sorted(names, key=len, reverse=True):
         start = rf"(?:to |for )?{re.escape(side)}(?:\s*[:,]\s*|\s+|$)"
@@ -177,7 +185,7 @@ def weather(context: MarchContext, rest: str) -> None:
         rest = after
     elif not _SIGNED.fullmatch(first):
         side, rest = reading.faction_first(context, rest, enemy=True)
-    words, command = rest.split(), f"weather {side or 'everyone'}"
+    words, command = join_signs(rest).split(), f"weather {side or 'everyone'}"
     if not words:
         most = min(table.rules.max_weather, 5)
         steps = [f"{step:+d}" if step else "0" for step in range(-most, most + 1)]

@@ -19,17 +19,23 @@ def _text(limit: int, description: str) -> fields.String:
 
 
 class MarchSheetSchema(Schema):
-    hp = Whole(0, MAX_HP, metadata={"description": "In a mission, 0 puts them down"})
-    kit = _text(40, "A row of the rules' kits")
+    hp = Whole(0, MAX_HP, metadata={"description": "Hits left. In a mission, 0 puts them down"})
+    kit = _text(40, "Such as rifleman, medic or machine gunner")
     weapon = _text(MAX_LABEL, "What they call their weapon")
     bio = _text(MAX_BIO, "A short bio")
-    training = _text(200, "Kinds of gun, with commas between")
-    vehicle = _text(40, "The kind of their personal vehicle; empty for none")
-    vehicle_name = _text(MAX_LABEL, "What it is called")
-    vehicle_hp = Whole(0, MAX_HP, metadata={"description": "Its hit points"})
-    ammo = Whole(0, MAX_AMMO, metadata={"description": "For their main weapon, in a mission"})
+    training = _text(200, "The guns they can crew, such as: anti-tank, artillery")
+    vehicle = _text(40, "Their personal vehicle, such as medium tank. Leave it empty for none")
+    vehicle_name = _text(MAX_LABEL, "What their vehicle is called")
+    vehicle_hp = Whole(
+        0, MAX_HP, metadata={"description": "Hit points that their vehicle has left"}
+    )
+    ammo = Whole(
+        0, MAX_AMMO, metadata={"description": "Shots left for their main weapon, during a mission"}
+    )
     recruit = Whole(0, 20, metadata={"description": "Missions still to serve as a recruit"})
-    dead = fields.Boolean(metadata={"description": "Until they start again as a recruit"})
+    dead = fields.Boolean(
+        metadata={"description": "The dead cannot play until they start again as a recruit"}
+    )
 
 
 def view(table: MarchTable, key: str) -> dict[str, Any]:

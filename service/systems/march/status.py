@@ -1,5 +1,6 @@
 """How a soldier, a unit and a mission stand. A secret is shown only to those who hold it."""
 
+from engine import order
 from engine.march import phases
 from engine.march.pieces import Piece, controlled, exposed, factions_of, find, in_play, mission_of
 from engine.march.state import MarchSheet, MarchTable, Vehicle
@@ -13,7 +14,7 @@ _PER_LINE = 6
 def health(table: MarchTable, who: str) -> str:
     unit = table.fight.state.units.get(who) if table.fight else None
     if not is_key(who) and unit:
-        grouped = table.rules.units[unit.kind].armour == "troops"
+        grouped = table.rules.units[unit.kind].armour == "troops" and not unit.individual
         return f"{unit.hp} left" if grouped else f"{unit.hp}/{unit.max_hp} HP"
     sheet, piece = table.sheet(who), find(table, who)
     if sheet.dead:
@@ -26,7 +27,7 @@ def health(table: MarchTable, who: str) -> str:
 def _marks(piece: Piece) -> list[str]:
     unit = piece.unit
     marks = {"relocated": piece.hidden, "moving": unit.moving, "low": unit.low}
-    marks["broken down"] = unit.stalled
+    marks |= {"broken down": unit.stalled, "away, so no target": piece.away}
     found = [mark for mark, holds in marks.items() if holds]
     return [*found, f"in {exposed(piece).name}"] if unit.aboard else found
 
@@ -130,7 +131,10 @@ def hover(table: MarchTable, key: str) -> list[str]:
     piece = controlled(soldier)
     main_ammo = ammunition(dict(list(piece.unit.ammo.items())[:1]))
     state = ", ".join(filter(None, [health(table, piece.id), main_ammo]))
-    if fight.phase == "gathering":
+    if soldier.away:
+        here = order.is_present(table, key)
+        stage = "Skipped: click to come back" if here else f"Skipped: go back to {fight.region}"
+    elif fight.phase == "gathering":
         stage = f"{soldier.side}: not yet begun"
     elif soldier.side != fight.state.acting:
         stage = f"{fight.state.acting} to act"

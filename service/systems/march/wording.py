@@ -50,6 +50,10 @@ _TALLIES = {
 }
 
 
+def side_name(side: str) -> str:
+    return "the enemy" if side == ENEMY else side
+
+
 def amount(number: int, pool: str) -> str:
     return count(number, pool[:-1]) if pool.endswith("s") else f"{number} {pool}"
 
@@ -68,7 +72,7 @@ def _driven(table: MarchTable, who: str | None, unit: str) -> str:
 
 
 def _left(table: MarchTable, facts: dict[str, Any]) -> str:
-    """Empty at none: the event that follows says so."""
+    """The health that the target has left. With none, the next event says what became of it."""
     if not facts["hp"]:
         return ""
     if facts["armour"] == "troops":
@@ -84,7 +88,7 @@ def _attack(table: MarchTable, event: Event) -> str:
     if facts["bounced"]:
         outcome = "It bounces off."
     elif facts["hit"]:
-        harm = f"{facts['kills']} killed" if facts["kills"] else f"{facts['damage']} damage"
+        harm = f"{facts['damage']} damage" if facts["damage"] else f"{facts['kills']} killed"
         outcome = f"Hit! {harm}."
     elif facts["needs"]:
         outcome = f"Miss: it takes a natural {facts['needs']}."
@@ -96,7 +100,7 @@ def _attack(table: MarchTable, event: Event) -> str:
         f"{faces(strike)} vs {faces(guard)}. {outcome}{_left(table, facts)}"
     )
     if facts["ammo"] is not None:
-        # "Rounds: 94" would sit next to "Round 2".
+        # Bullets are called ammo here, because "Rounds: 94" could be followed by "Round 2".
         pool = "ammo" if facts["ammo_kind"] == "rounds" else facts["ammo_kind"]
         text += f" {pool.capitalize()}: {facts['ammo']}"
         text += f" (-{facts['ammo_spent']})." if facts["ammo_spent"] else "."
@@ -146,16 +150,19 @@ def _phase(table: MarchTable, event: Event) -> str:
 def _spawn(table: MarchTable, event: Event) -> str:
     facts, name = event.facts, table.name(event.target)
     grouped = table.rules.units[facts["unit"]].armour == "troops"
+    grouped &= not (table.fight and table.fight.state.units[event.target or ""].individual)
     notes = [] if name.casefold().startswith(facts["unit"]) else [facts["unit"]]
     notes.append(f"{facts['hp']} strong" if grouped else f"{facts['hp']} HP")
-    side = "the enemy" if facts["faction"] == ENEMY else facts["faction"]
-    return f"{name} ({', '.join(notes)}) arrives for {side}."
+    return f"{name} ({', '.join(notes)}) arrives for {side_name(facts['faction'])}."
 
 
 def _destroyed(table: MarchTable, event: Event) -> str:
     name, facts = table.name(event.target), event.facts
     if facts["armour"] == "troops":
-        return f"{name} wiped out."
+        alone = table.fight and table.fight.state.units[event.target or ""].max_hp == 1
+        return f"{name} is killed." if alone else f"{name} wiped out."
+    if facts["armour"] == "soldier":
+        return f"{name} is killed."
     if facts["armour"] == "plane":
         return f"{name} is shot down."
     crew = facts["crew"]
@@ -205,7 +212,7 @@ def _weather(table: MarchTable, event: Event) -> str:
     facts = event.facts
     label = f" “{facts['label']}”" if facts["label"] else ""
     effect = f"{facts['bonus']:+d} to attack and defence" if facts["bonus"] else "no effect"
-    return f"Weather{label} for {listing(facts['factions'])}: {effect}."
+    return f"Weather{label} for {listing(map(side_name, facts['factions']))}: {effect}."
 
 
 def _support(table: MarchTable, event: Event) -> str:
@@ -261,7 +268,7 @@ def _few(table: MarchTable, ids: list[str]) -> str:
 
 def _end(table: MarchTable, event: Event) -> str:
     if table.fight and table.fight.state.victor:
-        return f"Victory for {table.fight.state.victor}."
+        return f"Victory for {side_name(table.fight.state.victor)}."
     return (
         "The mission is closed." if event.facts["reason"] == "closed" else "Staff end the mission."
     )
@@ -269,7 +276,9 @@ def _end(table: MarchTable, event: Event) -> str:
 
 def _plain(table: MarchTable, event: Event) -> str:
     if event.kind == "end_phase" and event.actor is None:
-        return "Staff end the phase."
+        late = event.facts.get("skipped")
+        spared = f" {_few(table, late)} cannot be hit until their next click." if late else ""
+        return f"Staff end the phase.{spared}"
     return fill(_SENTENCES[event.kind], table, event)
 
 

@@ -15,7 +15,7 @@ from service.systems.base import System
 from service.systems.odds import OddsTable
 from service.systems.rpcss import odds, sheet
 from service.systems.rpcss.commands import commands
-from service.systems.rpcss.wording import POST_KINDS, WORDINGS, condition, notation
+from service.systems.rpcss.wording import POST_KINDS, WORDINGS, change_of_head, condition, notation
 from service.systems.wording import fill, whose_turn
 
 
@@ -58,7 +58,10 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
             return None
         if event.kind == "wound":
             return "wound", fill("{actor} has dealt {target} a grievous wound.", table, event)
-        return ("post", event.text) if event.kind in POST_KINDS else super().news(table, event)
+        if event.kind in POST_KINDS:
+            text = change_of_head(table, event)
+            return ("post", text) if text else None
+        return super().news(table, event)
 
     def nudge(self, table: RpcssTable, key: str) -> str:
         nudges = [

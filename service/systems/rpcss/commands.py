@@ -75,6 +75,10 @@ def challenge(context: AnyContext, rest: str) -> None:
     raise Refusal("no_challenge", "RPCSS needs no challenge. To start a fight, say: attack NAME")
 
 
+_join = fight_commands.joining.find("join")
+_own.add(_join.usage, _join.help)(partial(fight_commands.ask_to_join, personal=True))
+
+
 def _add_mercy(verb: str, help: str, move: Callable[[RpcssTable, str, str], None]) -> None:
     @_own.add(f"{verb} [WHO]", help)
     def choose(context: AnyContext, rest: str) -> None:
@@ -174,4 +178,6 @@ def succession(context: AnyContext, rest: str) -> None:
     context.tell_pages(told, f"succession {rest}".strip())
 
 
-commands = Commands(_own, fight_commands.joining, fight_commands.in_fight, _between_fights)
+commands = Commands(
+    _own, fight_commands.passing, fight_commands.joining, fight_commands.in_fight, _between_fights
+)

@@ -35,7 +35,7 @@ def _flag(description: str) -> fields.Boolean:
 class RpcssSheetSchema(Schema):
     role = _Role(
         validate=validate.OneOf(ROLES, error="must be one of {choices}"),
-        metadata={"description": "Decides the dice and max_hp"},
+        metadata={"description": "Decides their dice and their full hit points"},
     )
     faction = _Text(
         allow_none=True,
@@ -44,13 +44,13 @@ class RpcssSheetSchema(Schema):
             # A faction's name is part of the address of its lines.
             validate.Regexp(r"(?!\.+$)[^/]*$", error="must be a name, with no slash in it"),
         ],
-        metadata={"description": "Any name; empty or none for no faction"},
+        metadata={"description": "Any name. Leave it empty for no faction"},
     )
     replace = _flag("If the post has a head already, make them a foundling")
     hp = Whole(0, MAX_HP, metadata={"description": "Hit points left"})
     healer = _flag("May treat wounds")
-    needs_treatment = _flag("Set it to false to give treatment")
-    promotable = _flag("False passes this agent over for promotion")
+    needs_treatment = _flag("Choose no to give the treatment")
+    promotable = _flag("Choose no to pass this agent over for promotion")
 
 
 def view(table: RpcssTable, key: str) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from engine.phrases import duration, signed
+from engine.phrases import a_or_an, duration, signed
 from engine.rpcss import recovery
 from engine.rpcss.posts import post_title
-from engine.rpcss.roles import is_agent, title
+from engine.rpcss.roles import is_agent, is_head, title
 from engine.rpcss.state import RpcssTable
 from engine.rules import Pool
 from engine.state import Event
@@ -56,8 +56,20 @@ def _post(table: RpcssTable, event: Event) -> str:
     name = table.name(event.target)
     if event.kind == "demotion":
         was = post_title(facts["was"], facts["faction"])
-        return f"{name} is no longer {was}, but a {title(facts['role'])}."
+        return f"{name} is no longer {was}, but {a_or_an(title(facts['role']))}."
     return f"{name} is {'promoted to' if event.kind == 'promotion' else 'now'} {post}."
+
+
+def change_of_head(table: RpcssTable, event: Event) -> str:
+    """What the region hears of a change of post. Who is an agent is not its business."""
+    facts, name = event.facts, table.name(event.target)
+    if is_head(facts["role"]):
+        return event.text
+    if is_head(facts["was"]):
+        faction = facts.get("was_in", facts["faction"])
+        text = f"{name} is no longer {post_title(facts['was'], faction)}."
+        return event.text if event.kind == "demotion" else text
+    return ""
 
 
 def _promotable(table: RpcssTable, event: Event) -> str:

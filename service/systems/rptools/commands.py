@@ -3,10 +3,11 @@
 from functools import partial
 
 from engine.rptools import combat
-from service.hud.command import Commands, whole_number
+from service.hud.command import Commands
 from service.hud.context import AnyContext
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed, choose_target, open_targets
+from service.systems.numbers import new_value
 
 _own = Commands()
 
@@ -28,18 +29,24 @@ _sheet = Commands()
 
 @_sheet.add(
     "level N",
-    "set your level, which decides your hearts",
+    "set your level, which decides your hearts; level +5 adds to it",
     button="Level…",
     when=lambda context: allowed(partial(combat.require_own_level, context.table, context.me)),
 )
 def level(context: AnyContext, rest: str) -> None:
     combat.require_own_level(context.table, context.me)
+    now = context.table.sheet(context.me).level
     if rest:
-        combat.set_level(context.table, context.me, whole_number(rest, "A level"))
+        combat.set_level(context.table, context.me, new_value(rest, now, "A level"))
     else:
-        context.ask("level", f"You are level {context.table.sheet(context.me).level}. New level?")
+        context.ask("level", f"You are level {now}. New level? A sign adds: +5 makes it {now + 5}.")
 
 
 commands = Commands(
-    _own, fight_commands.challenges, fight_commands.joining, fight_commands.in_fight, _sheet
+    _own,
+    fight_commands.passing,
+    fight_commands.challenges,
+    fight_commands.joining,
+    fight_commands.in_fight,
+    _sheet,
 )

@@ -31,14 +31,30 @@ from service.text import clean, is_key
 from service.validation import Whole
 
 _WEAPONS = ("melee_weapon", "firearm_weapon")
+_STAT_USES = {
+    "strength": "For grappling, and for holding a pin",
+    "agility": "Decides the strikes in a round; also for sweeps and escapes",
+    "perception": "For recovering from a stun",
+    "willpower": "For recovering from a stun",
+    "martial_arts": "Added to bare-handed strikes; resists a stun",
+    "melee": "Added to strikes with a melee weapon",
+    "firearms": "Added to shots",
+    "dodge": "Taken off every strike at them",
+    "dirty_pool": "For blinding and stunning",
+}
 
 VosSheetSchema = Schema.from_dict(
     {
         "hp": Whole(0, MAX_HITS, metadata={"description": "Hits left before defeat"}),
-        **{stat: Whole(0, MAX_STAT) for stat in STATS},
-        "ambidextrous": fields.Boolean(metadata={"description": "Shots for each hand"}),
+        **{s: Whole(0, MAX_STAT, metadata={"description": _STAT_USES[s]}) for s in STATS},
+        "ambidextrous": fields.Boolean(
+            metadata={"description": "Gets shots for each hand with two guns"}
+        ),
         "dead": fields.Boolean(metadata={"description": "The dead cannot fight"}),
-        **{name: fields.String(metadata={"description": "Its name in chat"}) for name in _WEAPONS},
+        **{
+            name: fields.String(metadata={"description": "What chat calls this weapon"})
+            for name in _WEAPONS
+        },
     },
     name="VosSheetSchema",
 )

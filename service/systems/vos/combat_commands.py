@@ -12,6 +12,7 @@ from service.hud.command import Commands, Handler
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.systems.fight_commands import allowed, fighter_on_turn
+from service.systems.leftovers import refuse_leftovers
 from service.systems.vos import parsing, sheet_commands
 from service.systems.vos.wording import round_so_far
 
@@ -125,17 +126,19 @@ for _verb in ("stun", "blind"):
     when=lambda context: fighter_on_turn(context) is not None,
 )
 def done(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("done", rest)
     rounds.done(context.table, context.me)
     offer_more(context)
 
 
 @commands.add("end", "")
 def end(context: AnyContext, rest: str) -> None:
-    """A judge could mean either, and a scene once ended stays ended."""
+    """A bare `end` is refused: a judge could mean the round, and a scene cannot be reopened."""
     what = rest.casefold().rpartition(" ")[2]
     if what in ("turn", "round"):
-        done(context, "")
+        done(context, rest)
     elif what == "scene":
+        refuse_leftovers("scene end", rest)
         scenes.end(context.table, context.me)
     else:
         raise Refusal("end_what", "To end your round, say: done. For a scene, say: scene end")

@@ -7,6 +7,7 @@ from service.hud.command import Commands, whole_number
 from service.hud.context import AnyContext
 from service.hud.menus import Button, Menu
 from service.systems import fight_commands
+from service.systems.leftovers import refuse_leftovers
 from service.systems.vos import parsing
 from service.systems.vos.combat_commands import choose_target, offer_more, open_to
 from service.systems.vos.wording import FACTOR_NAMES, modifiers
@@ -66,7 +67,7 @@ def _offer_distances(context: AnyContext, target: str) -> None:
 
 @commands.add("aim", "")
 def aim(context: AnyContext, rest: str) -> None:
-    """The factors so far ride on the buttons, so nothing is stored until the shot is asked for."""
+    """Each button's command holds the factors so far, so nothing is stored until the shot."""
     target, factors = _target_and_factors(context, rest)
     if target is None:
         return
@@ -140,6 +141,7 @@ def consent(context: AnyContext, rest: str) -> None:
     when=lambda context: headshots.may_refuse(context.table, context.me),
 )
 def refuse(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("refuse", rest, ("head shot headshot",))
     headshots.refuse(context.table, context.me)
 
 

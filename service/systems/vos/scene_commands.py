@@ -1,5 +1,6 @@
 """A judge's commands, and coming into or out of a scene."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -10,14 +11,16 @@ from engine.vos import scenes
 from engine.vos.rules import STATS
 from engine.vos.scenes import Scene
 from engine.vos.sheets import label
-from engine.vos.state import VosTable, sheet_of
+from engine.vos.state import VosTable, new_sheet, sheet_of
 from service.hud.command import Commands, Handler, split_verb, switch, whole_number
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.store import directory
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed, is_free
-from service.systems.vos import parsing, status
+from service.systems.leftovers import refuse_leftovers
+from service.systems.numbers import is_signed, join_signs, new_value
+from service.systems.vos import parsing, signs, status
 from service.systems.vos.sheet_commands import is_judge
 from service.text import clip, fold, username_of
 
@@ -59,7 +62,8 @@ def _show_again(context: AnyContext) -> None:
 def _open(context: AnyContext, rest: str) -> None:
     scenes.open_scene(context.table, context.me, rest, context.trusted)
     if context.typed:
-        context.tell(f"Add NPCs with {context.system.typed('npc NAME')}, then say begin.")
+        typed = context.system.typed
+        context.tell(f"Add NPCs with {typed('npc NAME')}, then type {typed('begin')}.")
     _show_again(context)
 
 
@@ -83,15 +87,22 @@ def npc(context: AnyContext, rest: str) -> None:
     if number < 1:
         raise Refusal("bad_number", "Add at least one NPC.")
     entering.require_room(table, number)
-    name, values = parsing.npc_values(after if counted else rest)
+    rest = _numbers_tidied(after if counted else rest)
+    name, values = parsing.npc_values(rest)
+    values = signs.applied(values, rest, new_sheet(table.rules))
     reserved = [name] if _is_a_players_name(context, name) else []
     for _ in range(number):
         scenes.add_npc(table, context.me, name, values, reserved)
     _show_again(context)
 
 
+def _numbers_tidied(text: str) -> str:
+    """`agility to 40` and `agility − 5` are stats, and not part of the NPC's name."""
+    return re.sub(r" to (?=[-+]?[0-9])", " ", join_signs(text).replace("−", "-"), flags=re.I)
+
+
 def _is_a_players_name(context: AnyContext, name: str) -> bool:
-    """Anyone may judge, and must not get a true receipt for killing an absent player's double."""
+    """No NPC takes a player's name, or a judge could get a true receipt for their death."""
     return any(
         fold(avatar.shown) == fold(name) or avatar.username == username_of(name)
         for avatar in directory.with_name_starting(context.action.tx, name)
@@ -104,6 +115,7 @@ def _edit(context: AnyContext, rest: str) -> None:
     if not rest:
         _pick(context, "Edit which NPC?", "edit", [f.id for f in scene.standing() if f.npc])
         return
+    rest = _numbers_tidied(rest)
     name, values = parsing.npc_values(rest)
     words = parsing.words_of(name)
     whole_name = any(name.casefold() == fighter.name.casefold() for fighter in scene.fighters)
@@ -114,7 +126,7 @@ def _edit(context: AnyContext, rest: str) -> None:
         context.ask(f"scene edit {who} {field}", f"{table.name(who)}'s new {label(field)}?")
         return
     if values:
-        scenes.edit_npc(table, context.me, who, values)
+        scenes.edit_npc(table, context.me, who, signs.applied(values, rest, sheet_of(table, who)))
         if context.typed:
             return
     sheet, command = sheet_of(table, who), f"scene edit {who}"
@@ -157,18 +169,25 @@ def _side(context: AnyContext, rest: str) -> None:
 
 @commands.add("begin", "as the judge, start the fight", aliases=("start",))
 def begin(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("begin", rest)
     scenes.begin(context.table, context.me)
 
 
 @commands.add("base N", "as the judge, set the base difficulty", aliases=("difficulty",))
 def base(context: AnyContext, rest: str) -> None:
-    scenes.require_judge(context.table, context.me)
+    now = scenes.require_judge(context.table, context.me).state.base
     word = rest.casefold().removeprefix("difficulty ").removeprefix("to ")
     if word == "other":
         context.ask("base", "What base difficulty?")
     elif word:
         usual = word in ("normal", "default", "off", "reset")
-        number = None if usual else whole_number(word, "A base difficulty")
+        if is_signed(word) and now is None:
+            raise Refusal(
+                "bad_difficulty",
+                "Each stance has its own base just now, so there is no one number to change. "
+                "Give the whole number, as in: base 60",
+            )
+        number = None if usual else new_value(word, now or 0, "A base difficulty")
         scenes.set_base(context.table, context.me, number)
         _show_again(context)
     else:
@@ -213,6 +232,7 @@ def _end(context: AnyContext, rest: str) -> None:
         buttons = [Button("End it", "scene end"), Button("Back", "scene")]
         context.show("End the scene for everyone, with no winner?", buttons, "scene end ?")
     else:
+        refuse_leftovers("scene end", rest)
         scenes.end(context.table, context.me)
 
 
@@ -331,4 +351,5 @@ def _can_leave(context: AnyContext) -> bool:
 
 @commands.add("leave", "step out of a scene before it begins", button="Leave", when=_can_leave)
 def leave(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("leave", rest)
     scenes.leave(context.table, context.me)

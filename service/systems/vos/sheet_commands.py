@@ -12,7 +12,8 @@ from service.hud.command import Commands, switch, whole_number
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.systems.fight_commands import allowed, fighter_on_turn
-from service.systems.vos import parsing, status
+from service.systems.numbers import join_signs
+from service.systems.vos import parsing, signs, status
 
 _STANCE_LABELS = {"bare": "Bare hands", "melee": "Melee", "firearm": "Firearm", "dual": "Dual guns"}
 _USUAL_CHECKS = (25, 50, 70, 75, 100)
@@ -143,7 +144,7 @@ def _show_sheet(context: AnyContext) -> None:
 
 @commands.add(
     "stats STAT N [STAT N…]",
-    "fill in your sheet, such as: stats agility 45 dodge 40",
+    "fill in your sheet, such as: stats agility 45 dodge 40; agility +5 adds",
     aliases=("stat", "set"),
     button="My stats…",
     when=lambda context: allowed(partial(sheets.require_own_sheet, context.table, context.me)),
@@ -151,6 +152,7 @@ def _show_sheet(context: AnyContext) -> None:
 def stats(context: AnyContext, rest: str) -> None:
     table = context.table
     sheets.require_own_sheet(table, context.me)
+    rest = join_signs(rest)
     words = parsing.words_of(rest)
     if words and words[0].casefold() == "ambidextrous":
         ambidextrous(context, " ".join(words[1:]))
@@ -164,7 +166,7 @@ def stats(context: AnyContext, rest: str) -> None:
         most = min(limits.each, max(now, now + limits.total - sheets.points_used(sheet)))
         context.ask(f"stats {stat}", f"Your {label(stat)} is {now}. New value, 0 to {most}?")
     elif values := parsing.stat_values(words):
-        sheets.set_stats(table, context.me, values)
+        sheets.set_stats(table, context.me, signs.applied(values, rest, table.sheet(context.me)))
         if not context.typed:
             _show_sheet(context)
     else:

@@ -5,7 +5,7 @@ from engine.vos import effects, headshots, rounds
 from engine.vos.effects import Difficulty
 from engine.vos.rules import STATS
 from engine.vos.state import Effect, VosSheet, VosTable, sheet_of
-from service.systems.vos.wording import modifiers
+from service.systems.vos.wording import easier, modifiers
 
 _NAMES_SHOWN = 3
 
@@ -22,14 +22,17 @@ def stats_line(sheet: VosSheet) -> str:
 
 def describe(table: VosTable, effect: Effect) -> str:
     rules, on, by = table.rules, table.name(effect.on), table.name(effect.by)
+    pinned, stunned = easier(rules.grapple.pinned), easier(rules.stun.penalty)
+    grapple, stagger = easier(rules.grapple.bonus), easier(rules.stagger.bonus)
+    stun = easier(rules.stun.bonus)
     return {
-        "pinned": f"{on} is pinned by {by}: {rules.grapple.pinned:+d} until free.",
-        "grappled": f"{by} has grappled {on}: {rules.grapple.bonus:+d} for the rest of this round.",
-        "staggered": f"{on} staggered: {by} has {rules.stagger.bonus:+d} on them for a round.",
+        "pinned": f"{on} is pinned by {by}: {on}'s strikes are {pinned} until free.",
+        "grappled": f"{by} has grappled {on}: strikes at them are {grapple} this round.",
+        "staggered": f"{on} staggered: {by}'s strikes at them are {stagger} for a round.",
         "swept": f"{on} was swept: {count(rules.sweep.strikes_lost, 'strike')} fewer for a round.",
-        "stunned": f"{on} is stunned by {by}: {rules.stun.penalty:+d} until they recover.",
-        "open": f"{by} has {rules.stun.bonus:+d} on the next strike at {on}.",
-        "reeling": f"{on} failed to recover: {by} has {rules.stun.bonus:+d} on them for a round.",
+        "stunned": f"{on} is stunned by {by}: {on}'s strikes are {stunned} until they recover.",
+        "open": f"{by}'s next strike at {on} is {stun}.",
+        "reeling": f"{on} failed to recover: {by}'s strikes at them are {stun} for a round.",
     }[effect.kind]
 
 

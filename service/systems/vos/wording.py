@@ -5,6 +5,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from engine import order
 from engine.phrases import count, listing, signed
 from engine.state import Event
 from engine.vos import effects, headshots, rounds
@@ -34,6 +35,11 @@ FACTOR_NAMES = {
 
 def health(hp: int, max_hp: int, hits_taken: int, hits_defeat: bool) -> str:
     return f"{hp}/{max_hp} HP" if hits_defeat else f"{count(hits_taken, 'hit')} taken"
+
+
+def easier(change: int) -> str:
+    """A change of difficulty in words, since a bare -10 reads as a penalty."""
+    return f"{abs(change)} {'harder' if change > 0 else 'easier'}"
 
 
 def modifiers(parts: Mapping[str, int]) -> str:
@@ -102,7 +108,8 @@ def _sweep(table: VosTable, event: Event) -> str:
 def _chance(table: VosTable, event: Event) -> str:
     outcome = "{actor} stays steady."
     if event.facts["staggered"]:
-        outcome = f"{{actor}} staggers, giving {{target}} {table.rules.stagger.bonus} next round."
+        change = easier(table.rules.stagger.bonus)
+        outcome = f"{{actor}} staggers: {{target}}'s strikes at them are {change} next round."
     needed = 101 - event.facts["percent"]
     return fill(f"Chance: {event.rolls[0].total}, needing {needed}. {outcome}", table, event)
 
@@ -123,7 +130,11 @@ def _pin(table: VosTable, event: Event) -> str:
 def _recovery(table: VosTable, event: Event) -> str:
     facts = event.facts
     (perception, willpower), draws = facts["margins"], [roll.total for roll in event.rolls]
-    outcome = "Recovered." if facts["recovered"] else f"Still stunned: {facts['penalty']:+d}."
+    outcome = (
+        "Recovered."
+        if facts["recovered"]
+        else f"Still stunned: their strikes are {easier(facts['penalty'])}."
+    )
     return (
         f"{table.name(event.actor)} rolls perception ({perception}) and willpower ({willpower}) "
         f"at {facts['at']}, drew {draws[0]} and {draws[1]}. {outcome}"
@@ -190,13 +201,9 @@ def _scene(table: VosTable, event: Event) -> str:
     return f"{table.name(event.actor)} opens {kind}{title}. {how}"
 
 
-def _npc(table: VosTable, event: Event) -> str:
-    values = _values(event.facts["values"])
-    return fill("{actor} adds {target}", table, event) + (f": {values}." if values else ".")
-
-
-def _edit_npc(table: VosTable, event: Event) -> str:
-    return f"{fill('{actor} changes {target}', table, event)}: {_values(event.facts['values'])}."
+def _npc_values(table: VosTable, event: Event) -> str:
+    """To the judge alone: reciting an NPC's numbers in chat would spoil the scene."""
+    return f"{table.name(event.target)} has {_values(event.facts['values'])}."
 
 
 def _either(fact: str, if_so: str, if_not: str) -> Wording:
@@ -238,8 +245,9 @@ WORDINGS: dict[str, Wording] = {
     "stance": _stance,
     "scene": _scene,
     "leave": partial(fill, "{actor} leaves the scene."),
-    "npc": _npc,
-    "edit_npc": _edit_npc,
+    "npc": partial(fill, "{actor} adds {target}."),
+    "edit_npc": partial(fill, "{actor} changes {target}'s sheet."),
+    "npc_values": _npc_values,
     "side": _side,
     "base": _base,
     "quiet": _either(
@@ -257,7 +265,8 @@ WORDINGS: dict[str, Wording] = {
 def line(table: VosTable) -> str:
     """The action as one line, with a chain's strikes run together and what comes next."""
     killed = {event.target for event in table.events if event.kind == "death"}
-    events = [e for e in table.events if not (e.kind == "defeat" and e.target in killed)]
+    public = [event for event in table.events if event.audience is None]
+    events = [e for e in public if not (e.kind == "defeat" and e.target in killed)]
     texts = []
     for kind, run in groupby(events, key=lambda event: event.kind):
         alike = list(run)
@@ -297,6 +306,8 @@ def round_so_far(table: VosTable) -> str:
     left = rounds.strikes_left(table, attacker.id)
     if not left and follow_ups:
         return f"No strikes left: {listing([*follow_ups, 'done'], 'or')}."
+    if not order.targets(fight, attacker):
+        return "Nobody can be struck just now."
     if not left:
         return f"No strikes: {rounds.explain_allowance(table, attacker.id)}."
     totals = sorted(

@@ -1,0 +1,21 @@
+"""Numbers typed for a sheet, where a sign means a change: `level 5` sets and `level +5` adds."""
+
+import re
+
+from service.hud.command import whole_number
+
+_SPACED_SIGN = re.compile(r"([-+−])\s+(?=[0-9])")
+
+
+def join_signs(text: str) -> str:
+    """`+ 5` is `+5`."""
+    return _SPACED_SIGN.sub(r"\1", text)
+
+
+def is_signed(text: str) -> bool:
+    return text.startswith(("+", "-", "−"))
+
+
+def new_value(text: str, now: int, what: str) -> int:
+    text = join_signs(text)
+    return whole_number(text, what) + (now if is_signed(text) else 0)
