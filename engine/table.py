@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, Protocol, TypeVar
 
 from engine.dice import Dice, Roll
+from engine.names import look
 from engine.refusal import Refusal
 from engine.rules import CommonRules, RulesT, rules_in_force
 from engine.state import Avatar, Character, Document, Event, Exit, Fight, Fighter, SheetT, StateT
@@ -15,7 +16,7 @@ LedgerT = TypeVar("LedgerT", bound=Document)
 
 
 class World(Protocol):
-    """One system's state in one realm. Asking twice gives the same object."""
+    """One system's state in one realm. Asking for a document twice gives the same object."""
 
     def avatar(self, key: str) -> Avatar | None: ...
 
@@ -26,13 +27,16 @@ class World(Protocol):
     def ledger(self, name: str, ledger_type: type[LedgerT]) -> LedgerT:
         """State shared between characters, such as a faction's posts. Blank until changed."""
 
+    def ledger_names(self) -> list[str]:
+        """The names of the ledgers that are stored."""
+
     def new_fight_id(self) -> str: ...
 
     def add_fight(self, fight: Fight[Any]) -> None: ...
 
 
 class Table(Generic[SheetT, RulesT, StateT]):
-    """One move in the making, about at most one fight."""
+    """What one move works on: the state, the rules, the dice, the time, and at most one fight."""
 
     common: CommonRules
     rules: RulesT
@@ -115,9 +119,9 @@ class Table(Generic[SheetT, RulesT, StateT]):
             name, username = avatar.shown, avatar.username
         else:
             name, username = fighter.name, fighter.username
-        folded = name.casefold()
+        looks = look(name)
         for other in fighters:
-            if other.id != who and other.name.casefold() == folded and username:
+            if other.id != who and look(other.name) == looks and username:
                 return f"{name} ({username})"
         return name
 
@@ -199,14 +203,14 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
         """A fighter has left the fight."""
 
     def on_pass_over(self, table: Table[SheetT, RulesT, StateT]) -> None:
-        """Staff skip in a system with no post order: move on whatever it has instead."""
+        """Staff have used skip in a system with no post order. End its phase, or the like."""
         raise Refusal("no_turn", "Nobody is on turn, so there is nothing to skip.")
 
     def on_end(self, table: Table[SheetT, RulesT, StateT]) -> None:
         """The fight is about to end, for whatever reason."""
 
     def on_erase(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
-        """A character, already out of any fight, is about to be deleted: let go of them."""
+        """A character, already out of any fight, is about to be deleted. Drop references to it."""
 
     def on_forfeit_confirmed(self, table: Table[SheetT, RulesT, StateT], key: str, by: str) -> None:
         """Staff have allowed the lasting harm that `Character.forfeit_to` was holding back."""

@@ -5,14 +5,17 @@ import unicodedata
 
 MAX_NAME = 31
 
-# `[url label]` hides a link, `<icon>` and `</nolink>` are tags, `@` makes a mail link, `|` parts
-# our own directives, and curly quotes are how a result sets a label apart from the dice.
+# In a viewer, `[url label]` hides a link, `<` opens a tag and `@` makes a mail link. In our own
+# replies, `|` separates a directive's parts and curly quotes enclose a label.
 _DEFUSED = str.maketrans(
     {"[": "(", "]": ")", "<": "‹", "@": "＠", "|": "¦", "“": "'", "”": "'", '"': "'"}
 )
 _SLASHES = re.compile(r"/{2,}")
 _LINKED_HOST = re.compile(r"(?<=www)\.", re.IGNORECASE)
 _KEY = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# A viewer's link to an avatar, bare or as `[link label]`, before or after `clean`.
+_AGENT_LINK = rf"secondlife:/+app/agent/({_KEY.pattern})/[a-z]+"
+_MENTION = re.compile(rf"[(\[]{_AGENT_LINK}[^)\]]*[)\]]|{_AGENT_LINK}", re.IGNORECASE)
 
 
 def clean(text: str) -> str:
@@ -47,11 +50,21 @@ def is_key(text: str) -> bool:
     return _KEY.fullmatch(text) is not None
 
 
+def mentions_as_keys(text: str) -> str:
+    """The text with each link to an avatar, such as an @mention, replaced by their key."""
+    if "/" not in text:
+        return text
+    return " ".join(_MENTION.sub(lambda link: f" {(link[1] or link[2]).lower()} ", text).split())
+
+
 def username_of(name: str) -> str:
     """`Bob Smith` is `bob.smith`; `Bob Resident` and `bob.resident` are `bob`."""
     return ".".join(clean(name).casefold().split()).removesuffix(".resident")
 
 
 def fold(text: str) -> str:
-    """A name as it is compared: without letter case, or the fancy letters of display names."""
+    """A name as Redis keys and indexes spell it, so its results must never change.
+
+    To compare what someone typed with a name, use `engine.names`.
+    """
     return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()

@@ -1,11 +1,20 @@
 """Marshmallow pieces that the HUD and the admin API share."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from marshmallow import ValidationError, fields, validate
 
 from service.text import clean, clip
+
+_STEP = re.compile(r"(?:(?P<plus>[+＋])|[-−–－])\s*(?P<size>\d{1,9})")
+
+
+def signed_step(text: str) -> int | None:
+    """How much `+5` or `-5` adds. None for anything else, such as a plain `5`."""
+    step = _STEP.fullmatch(text.strip())
+    return None if step is None else int(step["size"]) * (1 if step["plus"] else -1)
 
 
 class Whole(fields.Integer):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,15 +9,17 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
 
+from engine.names import look
 from engine.refusal import Refusal
 from engine.rules import MINUTE, RulesT
 from engine.state import Avatar, SheetT, StateT
 from engine.table import Table
 from service.entry import ALPHABET
+from service.hud import naming
 from service.hud.menus import MAX_BUTTONS, Button, Menu
-from service.hud.naming import Candidate, best_matches, the_one
+from service.names import Candidate
 from service.store import directory, layout
-from service.text import clip, fold, is_key, username_of
+from service.text import clip, is_key
 
 if TYPE_CHECKING:
     from service.action import Action
@@ -30,7 +31,6 @@ CODE_SECONDS = 5 * MINUTE
 _TELL_PAGE_BYTES = 1300
 # How many buttons a caller of `pick` may put beside the people.
 _MOST_OTHER_BUTTONS = 4
-_NAME_SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
 
 
 class _Code(Struct):
@@ -51,8 +51,9 @@ class Context(Generic[SheetT, RulesT, StateT]):
     avatar: Avatar
     # Signed with the staff key, by someone on the staff list.
     staff: bool
-    # The HUD has no mailbox position, or has mail coming in this reply.
+    # The HUD sent no mailbox position, as when it has just been attached.
     fresh: bool
+    # This reply will carry mail.
     has_mail: bool
     # Typed in chat rather than clicked, so a dialog that was not asked for would be in the way.
     typed: bool = False
@@ -73,7 +74,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
 
     @property
     def trusted(self) -> bool:
-        """Whether this player's scenes may cause what outlasts them."""
+        """Whether scenes that this player runs may have lasting results, such as a death."""
         return self.staff or self.me in self.action.realm.gms
 
     def tell(self, text: str) -> None:
@@ -136,75 +137,22 @@ class Context(Generic[SheetT, RulesT, StateT]):
         return directory.avatars(tx, [key for key in self.near if tx.raw(characters, key)])
 
     def who(self, text: str) -> str:
-        """The id meant by a key, a username, or the start of a name. The closest circle wins."""
-        text = text.strip(" ,.!'＠")
-        if not text:
-            raise Refusal("name_needed", "Say whom you mean, by name or username.")
-        if fold(text) in ("me", "myself"):
-            return self.me
-        if is_key(text.lower()):
-            return text.lower()
-        fight = self.table.fight
-        fighters = [*fight.fighters, *(r.fighter for r in fight.requests)] if fight else []
-        # Opponents before oneself, so that Sam's `attack s` can mean Susan.
-        present = [Candidate.of(f) for f in fighters if f.id != self.me and f.state == "standing"]
-        matches = best_matches(text, [Candidate.of(fighter) for fighter in fighters])
-        exact = [c for c in matches if fold(text) == c.id or username_of(text) == c.username]
-        if matches:
-            return the_one(text, exact or [c for c in matches if c in present] or matches)
-        return the_one(text, self._strangers(text))
-
-    def _strangers(self, text: str) -> list[Candidate]:
-        tx = self.action.tx
-        known = directory.with_name_starting(tx, text)
-        here = [avatar for avatar in known if fold(avatar.region) == fold(self.avatar.region)]
-        circles = [self.nearby(), [a for a in here if a.key != self.me], known]
-        named = [avatar for avatar in known if avatar.username == username_of(text)]
-        # A full username is never taken for the start of another's, unless its owner is far away.
-        if any(avatar in here or avatar.key in self.near for avatar in named):
-            circles.insert(0, named)
-        for circle in circles:
-            if matches := best_matches(text, [Candidate.of(avatar) for avatar in circle]):
-                return matches
-        return []
+        """The id of the one person or NPC that the text names."""
+        return naming.who(self, text)
 
     def several(self, text: str) -> list[str]:
-        """The ids meant by `susan`, `Susan Smith, bill`, `susan and bill` or `susan bill`."""
-        if len(text.split()) > 3 * self.table.common.max_fighters:
-            raise Refusal("fight_full", f"A fight holds at most {self.table.common.max_fighters}.")
-        if whole := self._who_if_known(text):
-            return [whole]
-        found = []
-        for part in filter(None, _NAME_SEPARATORS.split(text)):
-            words = part.split()
-            while words:
-                # The longest run of words that names someone, so that a surname is not a person.
-                for length in range(min(len(words), 4), 1, -1):
-                    if key := self._who_if_known(" ".join(words[:length])):
-                        break
-                else:
-                    length, key = 1, self.who(words[0])
-                found.append(key)
-                del words[:length]
-        return found or [self.who("")]
-
-    def _who_if_known(self, text: str) -> str | None:
-        try:
-            return self.who(text)
-        except Refusal as refusal:
-            if refusal.code != "unknown_name":
-                raise
-            return None
+        """The ids of everyone in a list of names."""
+        return naming.several(self, text)
 
     def pick(self, text: str, command: str, ids: Iterable[str], source: str = "") -> None:
         """Show a button for each id, which sends `command` with it."""
         people = [self._candidate(who) for who in ids]
         if len(people) > MAX_BUTTONS - _MOST_OTHER_BUTTONS:
             # Nearest first would shuffle the pages as people move.
-            people.sort(key=lambda person: (fold(person.name), person.username, person.id))
-        names = [fold(clip(person.name, 12)) for person in people]
+            people.sort(key=lambda person: (look(person.name), person.username, person.id))
+        names = [look(person.name[:10]) for person in people]
         buttons = [
-            # A dialog shows about ten letters, so where those match, the username tells more.
+            # A button shows about ten letters. Where two would look alike, show usernames.
             Button(
                 person.username if names.count(name) > 1 and person.username else person.name,
                 f"{command} {person.id}",

@@ -1,51 +1,147 @@
-"""Working out whom a player means."""
+"""Working out whom a player means: in their fight, in chat range, in the region, in the realm."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from engine.phrases import listing
+import re
+from typing import TYPE_CHECKING
+
 from engine.refusal import Refusal
-from engine.state import Avatar, Fighter
-from service.text import clip, fold, username_of
+from engine.state import Fight
+from service.names import Candidate, Fit, best_matches, closest, fits, the_one, whole_matches
+from service.store import directory
+from service.text import clip, fold, is_key, mentions_as_keys
+
+if TYPE_CHECKING:
+    from service.hud.context import AnyContext
+
+__all__ = ["Candidate", "best_matches", "matches_for", "several", "the_one", "tidied", "who"]
+
+_SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
+_MOST_WORDS_IN_A_NAME = 4
 
 
-class Candidate(NamedTuple):
-    id: str
-    name: str
-    username: str
-
-    @classmethod
-    def of(cls, someone: Avatar | Fighter) -> "Candidate":
-        if isinstance(someone, Avatar):
-            return cls(someone.key, someone.shown, someone.username)
-        return cls(someone.id, someone.name, someone.username)
+def tidied(text: str) -> str:
+    """A typed name without the punctuation around it, and a mention link as its key."""
+    text = mentions_as_keys(text)
+    return text.strip(" ,.!'＠") or text.strip(" ,＠")
 
 
-def best_matches(text: str, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Those who match most exactly. A username beats a display name, which anyone can copy."""
-    wanted, username = fold(text), username_of(text)
-    tests: tuple[Callable[[Candidate], bool], ...] = (
-        lambda c: c.id == wanted,
-        lambda c: bool(c.username) and c.username == username,
-        lambda c: fold(c.name) == wanted,
-        lambda c: fold(c.name).startswith(wanted) or c.username.startswith(username or wanted),
-        lambda c: any(word.startswith(wanted) for word in fold(c.name).split()),
+def who(context: AnyContext, text: str) -> str:
+    """The id meant by a key, a mention, a username, a display name, or the start of a name."""
+    if not tidied(text):
+        raise Refusal("name_needed", "Say whom you mean, by name or username.")
+    return the_one(tidied(text), matches_for(context, text))
+
+
+def matches_for(context: AnyContext, text: str) -> list[Candidate]:
+    """Everyone whom the text may mean. More than one is a question for the player."""
+    name = tidied(text)
+    if fold(name) in ("me", "myself"):
+        return [Candidate.of(context.avatar)]
+    if is_key(name.lower()):
+        return [Candidate(name.lower(), "", "")]
+    matches = _named(context, name) if name else []
+    if name != (typed := text.strip()):
+        # The punctuation may be part of the name, as in `.:Raven:.` beside Raven.
+        exact = _named(context, typed)
+        return exact if fits(typed, exact, Fit.EXACT_NAME) else matches
+    return matches
+
+
+def _named(context: AnyContext, text: str) -> list[Candidate]:
+    fight = context.table.fight
+    fighters = _fighters_named(context, fight, text) if fight else []
+    if fits(text, fighters, Fit.LATER_WORD):
+        return fighters
+    if fighters and not context.action.staff:
+        # Nobody out of earshot comes before an opponent, which also spares a search of the store.
+        return whole_matches(text, _bystanders(context)) or fighters
+    return _others_named(context, text, fighters)
+
+
+def _fighters_named(context: AnyContext, fight: Fight[object], text: str) -> list[Candidate]:
+    everyone = [*fight.fighters, *(request.fighter for request in fight.requests)]
+    me = [Candidate.of(each) for each in everyone if each.id == context.me]
+    others = [each for each in everyone if each.id != context.me]
+    standing = [Candidate.of(each) for each in others if each.state == "standing"]
+    rest = [Candidate.of(each) for each in others if each.state != "standing"]
+    if fits(text, me, Fit.USERNAME):
+        return me
+    # Others come before oneself, so that Bob's `attack bob` can mean Bob Jones.
+    return whole_matches(text, standing, rest) or closest(text, standing, rest + me)
+
+
+def _bystanders(context: AnyContext) -> list[Candidate]:
+    fight = context.table.fight
+    keys = [key for key in context.near if not (fight and fight.fighter(key))]
+    return [Candidate.of(avatar) for avatar in directory.avatars(context.action.tx, keys)]
+
+
+def _others_named(context: AnyContext, text: str, fighters: list[Candidate]) -> list[Candidate]:
+    """Looks beyond the fight. `fighters` are those in it whose name starts with the text."""
+    me = [Candidate.of(context.avatar)]
+    if fits(text, me, Fit.USERNAME):
+        return me
+    known = [a for a in directory.with_name_starting(context.action.tx, text) if a.key != me[0].id]
+    near = [Candidate.of(avatar) for avatar in context.nearby()]
+    region = [Candidate.of(a) for a in known if fold(a.region) == fold(context.avatar.region)]
+    realm = [Candidate.of(avatar) for avatar in known]
+    # `sam` beside Samantha seldom means a Sam who is far away, except in a staff order.
+    reaches_far = context.action.staff or " " in text or "." in text
+    return (
+        whole_matches(text, near, region)
+        or whole_matches(text, me, realm if reaches_far else [])
+        or closest(text, fighters, near, region)
+        or closest(text, realm + me)
     )
-    for test in tests:
-        if matches := list({c.id: c for c in candidates if test(c)}.values()):
-            return matches
-    return []
 
 
-def the_one(text: str, matches: Sequence[Candidate]) -> str:
-    if len(matches) == 1:
-        return matches[0].id
-    if not matches:
-        raise Refusal(
-            "unknown_name",
-            f"I know nobody called '{clip(text, 40)}'. Check the name. Do they wear the HUD?",
-        )
-    names = [c.username or c.name for c in matches[:6]] + ["others"] * (len(matches) > 6)
-    raise Refusal(
-        "ambiguous_name", f"'{clip(text, 40)}' could be {listing(names, 'or')}. Type more of it."
+def several(context: AnyContext, text: str) -> list[str]:
+    """The ids meant by `susan`, `Susan Smith, bill`, `susan and bill` or `susan bill`."""
+    text, most = mentions_as_keys(text), context.table.common.max_fighters
+    if len(text.split()) > 3 * most:
+        raise Refusal("fight_full", f"A fight holds at most {most}.")
+    parts = [part for part in _SEPARATORS.split(text) if part.strip()]
+    if len(parts) > 1:
+        # Salt & Pepper may be one person, but `mary, ann` is never Mary Ann.
+        matches = [each for each in matches_for(context, text) if _SEPARATORS.search(each.name)]
+        if matches:
+            return [the_one(text, matches)]
+    return [key for part in parts for key in _people_in(context, part)] or [who(context, "")]
+
+
+def _people_in(context: AnyContext, text: str) -> list[str]:
+    """One name, or several with only spaces between them."""
+    words = text.split()
+    if (matches := matches_for(context, text)) or len(words) == 1:
+        return [the_one(tidied(text), matches)]
+    found = []
+    while words:
+        # The longest run of words that names someone, so that a surname is not a person.
+        for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), 0, -1):
+            name = tidied(" ".join(words[:length]))
+            matches = matches_for(context, name)
+            if fold(name) in ("me", "myself") or fits(name, matches, Fit.FIRST_NAME):
+                break
+        else:
+            raise _one_or_several(text)
+        found.append((name, matches))
+        del words[:length]
+    if len(found) == len(text.split()) == 2 and _may_be_a_stranger(context, text):
+        raise _one_or_several(text)
+    return [the_one(name, matches) for name, matches in found]
+
+
+def _may_be_a_stranger(context: AnyContext, text: str) -> bool:
+    """Whether two words could be the name of someone in chat range who has never worn a HUD."""
+    if any(is_key(word.lower()) or "." in word for word in text.split()):
+        return False
+    return len(directory.avatars(context.action.tx, list(context.near))) < len(context.near)
+
+
+def _one_or_several(text: str) -> Refusal:
+    return Refusal(
+        "unknown_name",
+        f"I know nobody called '{clip(text, 40)}'. Do they wear the HUD? "
+        "If you mean several people, put commas between their names.",
     )

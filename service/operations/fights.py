@@ -11,7 +11,7 @@ from engine.refusal import Refusal
 from engine.state import Document, Fight, Fighter
 from engine.table import AnyTable
 from service.action import Action
-from service.hud.naming import Candidate
+from service.names import Candidate, Fit, best_matches, fits
 from service.operations import NotFound, preview
 from service.operations.lookup import find_avatar, find_region, find_system
 from service.store import layout, roster
@@ -20,7 +20,7 @@ from service.store.transaction import Transaction
 from service.store.world import fight_type
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
-from service.text import clean, clip, fold, username_of
+from service.text import clean, clip, fold, mentions_as_keys
 
 FIGHT_ID = re.compile(r"[0-9a-f]{20}")
 
@@ -104,7 +104,7 @@ def end(action: Action, name: str) -> dict[str, Any]:
     table, fight = _sit(action, name)
     attending = fight.attending()
     order.finish(table, "staff")
-    # The event names nobody, yet it must be found, and undone, by any of their names.
+    # The event has no actor or target. This files it under each of them, for the log and undo.
     table.events[-1].facts["affected"] = attending
     return _view(table, fight)
 
@@ -121,15 +121,12 @@ def _sit(action: Action, name: str) -> tuple[AnyTable, Fight[Any]]:
 def _participant(table: AnyTable, fight: Fight[Any], who: str) -> str:
     present = [Candidate.of(table.avatar(key)) for key in fight.attending()]
     present += [Candidate.of(fighter) for fighter in fight.standing() if fighter.npc]
-    wanted = fold(clean(who))
-    matches = [
-        c for c in present if wanted == fold(c.id) or (c.username or None) == username_of(who)
-    ]
-    matches = matches or [c for c in present if wanted == fold(c.name)]
-    if len(matches) == 1:
+    who = mentions_as_keys(clean(who))
+    matches = best_matches(who, present)
+    if len(matches) == 1 and fits(who, matches, Fit.NAME):
         return matches[0].id
     choices = [c.username or c.id for c in matches or present]
-    problem = f"'{clip(clean(who), 40)}' names no one fighter here. Use {listing(choices, 'or')}."
+    problem = f"'{clip(who, 40)}' names no one fighter here. Use {listing(choices, 'or')}."
     raise NotFound("unknown_fighter", problem, choices)
 
 
@@ -154,7 +151,7 @@ def _view(table: AnyTable, fight: Fight[Any]) -> dict[str, Any]:
 
 
 def _fighter(table: AnyTable, fight: Fight[Any], fighter: Fighter) -> dict[str, Any]:
-    # The sheets of those who have left have moved on, and may be gone.
+    # Once someone has left, their sheet no longer describes this fight, and may have been erased.
     here = fight.phase != "over" and fighter.state in ("standing", "invited")
     return {
         "id": fighter.id,

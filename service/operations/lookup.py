@@ -1,27 +1,31 @@
-"""Finding what staff have named. Unlike players' names, these must be exact."""
+"""Finding what staff have named. Unlike in chat, the start of a name is not enough."""
 
 import difflib
 
+from engine.names import alike, look, plain
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.state import Avatar
+from service.names import Candidate, best_matches
 from service.operations import NotFound
 from service.store import directory
 from service.store.directory import Region
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
-from service.text import clean, clip, is_key, username_of
+from service.text import clean, clip, is_key, mentions_as_keys, username_of
 
 
 def find_avatar(tx: Transaction, who: str) -> Avatar:
     """By key, `bob.smith`, `Bob Smith`, `bob`, `bob.resident` or `Bob Resident`."""
-    who = clip(clean(who), 100)
+    who = clip(mentions_as_keys(clean(who)), 100)
     username = username_of(who)
     if is_key(username):
         found = directory.avatars(tx, [username])
+    elif username:
+        found = directory.with_username(tx, username) or _with_folded_username(tx, who)
     else:
-        found = directory.with_username(tx, username) if username else []
+        found = []
     if len(found) > 1:
         keys = listing([avatar.key for avatar in found], "or")
         raise Refusal(
@@ -34,17 +38,31 @@ def find_avatar(tx: Transaction, who: str) -> Avatar:
     raise NotFound("unknown_avatar", f"Nobody here is called '{who}'. {hint}", close)
 
 
+def _with_folded_username(tx: Transaction, who: str) -> list[Avatar]:
+    """`d’arcy` for the username `d'arcy`, unless it could as well be someone's display name."""
+    namesakes = [
+        avatar
+        for avatar in directory.with_name_starting(tx, who)
+        if look(who) in (look(avatar.username), look(avatar.name))
+    ]
+    only = len(namesakes) == 1 and plain(namesakes[0].username) == plain(who)
+    return namesakes if only else []
+
+
 def _near_matches(tx: Transaction, who: str) -> list[str]:
+    """Usernames to suggest, the likeliest first."""
     if not who:
         return []
-    starting = [avatar.username for avatar in directory.with_name_starting(tx, who)]
-    pool = {
-        avatar.username
+    starting = [Candidate.of(avatar) for avatar in directory.with_name_starting(tx, who)]
+    by_look = {
+        look(name): avatar.username
         for length in (1, 2, 4)
-        for avatar in directory.with_name_starting(tx, who[:length])
+        for avatar in directory.with_name_starting(tx, look(who)[:length])
+        for name in (avatar.shown, avatar.username)
     }
-    alike = difflib.get_close_matches(username_of(who), pool, n=5)
-    return list(dict.fromkeys(filter(None, starting + alike)))[:5]
+    close = [each.username for each in best_matches(who, starting) + starting]
+    close += [by_look[each] for each in difflib.get_close_matches(look(who), by_look, n=5)]
+    return list(dict.fromkeys(filter(None, close)))[:5]
 
 
 def find_system(name: str) -> AnySystem:
@@ -60,7 +78,13 @@ def find_system(name: str) -> AnySystem:
 def find_region(tx: Transaction, name: str) -> Region:
     if region := directory.region(tx, clean(name)):
         return region
-    known = [region.name for region in directory.regions(tx)]
+    regions = {region.name: region for region in directory.regions(tx)}
+    known = list(regions)
+    if len(matches := alike(clean(name), known)) == 1:
+        return regions[matches[0]]
+    if matches:
+        choices = listing(matches, "or")
+        raise Refusal("ambiguous_name", f"'{clip(clean(name), 64)}' could be {choices}. Say which.")
     hint = f"Known regions: {', '.join(known)}." if known else "No HUD or announcer has called yet."
     raise NotFound(
         "unknown_region", f"No region is called '{clip(clean(name), 64)}'. {hint}", known

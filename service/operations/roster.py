@@ -1,10 +1,11 @@
 """Listing and searching characters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service.operations import characters, preview
@@ -14,7 +15,7 @@ from service.store.roster import avatar_batches
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
-from service.text import clean, fold, username_of
+from service.text import clean, fold, mentions_as_keys, username_of
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,12 @@ class Filter:
             return False
         if self.region and fold(clean(self.region)) != fold(avatar.region):
             return False
-        wanted = fold(clean(self.q))
+        wanted = fold(mentions_as_keys(clean(self.q)))
         return (
             wanted == avatar.key
             or wanted in fold(avatar.name)
             or (username_of(wanted) or wanted) in avatar.username
+            or any(look(wanted) in look(name) for name in (avatar.name, avatar.username))
         )
 
 
@@ -48,7 +50,7 @@ def members(
     systems = [find_system(wanted.system)] if wanted.system else list(SYSTEMS.values())
     systems.sort(key=lambda system: system.name)
     if wanted.region:
-        find_region(tx, wanted.region)
+        wanted = replace(wanted, region=find_region(tx, wanted.region).name)
     for batch in avatar_batches(tx, start[0]):
         avatars = [avatar for avatar in batch if wanted.admits(avatar)]
         for collection in (layout.AVATARS, *(layout.characters(s.name) for s in systems)):

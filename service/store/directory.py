@@ -1,13 +1,14 @@
 """Who and where a realm knows: avatars by name, and regions."""
 
+from engine.names import look, plain
 from engine.state import Avatar, Document
-from service.store import layout
+from service.store import layout, name_index
 from service.store.codec import decode, encode
 from service.store.transaction import Transaction
 from service.text import fold, username_of
 
-_MATCHES = 60
-# Four missed calls. Any sooner, and a slow reply could have two announcers say the same news.
+# An announcer calls every 15 s, and is replaced after four missed calls. If that were sooner, one
+# slow reply could make two announcers say the same news.
 DUTY_SECONDS = 60
 
 
@@ -17,7 +18,8 @@ class Region(Document):
     announcer: str | None = None
     announcer_heard: int | None = None
     confirmed: str = ""
-    # Whether it has fetched news beyond that, and when another first found it silent since.
+    # Whether it has fetched news that it has not confirmed, and when another announcer first
+    # noticed that it had stopped calling.
     holds_news: bool = False
     missed_at: int | None = None
 
@@ -30,7 +32,8 @@ def name_entries(avatar: Avatar) -> set[tuple[str, str]]:
     entries = {(layout.USERNAMES, layout.name_entry(avatar.username, avatar.key))}
     if not avatar.username.startswith(username_of(avatar.name)):
         entries.add((layout.DISPLAY_NAMES, layout.name_entry(avatar.name, avatar.key)))
-    return entries
+    spellings = {each for _, entry in entries for each in name_index.plain_entries(entry)}
+    return entries | {(layout.DISPLAY_NAMES, each) for each in spellings}
 
 
 def reindex(tx: Transaction, before: Avatar | None, after: Avatar | None) -> None:
@@ -48,21 +51,16 @@ def avatars(tx: Transaction, keys: list[str]) -> list[Avatar]:
     return [avatar for key in keys if (avatar := tx.peek(layout.AVATARS, key, Avatar))]
 
 
-def _starting(tx: Transaction, index: str, start: str) -> list[str]:
-    low = b"[" + fold(start).encode()
-    members = tx.client.zrangebylex(tx.prefix + index, low, low + b"\xff", 0, _MATCHES)
-    return [member.rpartition(b"\0")[2].decode() for member in members]
-
-
 def with_username(tx: Transaction, username: str) -> list[Avatar]:
-    return avatars(tx, _starting(tx, layout.USERNAMES, username + "\0"))
+    return avatars(tx, name_index.keys_starting(tx, [(layout.USERNAMES, username + "\0")]))
 
 
 def with_name_starting(tx: Transaction, start: str) -> list[Avatar]:
-    """The first avatars whose username or display name starts so."""
-    keys = _starting(tx, layout.USERNAMES, username_of(start))
-    keys += _starting(tx, layout.DISPLAY_NAMES, start)
-    return avatars(tx, list(dict.fromkeys(keys)))
+    """The first avatars whose username or display name starts so, however it is decorated."""
+    spellings = dict.fromkeys((start, plain(start) or start, look(start)))
+    searches = [(layout.USERNAMES, username_of(each)) for each in spellings]
+    searches += [(layout.DISPLAY_NAMES, each) for each in spellings]
+    return avatars(tx, name_index.keys_named(tx, dict.fromkeys(searches)))
 
 
 def note_region(tx: Transaction, name: str) -> None:

@@ -11,7 +11,8 @@ FIGHTS = "fights"
 ARCHIVE = "archive"
 REGIONS = "regions"
 
-# Sorted sets of "<folded name>\0<avatar key>", searched by prefix.
+# Sorted sets of "<folded name>\0<avatar key>", searched by prefix. USERNAMES has one member for
+# each avatar. DISPLAY_NAMES also has the plain spellings of both kinds of name.
 USERNAMES = "usernames"
 DISPLAY_NAMES = "names"
 

@@ -69,6 +69,9 @@ class StoredWorld:
     def ledger(self, name: str, ledger_type: type[LedgerT]) -> LedgerT:
         return self._tx.get_or_blank(layout.ledgers(self._ruleset.name), name, ledger_type)
 
+    def ledger_names(self) -> list[str]:
+        return self._tx.fields(layout.ledgers(self._ruleset.name))
+
     def new_fight_id(self) -> str:
         return secrets.token_hex(10)
 

@@ -13,13 +13,17 @@ from service.hud.command import Commands, split_verb
 from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
 from service.hud.context import AnyContext
 from service.hud.menus import Button
+from service.hud.naming import matches_for
+from service.names import Fit, fits
 from service.operations import fights, preview, undo
 from service.operations.fights import FIGHT_ID
 from service.store import log, roster
-from service.text import clip, is_key
+from service.text import clip, is_key, mentions_as_keys
 
 commands = Commands()
 _orders = Commands()
+
+_MOST_COLONS_IN_A_NAME = 6
 
 
 @commands.add("staff [help]", "the staff menu, or its commands", button="Staff", staff=True)
@@ -236,11 +240,21 @@ def waive(context: AnyContext, rest: str) -> None:
 
 @_orders.add("ban WHO[: REASON]", "shut someone out of the realm", button="Ban")
 def ban(context: AnyContext, rest: str) -> None:
-    name, _, reason = rest.partition(":")
+    name, reason = _name_and_reason(context, rest)
     if who := _person(context, name, "ban", "Ban whom?"):
         if who == context.me:
             raise Refusal("self_target", "You cannot ban yourself: you could not lift it.")
         propose(context, Order("ban", f"Ban {_called(context, who)}?", who, text=reason))
+
+
+def _name_and_reason(context: AnyContext, text: str) -> tuple[str, str]:
+    """Split at the first colon, unless it is part of a name, as in `.:Raven:.: spam`."""
+    parts = mentions_as_keys(text).split(":")
+    for length in range(min(len(parts), _MOST_COLONS_IN_A_NAME + 1), 1, -1):
+        name = ":".join(parts[:length]).strip()
+        if fits(name, matches_for(context, name), Fit.EXACT_NAME):
+            return name, ":".join(parts[length:])
+    return parts[0].strip(), ":".join(parts[1:])
 
 
 @_orders.add("unban WHO", "lift a ban", button="Unban")

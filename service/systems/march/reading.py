@@ -7,11 +7,13 @@ from engine.march.pieces import factions_of, mission_of
 from engine.march.rules import MarchRules
 from engine.march.shapes import Kind, Kit, Weapon
 from engine.march.state import MAX_LABEL, MarchSheet, Mission
+from engine.names import look
 from engine.phrases import listing
 from engine.refusal import Refusal
 from service.hud.context import Context
-from service.hud.naming import Candidate, best_matches, the_one
-from service.text import clip, fold, username_of
+from service.hud.naming import tidied
+from service.names import Candidate, Fit, best_matches, closest, fits, the_one, whole_matches
+from service.text import clip, fold, mentions_as_keys
 
 MarchContext = Context[MarchSheet, MarchRules, Mission]
 Names = Mapping[str, Iterable[str]]
@@ -23,12 +25,14 @@ _FILLER = re.compile(r"(?:an?|the|at|on|to|for|as|in)\s+(?=\S)", re.IGNORECASE)
 
 def squashed(text: str) -> str:
     """`Anti-tank guns` and `antitank gun` are the same."""
-    letters = "".join(char for char in fold(text) if char.isalnum())
+    letters = "".join(char for char in look(text) if char.isalnum())
     return letters.removesuffix("s") or letters
 
 
 def matching(text: str, options: Names) -> list[str]:
-    """The options that it names or, failing that, starts, or is a word of."""
+    """The options that the text spells. Failing that, those that it starts, or is a word of."""
+    if exact := [name for name in options if name.casefold() == text.casefold()]:
+        return exact
     spellings = {name: [squashed(each) for each in (name, *options[name])] for name in options}
     for wanted in filter(None, map(squashed, (text, without_filler(text)))):
         found = (
@@ -104,23 +108,26 @@ def pieces_called(
     context: MarchContext, text: str, likely: Collection[str] = ()
 ) -> list[Candidate]:
     fight = context.table.require_fight()
+    everyone = [Candidate.of(fighter) for fighter in fight.fighters]
+    if not fits(text, everyone, Fit.EXACT_NAME):
+        text = tidied(text)
     if fold(text) in ("me", "myself"):
         return [Candidate.of(context.avatar)]
-    everyone = [Candidate.of(fighter) for fighter in fight.fighters]
-    if named := [each for each in everyone if each.username and each.username == username_of(text)]:
-        return named
+    players = [each for each in everyone if each.username]
+    if fits(text, players, Fit.USERNAME):
+        return best_matches(text, players)
     standing = [Candidate.of(fighter) for fighter in fight.standing()]
-    # Whoever it is exactly, then those who would make sense: `tank` is not one's own.
-    exact = [each for each in standing if fold(text) in (each.id, fold(each.name))]
-    for circle in (
-        [each for each in exact if each.id in likely],
-        [each for each in standing if each.id in likely],
-        standing,
-        everyone,
-    ):
-        for spelling in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))):
-            if spelling and (matches := best_matches(spelling, circle)):
-                return matches
+    sensible = [each for each in standing if each.id in likely]
+    spellings = [
+        s for s in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))) if s
+    ]
+    for spelling in spellings:
+        # `tank` means the enemy's Tank 2, even if the player's own is called just Tank.
+        if matches := whole_matches(spelling, sensible) or whole_matches(spelling, standing):
+            return matches
+    for spelling in spellings:
+        if matches := closest(spelling, sensible, standing, everyone):
+            return matches
     # Last, by what it is: `tank` for the Panther, or `AT gun`.
     kinds = matching(text, rows(context.table.rules.units))
     units = fight.state.units
@@ -130,9 +137,8 @@ def pieces_called(
 
 def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:
     """The id of whoever or whatever in the mission is meant."""
-    text = text.strip(" ,.'＠")
     if text and (matches := pieces_called(context, text, likely)):
-        return the_one(text, matches)
+        return the_one(tidied(text), matches)
     raise Refusal(
         "unknown_name", f"Nothing in the mission is called '{clip(text, 40)}'. See: status"
     )
@@ -140,7 +146,7 @@ def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str
 
 def piece_first(context: MarchContext, text: str, likely: Collection[str] = ()) -> tuple[str, str]:
     """The piece that the text starts with, and the rest."""
-    words = text.split()
+    words = mentions_as_keys(text).split()
     for length in range(min(len(words), LONGEST_NAME), 1, -1):
         start = " ".join(words[:length])
         if matches := pieces_called(context, start, likely):

@@ -3,6 +3,7 @@
 import re
 from typing import get_args
 
+from engine.names import look
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.vos.headshots import CIRCUMSTANCES, DISTANCES
@@ -10,7 +11,7 @@ from engine.vos.rules import STATS, Stance, Stat
 from engine.vos.sheets import label
 from engine.vos.state import Pronoun
 from service.hud.command import switch, whole_number
-from service.text import clip
+from service.text import clip, mentions_as_keys
 
 PRONOUNS: tuple[Pronoun, ...] = get_args(Pronoun)
 _STANCES: dict[Stance, str] = {
@@ -35,8 +36,8 @@ _NPC_EXTRAS = {"hits": "hits", "hp": "hits", "all": "all"}
 
 
 def words_of(text: str) -> list[str]:
-    """Split so that each stat is one word, whatever parts it from its number."""
-    return re.sub(r"[,;=:]", " ", _TWO_WORD_STATS.sub(r"\1", text)).split()
+    """Split so that each stat is one word, whatever punctuation comes before its number."""
+    return re.sub(r"[,;=:]", " ", _TWO_WORD_STATS.sub(r"\1", mentions_as_keys(text))).split()
 
 
 def split_at(word: str, text: str) -> tuple[str, str]:
@@ -138,9 +139,11 @@ def factor_words(text: str) -> list[str]:
 
 def leading_name(text: str, names: set[str]) -> tuple[str, str]:
     """The longest of `names` that the text starts with, if any, and the rest."""
-    words = text.split()
+    words, looks = text.split(), {look(name) for name in names}
     for length in range(min(len(words), 40), 0, -1):
-        if (name := " ".join(words[:length])).casefold() in names:
+        name = " ".join(words[:length])
+        # Folding drops signs, so in `Guard +2` the amount would make it the name Guard 2.
+        if name.casefold() in names or (words[length - 1][0] not in "+-−" and look(name) in looks):
             return name, " ".join(words[length:])
     return "", text
 
