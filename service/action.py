@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from engine.dice import Dice
 from engine.state import Avatar, Event
 from engine.table import AnyTable, Table
-from service import delivery
+from service import delivery, forfeits
 from service.entry import Entry, receipt_for
 from service.store import directory, layout, log, mail
 from service.store.transaction import Transaction
@@ -106,16 +106,16 @@ class Action:
         mail.send_news(self.tx, region, time or self.now, clip(text, MAX_NEWS_BYTES))
         known = directory.region(self.tx, region) if self.avatar else None
         if known and known.announcer:
-            # First, so that it is never the poke that a full reply leaves out.
+            # A full reply drops its last pokes, so the announcer's goes first.
             self.pokes = {(ANNOUNCER_CHANNEL, known.announcer): None, **self.pokes}
 
     def conclude(self) -> None:
-        """Word the events, log them, and tell everyone who should know. Then only commit."""
+        """Word the events, log them, and tell everyone who should know. The caller commits."""
         eventful = [(system, table) for system, table in self._tables if table.events]
         # Several tables may be about one fight, which is archived once.
         for ended in {t.fight.id for _, t in eventful if t.fight and t.fight.phase == "over"}:
             self.tx.archive(ended)
-        # An undo puts back all that the commit changed, so it must be one entry's doing.
+        # An undo puts back everything that the commit changed, so only a lone entry can be undone.
         undoable = self.undoable and len(eventful) == 1
         for system, table in eventful:
             for event in table.events:
@@ -127,6 +127,7 @@ class Action:
             entry.region = fight.region if fight else entry.region
             self._log(entry, undoable)
             delivery.deliver(self, system, table, entry)
+            forfeits.tell_staff(self, system, table)
         if self._notes:
             self._log(self._entry(None, self._notes, ""), undoable=False)
         if self.avatar and self.entries:

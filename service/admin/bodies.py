@@ -68,8 +68,7 @@ def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
     return body
 
 
-def load(schema: Schema, data: Mapping[str, Any]) -> dict[str, Any]:
-    """Validate, naming each bad field and what it may be."""
+def require_known(schema: Schema, data: Mapping[str, Any]) -> None:
     allowed = [field.data_key or name for name, field in schema.load_fields.items()]
     unknown = [clip(clean(name), 40) for name in data if name not in allowed]
     if unknown and schema.unknown == RAISE:
@@ -79,6 +78,11 @@ def load(schema: Schema, data: Mapping[str, Any]) -> dict[str, Any]:
         if any(data[name] == "" for name in data if name not in allowed):
             problem += f" A field is written name=value. {_ENCODE_HINT}"
         raise ApiError(400, "unknown_field", problem, choices=allowed)
+
+
+def load(schema: Schema, data: Mapping[str, Any]) -> dict[str, Any]:
+    """Validate, naming each bad field and what it may be."""
+    require_known(schema, data)
     try:
         loaded: dict[str, Any] = schema.load(data)
     except ValidationError as error:

@@ -2,16 +2,18 @@
 
 from typing import Any
 
+from flask import request
 from marshmallow import Schema, fields
 
 from service.action import Action
-from service.admin.bodies import load, read_body
+from service.admin.bodies import read_body, require_known
 from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
-from service.operations import bans, characters, erasure
+from service.operations import bans, characters, erasure, sheet_edits
 from service.operations.lookup import find_avatar, find_system
 from service.systems import SYSTEMS
+from service.text import clip
 
 # The fields that may be sent depend on the system in the path.
 _ANY_SYSTEMS_FIELDS = {"anyOf": [system.sheet_schema for system in SYSTEMS.values()]}
@@ -63,16 +65,36 @@ def show(call: Call, who: str, system: str) -> dict[str, Any]:
 
 @route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet)
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
-    """Change fields of a character's sheet."""
-    found = find_system(system)
+    """Change fields of a character's sheet. A number given as "+5" or "-5" is added."""
+    found, body = find_system(system), read_body()
     schema = found.sheet_schema()
-    changes = load(schema, read_body())
-    if not changes:
+    require_known(schema, body)
+    if not body:
         problem = f"Name a field to change: {', '.join(schema.load_fields)}."
         raise ApiError(400, "bad_body", problem)
-    return call.run(
-        lambda action: characters.edit(action, found, find_avatar(action.tx, who), changes)
-    )
+    for name, value in body.items():
+        if isinstance(schema.load_fields[name], fields.Integer):
+            _refuse_a_lost_plus(name, value)
+    try:
+        changes = sheet_edits.read(found, body)
+        return call.run(
+            lambda action: characters.edit(action, found, find_avatar(action.tx, who), changes)
+        )
+    except sheet_edits.BadValue as error:
+        raise ApiError(400, error.code, error.by_field_name) from None
+
+
+def _refuse_a_lost_plus(name: str, value: Any) -> None:
+    """A form spells a space as +, so `level=+5` could mean either five more or five."""
+    spaced = isinstance(value, str) and value.startswith(" ") and value.strip().isdecimal()
+    if spaced and f"{name}=+".encode() in request.get_data():
+        number = clip(value.strip(), 20)
+        raise ApiError(
+            400,
+            "bad_value",
+            f"{name}: a form reads + as a space. To add, send {name}=%2B{number}. "
+            f"To set it, send {name}={number}.",
+        )
 
 
 @route("POST", "/characters/<who>/reset", query=ResetFields, body=ResetFields, reply=Sheets)

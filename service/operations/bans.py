@@ -34,7 +34,7 @@ def unban(action: Action, avatar: Avatar) -> dict[str, Any]:
 
 
 def leave_fights(action: Action, avatar: Avatar) -> None:
-    # An undo would put them back in the fight, but still shut out.
+    # Undoing this would put a banned player back into the fight.
     action.undoable = False
     for system in characters.systems_of(action, avatar):
         table = action.table_of(system, avatar.key)

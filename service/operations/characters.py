@@ -7,7 +7,7 @@ from engine.refusal import Refusal
 from engine.state import Avatar
 from engine.table import AnyTable
 from service.action import Action
-from service.operations import NotFound
+from service.operations import NotFound, sheet_edits
 from service.store import layout
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
@@ -22,7 +22,7 @@ def _table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
         played = [other.name for other in systems_of(action, avatar)]
         raise NotFound(
             "no_character",
-            f"{avatar.shown} has no {system.name} character. "
+            f"{avatar.shown} has no {system.title} character. "
             f"They have: {', '.join(played) or 'none'}.",
             played,
         )
@@ -52,18 +52,18 @@ def show(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
 def edit(
     action: Action, system: AnySystem, avatar: Avatar, changes: dict[str, Any]
 ) -> dict[str, Any]:
-    """Apply what the system's `sheet_schema` has loaded, making the character if need be."""
+    """Apply what `sheet_edits.read` has loaded, making the character if need be."""
     key = avatar.key
     action.world(system).ensure_character(key)
     table = action.table_of(system, key)
     before = system.sheet_view(table, key)
-    system.edit(table, key, changes)
+    changes = sheet_edits.apply(system, table, key, changes)
     after = system.sheet_view(table, key)
     changed = {name: value for name, value in after.items() if value != before.get(name)}
     if changed or table.events:
         said = {name: value for name, value in changed.items() if name in changes} or changes
-        text = ", ".join(f"{name} {_plain(value)}" for name, value in said.items())
-        # First, ahead of whatever the system added as following from it.
+        text = sheet_edits.in_words(system, said, before)
+        # The edit is told before its consequences, which the system has emitted already.
         table.emit("edit", None, key, changes=text, before={n: before.get(n) for n in changed})
         table.events.insert(0, table.events.pop())
     fight = table.fight
@@ -71,12 +71,6 @@ def edit(
     if fighter and fighter.state == "standing" and system.ruleset.is_beaten(table, key):
         order.take_out(table, fighter, "defeated")
     return view(table, system, avatar)
-
-
-def _plain(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "none" if value in (None, "") else str(value)
 
 
 def reset(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 from service.text import clean, clip, is_key
 
-# How many entries that changed nothing, or are undone already, may lie over the last action.
+# How far back to look for the last action, past free rolls and actions that are undone already.
 _LOOK_BACK = 200
 _FIGHT_COLLECTIONS = (layout.FIGHTS, layout.ARCHIVE)
 
@@ -52,7 +52,7 @@ def _last_action(tx: Transaction, subject: str) -> Numbered | None:
         entry = found.entry
         if entry.system is None or entry.undone or entry.events[0].kind == "undo":
             continue
-        # Reaching past a staff action that cannot be undone would take back the wrong thing.
+        # Stop at any staff action, even one that cannot be undone: staff mean that, not one before.
         if entry.staff or tx.raw(layout.UNDO, str(found.number)):
             return found
     return None
@@ -80,7 +80,37 @@ def check(tx: Transaction, found: Numbered) -> list[Change]:
             f"{'has' if len(what) == 1 else 'have'} changed since. "
             f"Undo the later actions first{start}, or edit the sheets.",
         )
+    for change in changes:
+        if change.collection == layout.FIGHTS and undo.before_image(change):
+            _require_all_may_return(tx, entry, change, changes)
     return changes
+
+
+def _require_all_may_return(
+    tx: Transaction, entry: Entry, fight_change: Change, changes: list[Change]
+) -> None:
+    """Refuse to bring back a fight that holds someone who can no longer be in it."""
+    ruleset = SYSTEMS[entry.system or ""].ruleset
+    fight = decode(undo.before_image(fight_change), fight_type(ruleset))
+    collection = layout.characters(ruleset.name)
+    put_back = {change.field for change in changes if change.collection == collection}
+    for key in fight.attending():
+        # Read with `get`, so that a ban made at this moment makes the undo start again.
+        avatar = tx.get(layout.AVATARS, key, Avatar)
+        character = tx.peek(collection, key, character_type(ruleset))
+        if avatar is None or character is None:
+            problem, advice = "someone whose data has been erased", "Edit"
+        elif avatar.banned:
+            problem, advice = f"{avatar.shown}, who is banned,", "Lift the ban first, or edit"
+        elif key not in put_back and character.fight not in (None, fight.id):
+            problem, advice = f"{avatar.shown}, who is in another fight now,", "Edit"
+        else:
+            continue
+        raise Refusal(
+            "cannot_undo",
+            f"#{entry.receipt} cannot be undone: that would put {problem} back into the fight. "
+            f"{advice} the sheets instead.",
+        )
 
 
 def summary(entry: Entry) -> str:
@@ -106,7 +136,7 @@ def undo_action(
         table.sit(live)
         restart_clocks(table, live)
     elif entry.fight:
-        # The action opened it, so now it never was.
+        # The undone action opened this fight, so the fight and its place in the log are gone.
         tx.write("HDEL", layout.HEADS, entry.fight)
     sheets = [c.field for c in changes if c.collection == layout.characters(system.name)]
     named = [who for event in entry.events for who in (event.actor, event.target) if who]

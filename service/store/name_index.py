@@ -19,8 +19,10 @@ _RESUME_SECONDS = 600
 def plain_entries(entry: str) -> set[str]:
     """What else to file an entry under: `zoë ann` is also `zoe ann` and `zoeann`."""
     name, _, key = entry.rpartition("\0")
-    spellings = {plain(name), look(name)} - {name, ""}
-    return {layout.name_entry(spelling, key) for spelling in spellings}
+    # An ordinary first and last name needs nothing more. `r a v e n` does.
+    if name == plain(name) and name.count(" ") < 2:
+        return set()
+    return {layout.name_entry(each, key) for each in {plain(name), look(name)} - {name, ""}}
 
 
 def keys_starting(tx: Transaction, searches: Iterable[tuple[str, str]]) -> list[str]:

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 from marshmallow import fields, validate
 
-from service.admin.bodies import load
+from service.admin.errors import ApiError
+from service.operations import sheet_edits
+from service.operations.sheet_edits import label_of
 from service.systems.base import AnySystem
 
-_INITIALS = ("hp", "npc", "afk")
+__all__ = ["SheetField", "as_text", "label_of", "sheet_changes", "sheet_fields"]
 
 
 class SheetField(NamedTuple):
@@ -18,11 +20,6 @@ class SheetField(NamedTuple):
     value: str
     choices: list[str]
     bounds: tuple[int, int] | None
-
-
-def label_of(name: str) -> str:
-    text = " ".join(w.upper() if w in _INITIALS else w for w in name.replace("_", " ").split())
-    return text[:1].upper() + text[1:]
 
 
 def as_text(value: Any) -> str:
@@ -39,8 +36,8 @@ def sheet_fields(system: AnySystem, sheet: Mapping[str, Any]) -> list[SheetField
     return [
         SheetField(
             name,
-            label_of(name),
-            field.metadata.get("description", ""),
+            sheet_edits.label(system, name),
+            sheet_edits.plainly(system, field.metadata.get("description", "")),
             as_text(sheet.get(name, False if isinstance(field, fields.Boolean) else None)),
             _choices(field),
             next(((v.min, v.max) for v in field.validators if isinstance(v, validate.Range)), None),
@@ -50,15 +47,12 @@ def sheet_fields(system: AnySystem, sheet: Mapping[str, Any]) -> list[SheetField
 
 
 def _choices(field: fields.Field[Any]) -> list[str]:
-    if isinstance(field, fields.Boolean):
-        return ["yes", "no"]
-    listed = [v.choices for v in field.validators if isinstance(v, validate.OneOf)]
-    choices = [as_text(choice) for choice in (listed or [field.metadata.get("enum", ())])[0]]
+    choices = sheet_edits.choices(field)
     return ["", *choices] if choices and field.allow_none and "" not in choices else choices
 
 
 def sheet_changes(system: AnySystem, form: Mapping[str, str]) -> dict[str, Any]:
-    """Only what was changed in the form, so that one left open undoes no blow struck since."""
+    """Only what was changed in the form, so that a stale page undoes no later change."""
     schema = system.sheet_schema()
     changes: dict[str, Any] = {}
     for name, field in schema.load_fields.items():
@@ -69,4 +63,7 @@ def sheet_changes(system: AnySystem, form: Mapping[str, str]) -> dict[str, Any]:
             changes[name] = [part.strip() for part in text.split(",") if part.strip()]
         else:
             changes[name] = None if not text and field.allow_none else text
-    return load(schema, changes)
+    try:
+        return sheet_edits.read(system, changes)
+    except sheet_edits.BadValue as error:
+        raise ApiError.of(error) from None

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from marshmallow import fields, validate
-
 from engine.phrases import count, listing
 from engine.refusal import Refusal
 from engine.state import Fight
 from service.entry import read_receipt
 from service.hud.command import Commands, split_verb
 from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
+from service.hud.commands.staff_set import continue_setting, read_setting
 from service.hud.context import AnyContext
 from service.hud.menus import Button
 from service.hud.naming import matches_for
@@ -32,7 +31,10 @@ def staff(context: AnyContext, rest: str) -> None:
     if not verb:
         offered = [c for c in _orders if c.button and (c.when is None or c.when(context))]
         buttons = [Button(command.button, f"staff {command.name}") for command in offered]
-        context.show(f"{context.system.title} staff", buttons, "staff")
+        text = f"{context.system.title} staff"
+        if waiting := roster.forfeits_waiting(context.action.tx, context.system.name):
+            text += f"|Waiting for you: {count(len(waiting), 'forfeit')}"
+        context.show(text, buttons, "staff")
     elif command := _orders.get(verb):
         command.run(context, rest)
     else:
@@ -70,53 +72,11 @@ def reset(context: AnyContext, rest: str) -> None:
         propose(context, Order("reset", f"Reset {_called(context, who)}?", who))
 
 
-@_orders.add("set WHO FIELD VALUE", "change a level, role or stat", button="Set…")
+@_orders.add("set WHO FIELD VALUE", "change a level, role or stat; +5 or -5 adds", button="Set…")
 def set_field(context: AnyContext, rest: str) -> None:
-    known = context.system.sheet_schema().load_fields
-    name, field, value = _split_setting(rest, list(known))
-    who = _person(context, name, "set", "Change whose sheet?")
-    if who is None:
-        return
-    command, called = f"staff set {who}", _called(context, who)
-    if not field:
-        sheet = context.system.sheet_view(context.table, who)
-        shown = [each for each in known if each in sheet]
-        buttons = [Button(each.replace("_", " "), f"{command} {each}") for each in shown]
-        context.show(f"Change what for {called}?", buttons, command)
-    elif value:
-        propose(
-            context, Order("set", f"Set {field} to {value} for {called}?", who, "", field, value)
-        )
-    elif choices := _choices(known[field]):
-        buttons = [Button(choice, f"{command} {field} {choice}") for choice in choices]
-        context.show(f"New {field} for {called}?", buttons, f"{command} {field}")
-    else:
-        context.ask(f"{command} {field}", f"New {field} for {called}?")
-
-
-def _split_setting(text: str, known: list[str]) -> tuple[str, str, str]:
-    """A name, a field and a value, from `bob level 5`, `bob level=5` or `level bob 5`."""
-    words = text.replace("=", " ", 1).split()
-    for at in [*range(1, len(words)), 0]:
-        for end in (at + 2, at + 1):
-            field = "_".join(words[at:end]).casefold().replace("-", "_")
-            if field not in known:
-                continue
-            after = words[end:]
-            name, value = (words[:at], after) if at else (after[:-1] or after, after[1:][-1:])
-            if len(value) > 1 and value[0].casefold() == "to":
-                del value[0]
-            return " ".join(name), field, clip(" ".join(value), 100)
-    if len(words) > 2:
-        raise Refusal("bad_field", f"Say: staff set WHO FIELD VALUE. Fields: {', '.join(known)}.")
-    return text, "", ""
-
-
-def _choices(field: fields.Field[Any]) -> list[str]:
-    if isinstance(field, fields.Boolean):
-        return ["yes", "no"]
-    listed = [check.choices for check in field.validators if isinstance(check, validate.OneOf)]
-    return [str(choice) for choice in (listed[0] if listed else field.metadata.get("enum", ()))]
+    setting = read_setting(context.system, rest)
+    if who := _person(context, setting.name, "set", "Change whose sheet?"):
+        continue_setting(context, who, _called(context, who), setting)
 
 
 def _here(context: AnyContext) -> list[dict[str, Any]]:
@@ -197,7 +157,7 @@ def end(context: AnyContext, rest: str) -> None:
 @_orders.add("undo WHO", "take back WHO's last action, or the one with a receipt", button="Undo")
 def take_back(context: AnyContext, rest: str) -> None:
     tx = context.action.tx
-    # Ten letters may be a name as well as a receipt.
+    # A name of ten letters can look like a receipt, so it counts as one only if it is in the log.
     receipt = read_receipt(rest)
     if receipt and (rest.startswith("#") or log.by_receipt(tx, receipt)):
         found = undo.find_action(tx, receipt=receipt)

@@ -5,7 +5,6 @@ A disguised chat link could otherwise make a staff member reset, ban or announce
 
 from typing import Any, Literal
 
-from marshmallow import ValidationError
 from msgspec import Struct
 
 from engine.dice import SeededDice
@@ -13,12 +12,11 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from service.action import Action
 from service.hud.context import CODE_SECONDS, AnyContext
-from service.operations import announcements, bans, characters, fights, undo
+from service.operations import announcements, bans, characters, fights, sheet_edits, undo
 from service.operations.lookup import find_avatar
 from service.store import layout
 from service.store.transaction import fingerprint
 from service.systems.base import AnySystem
-from service.validation import describe
 
 CONFIRM = "staff confirm"
 
@@ -33,8 +31,9 @@ class Order(Struct):
     question: str
     who: str = ""
     fight: str = ""
-    # A field, a region or a receipt; and a value, an announcement, a reason or a `moment_of`.
+    # The field to set, the region to announce in, or the receipt to undo.
     name: str = ""
+    # The value to set, the announcement, the reason for a ban, or for a skip the `moment_of`.
     text: str = ""
 
 
@@ -95,7 +94,8 @@ def _carry_out_on_avatar(action: Action, system: AnySystem, order: Order) -> str
             characters.reset(action, system, avatar)
         case "set":
             events = action.event_count()
-            characters.edit(action, system, avatar, _loaded(system, order))
+            changes = sheet_edits.read(system, {order.name: order.text})
+            characters.edit(action, system, avatar, changes)
             return "The sheet says that already." if action.event_count() == events else ""
         case "forfeit" | "waive":
             characters.settle_forfeit(action, system, avatar, confirm=order.verb == "forfeit")
@@ -106,14 +106,6 @@ def _carry_out_on_avatar(action: Action, system: AnySystem, order: Order) -> str
             bans.unban(action, avatar)
             return f"{avatar.shown} is not banned now."
     return ""
-
-
-def _loaded(system: AnySystem, order: Order) -> dict[str, Any]:
-    try:
-        changes: dict[str, Any] = system.sheet_schema().load({order.name: order.text})
-    except ValidationError as error:
-        raise Refusal("bad_value", f"{describe(error)}.") from None
-    return changes
 
 
 def _announced(result: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from service.hud.context import Context
 from service.hud.naming import tidied
-from service.names import Candidate, Fit, best_matches, closest, fits, the_one, whole_matches
+from service.names import Candidate, Fit, best_matches, closest, fits, the_one
 from service.text import clip, fold, mentions_as_keys
 
 MarchContext = Context[MarchSheet, MarchRules, Mission]
@@ -122,17 +122,20 @@ def pieces_called(
         s for s in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))) if s
     ]
     for spelling in spellings:
-        # `tank` means the enemy's Tank 2, even if the player's own is called just Tank.
-        if matches := whole_matches(spelling, sensible) or whole_matches(spelling, standing):
-            return matches
-    for spelling in spellings:
-        if matches := closest(spelling, sensible, standing, everyone):
-            return matches
-    # Last, by what it is: `tank` for the Panther, or `AT gun`.
-    kinds = matching(text, rows(context.table.rules.units))
-    units = fight.state.units
+        # Sensible pieces first: `tank` is the enemy's Tank 2, even if one's own is just Tank.
+        for circle in (sensible, standing):
+            if fits(spelling, circle, Fit.FIRST_NAME):
+                return best_matches(spelling, circle)
+    found = (closest(spelling, sensible, standing, everyone) for spelling in spellings)
+    named = next(filter(None, found), [])
+    # A unit also answers to its kind: `tank` is the Panther rather than the Anti-tank gun.
+    kinds, units = matching(text, rows(context.table.rules.units)), fight.state.units
     of_kind = [Candidate.of(f) for f in fight.standing() if f.npc and units[f.id].kind in kinds]
-    return [each for each in of_kind if each.id in likely] or of_kind
+    of_kind = [each for each in of_kind if each.id in likely] or of_kind
+    if both := [each for each in named if each in of_kind]:
+        return both
+    only_hyphenated = all("-" in each.name and not each.username for each in named)
+    return of_kind if of_kind and only_hyphenated else named
 
 
 def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:

@@ -1,0 +1,149 @@
+"""Reading the values that staff type for a sheet, and speaking of them in plain words."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from marshmallow import ValidationError, fields, validate
+
+from engine.refusal import Refusal
+from engine.table import AnyTable
+from service.systems.base import AnySystem
+from service.text import clip
+from service.validation import describe, signed_step
+
+_INITIALS = ("hp", "npc", "afk")
+_FIELD_PROBLEM = re.compile(r"(^|; )(\w+): (?=(must |is )?)")
+_CODE_WORDS = {"true": "yes", "false": "no", "max_hp": "full health"}
+# Quoted text is what someone typed, and is left as it is.
+_WORD_OR_QUOTE = re.compile(r"(?<!\w)'[^']*'|\w+")
+_MOST_BYTES_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    """A signed value. It is added to whatever the sheet holds when the edit is made."""
+
+    by: int
+
+
+class BadValue(Refusal):
+    """`text` is for people. `by_field_name` names the fields as the admin API does."""
+
+    def __init__(self, system: AnySystem, by_field_name: str, code: str = "bad_value") -> None:
+        def labelled(problem: re.Match[str]) -> str:
+            return f"{problem[1]}{label(system, problem[2])}{' ' if problem[3] else ': '}"
+
+        first, _, rest = _FIELD_PROBLEM.sub(labelled, by_field_name).partition(" ")
+        if first in system.sheet_schema().load_fields:
+            first = label(system, first)
+        super().__init__(code, plainly(system, f"{first} {rest}"))
+        self.by_field_name = by_field_name
+
+
+def read(system: AnySystem, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes that `characters.edit` takes, from text or JSON values by field name."""
+    known = system.sheet_schema().load_fields
+    steps = {
+        name: Step(by)
+        for name, value in typed.items()
+        if is_number(known[name]) and isinstance(value, str)
+        if (by := signed_step(value)) is not None
+    }
+    return _load(system, {name: typed[name] for name in typed if name not in steps}) | steps
+
+
+def _load(system: AnySystem, values: Mapping[str, Any]) -> dict[str, Any]:
+    schema = system.sheet_schema()
+    for field in schema.load_fields.values():
+        _replace_stock_messages(field)
+    try:
+        loaded: dict[str, Any] = schema.load(values)
+    except ValidationError as error:
+        raise BadValue(system, f"{describe(error)}.") from None
+    return loaded
+
+
+def _replace_stock_messages(field: fields.Field[Any]) -> None:
+    """Marshmallow's own are written for programmers, as in "Not a valid boolean"."""
+    if isinstance(field, fields.Boolean | fields.String):
+        problem = "must be true or false" if isinstance(field, fields.Boolean) else "must be text"
+        field.error_messages = field.error_messages | dict.fromkeys(("invalid", "null"), problem)
+    field.validators = [
+        validate.Length(max=check.max, error="must be at most {max} characters")
+        if isinstance(check, validate.Length) and not (check.error or check.min)
+        else check
+        for check in field.validators
+    ]
+
+
+def apply(
+    system: AnySystem, table: AnyTable, key: str, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Change the sheet. Returns the changes, with each step turned into the value it led to."""
+    sheet, values = system.sheet_view(table, key), dict(changes)
+    for name, step in changes.items():
+        if isinstance(step, Step):
+            total = sheet[name] + step.by
+            try:
+                values |= _load(system, {name: total})
+            except BadValue as error:
+                working = f"It is {sheet[name]}, so {step.by:+d} would make it {total}."
+                raise BadValue(system, f"{error.by_field_name} {working}") from None
+    try:
+        system.edit(table, key, values)
+    except Refusal as refusal:
+        raise BadValue(system, refusal.text, refusal.code) from None
+    return values
+
+
+def is_number(field: fields.Field[Any]) -> bool:
+    return isinstance(field, fields.Integer)
+
+
+def choices(field: fields.Field[Any]) -> list[str]:
+    """The values to offer for a field, if it takes only a few."""
+    if isinstance(field, fields.Boolean):
+        return ["yes", "no"]
+    listed = [check.choices for check in field.validators if isinstance(check, validate.OneOf)]
+    return [str(choice) for choice in (listed[0] if listed else field.metadata.get("enum", ()))]
+
+
+def label_of(name: str) -> str:
+    """`vehicle_hp` is `Vehicle HP`."""
+    text = " ".join(w.upper() if w in _INITIALS else w for w in name.replace("_", " ").split())
+    return text[:1].upper() + text[1:]
+
+
+def label(system: AnySystem, name: str) -> str:
+    """What people call a field: the `label` in its metadata, or else its name as words."""
+    field = system.sheet_schema().load_fields.get(name)
+    return str(field.metadata.get("label", label_of(name))) if field else label_of(name)
+
+
+def mid_sentence(label: str) -> str:
+    return label if label[:2].isupper() else label[:1].lower() + label[1:]
+
+
+def plainly(system: AnySystem, text: str) -> str:
+    """Text written for the admin API, with people's words for field names, true and false."""
+    names = [name for name in system.sheet_schema().load_fields if "_" in name]
+    words = _CODE_WORDS | {name: mid_sentence(label(system, name)) for name in names}
+    words |= {"True": "Yes", "False": "No"}
+    return _WORD_OR_QUOTE.sub(lambda word: words.get(word[0], word[0]), text)
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value in (None, "") else clip(str(value), _MOST_BYTES_SHOWN)
+
+
+def in_words(system: AnySystem, changes: Mapping[str, Any], before: Mapping[str, Any]) -> str:
+    """As in `level 105 (was 100), HP 2 (was 3)`."""
+    return ", ".join(
+        f"{mid_sentence(label(system, name))} {shown(value)}"
+        + (f" (was {shown(before[name])})" if before.get(name, value) != value else "")
+        for name, value in changes.items()
+    )
