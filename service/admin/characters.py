@@ -5,6 +5,7 @@ from typing import Any
 from flask import request
 from marshmallow import Schema, fields
 
+from engine.refusal import Refusal
 from service.action import Action
 from service.admin.bodies import read_body, require_known
 from service.admin.errors import ApiError
@@ -81,7 +82,7 @@ def edit(call: Call, who: str, system: str) -> dict[str, Any]:
             lambda action: characters.edit(action, found, find_avatar(action.tx, who), changes)
         )
     except sheet_edits.BadValue as error:
-        raise ApiError(400, error.code, error.by_field_name) from None
+        raise Refusal(error.code, error.by_field_name) from None
 
 
 def _refuse_a_lost_plus(name: str, value: Any) -> None:

@@ -42,7 +42,7 @@ def test_a_sheet_is_edited_by_json_or_form(service, body):
     bob = service.player("Bob Smith")
     sheet = service.ok("PATCH", "/characters/bob.smith/rptools", body)
     assert (sheet["level"], sheet["hp"], sheet["max_hp"]) == (120, 3, 4)
-    assert "Staff changed Bob's sheet: hp 3, level 120." in bob("sync").told
+    assert "Staff changed Bob's sheet: HP 3 (was 2), level 120 (was 1)." in bob("sync").told
     assert service.events("edit")[0]["staff"] == "owner"
 
 

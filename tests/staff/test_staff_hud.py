@@ -30,7 +30,7 @@ def test_every_button_of_the_staff_menu_answers_in_every_system(service, system)
     for command in greta.press("Staff").buttons.values():
         reply = greta(command)
         assert reply.buttons or reply.told or reply.one("ask") or reply.denied == "not_fighting"
-    assert "hp" in greta("staff set bob").buttons
+    assert f"staff set {bob.key} hp" in greta("staff set bob").buttons.values()
     order(greta, "staff set bob hp 1")
     assert service.sheet(bob)["hp"] == 1
     order(greta, "staff reset bob")
@@ -102,7 +102,7 @@ def test_a_bad_order_is_refused_before_it_is_confirmed(service):
     service.player("Bob Smith")
     greta = staff_member(service)
     assert "from 1 to 9999" in greta("staff set bob level 0").one("deny")
-    assert "Fields: hp, level" in greta("staff set bob luck 3").one("deny")
+    assert "Fields: HP, level" in greta("staff set bob luck 3").one("deny")
     refused = ["undo bob", "forfeit bob", "end bob", "reset zed", "smite bob", "ban me"]
     assert [greta(f"staff {command}").denied for command in refused] == [
         "nothing_to_undo",
@@ -117,7 +117,7 @@ def test_a_bad_order_is_refused_before_it_is_confirmed(service):
 def test_a_role_is_set_from_buttons(service):
     bob, greta = service.player("Bob Smith", "rpcss"), staff_member(service, "rpcss")
     greta("staff")
-    for label in ("Set…", "Bob", "role", "head-diplomat", "Confirm"):
+    for label in ("Set…", "Bob", "Role", "head-diplomat", "Confirm"):
         greta.press(label)
     assert (service.sheet(bob)["role"], service.sheet(bob)["max_hp"]) == ("head-diplomat", 4)
 
@@ -154,7 +154,7 @@ def test_the_real_script_carries_an_order_from_the_dice_to_the_player(region, se
     greta.press("Staff", "Set…", "Bob", "level")
     greta.answer("120")
     greta.press("Confirm")
-    assert "Staff changed Bob Smith's sheet: level 120." in bob.read()
+    assert "Staff changed Bob Smith's sheet: level 120 (was 1)." in bob.read()
     assert "♥♥♥♥" in bob.hud.hover
 
 

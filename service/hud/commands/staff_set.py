@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from engine.names import plain
-from engine.phrases import listing
 from engine.refusal import Refusal
 from service.hud.commands.staff_orders import Order, propose
 from service.hud.context import AnyContext
@@ -37,8 +36,8 @@ def read_setting(system: AnySystem, text: str) -> Setting:
     if setting := _find_setting(text, fields):
         return setting
     if len(text.split()) > 2:
-        known = listing(map(sheet_edits.mid_sentence, labels.values()), "or")
-        raise Refusal("bad_field", f"Say: staff set WHO FIELD VALUE. You can set {known}.")
+        known = ", ".join(map(sheet_edits.mid_sentence, labels.values()))
+        raise Refusal("bad_field", f"Say: staff set WHO FIELD VALUE. Fields: {known}.")
     return Setting(text)
 
 
