@@ -160,6 +160,6 @@ def _fighter(table: AnyTable, fight: Fight[Any], fighter: Fighter) -> dict[str, 
         "side": fighter.side,
         "state": fighter.state,
         "npc": fighter.npc,
-        "away": fighter.away_since is not None,
+        "away": fighter.away,
         "health": SYSTEMS[fight.system].health(table, fighter.id) if here else None,
     }

@@ -129,13 +129,21 @@ def pieces_called(
     found = (closest(spelling, sensible, standing, everyone) for spelling in spellings)
     named = next(filter(None, found), [])
     # A unit also answers to its kind: `tank` is the Panther rather than the Anti-tank gun.
-    kinds, units = matching(text, rows(context.table.rules.units)), fight.state.units
-    of_kind = [Candidate.of(f) for f in fight.standing() if f.npc and units[f.id].kind in kinds]
+    of_kind = _of_kind(context, text)
     of_kind = [each for each in of_kind if each.id in likely] or of_kind
     if both := [each for each in named if each in of_kind]:
         return both
     only_hyphenated = all("-" in each.name and not each.username for each in named)
     return of_kind if of_kind and only_hyphenated else named
+
+
+def _of_kind(context: MarchContext, text: str) -> list[Candidate]:
+    """The NPCs of the kind named. With none of it, `AT gun` also finds a heavy anti-tank gun."""
+    fight, kinds = context.table.require_fight(), matching(text, rows(context.table.rules.units))
+    npcs = {Candidate.of(f): fight.state.units[f.id].kind for f in fight.standing() if f.npc}
+    endings = tuple(f" {kind}" for kind in kinds)
+    exact = [npc for npc, kind in npcs.items() if kind in kinds]
+    return exact or [npc for npc, kind in npcs.items() if kind.endswith(endings)]
 
 
 def piece(context: MarchContext, text: str, likely: Collection[str] = ()) -> str:
