@@ -42,7 +42,7 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
         if sheet.hp > 0:
             return
         if due := recovery.next_hp_at(sheet):
-            advice = f"The first returns in {duration(due - table.now)}."
+            advice = f"The first HP returns in {duration(due - table.now)}."
         else:
             advice = "Wait for the wound roll." if sheet.defeat else "Find a healer."
         raise Refusal("beaten", f"{table.name(key)} cannot fight at 0 HP. {advice}")

@@ -120,8 +120,11 @@ def add_npc(
     scene.state.npcs[npc] = sheet = new_sheet(table.rules)
     _apply(table, sheet, values)
     scene.fighters.append(Fighter(npc, name, "", NPCS, npc=True))
+    first = not any(event.kind == "npc" for event in table.events)
     table.emit("npc", key, npc)
-    _tell_judge(table, key, npc, values)
+    # NPCs added together are alike, and twenty copies of their numbers would not fit a reply.
+    if first:
+        _tell_judge(table, key, npc, values)
 
 
 def _tell_judge(table: VosTable, key: str, npc: str, values: Mapping[str, int]) -> None:

@@ -167,7 +167,9 @@ def sides(context: AnyContext, rest: str) -> None:
 def _answering(context: AnyContext, rest: str) -> str | None:
     """Whom an answer is for. `accept the challenge` names nobody."""
     what = rest.casefold().rstrip(".!").removeprefix("the ")
-    return None if what in ("", "challenge", "duel", "fight", "request") else context.who(rest)
+    return (
+        None if what in ("", "it", "challenge", "duel", "fight", "request") else context.who(rest)
+    )
 
 
 @joining.add("accept [WHO]", "say yes to a challenge or a request to join", aliases=("yes",))

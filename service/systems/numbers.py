@@ -17,5 +17,5 @@ def is_signed(text: str) -> bool:
 
 
 def new_value(text: str, now: int, what: str) -> int:
-    text = join_signs(text)
+    text = join_signs(re.sub(r"^(?:to |= ?)", "", text, flags=re.IGNORECASE))
     return whole_number(text, what) + (now if is_signed(text) else 0)

@@ -213,7 +213,8 @@ def test_consent_takes_a_code_for_that_very_shot(service):
     service.dice.load(51)
     assert text(bill.press("Confirm")) == (
         "Bill consents. Bob takes a head shot at Bill with his Ithaca Hammerless Double 10g at "
-        "50 (1). Rolled 51; execution -10. Hit! Bill is dead. 1 strike left, next at 80."
+        "50 (1). Rolled 51; the difficulty includes execution -10. Hit! Bill is dead. "
+        "1 strike left, next at 80."
     )
     assert (service.sheet(bill)["dead"], bill("sync").one("hover")) == (True, "VOS|Dead")
     sheet = service.ok("POST", f"/characters/{bill.key}/reset?system=vos") and service.sheet(bill)

@@ -40,7 +40,8 @@ def test_a_grapple_a_sweep_a_stun_and_a_head_shot_by_clicks(region, service):
     press(bob, "Attack", "Bill", "Grapple", "Attack", "Sweep", "Stun")
     heard = bill.read()
     assert "Bob attacks Bill with his katana at 50 (23)." in heard
-    assert "Bob attacks Bill with his katana at 50 (40). Rolled 90; grapple -10." in heard
+    assert "Bob attacks Bill with his katana at 50 (40). Rolled 90; " in heard
+    assert "the difficulty includes grapple -10." in heard
     assert all(f"Bill {what}" in heard for what in ("is pinned", "falls", "is stunned"))
     service.dice.load(71, 1)
     bob.press("Done")
@@ -48,7 +49,8 @@ def test_a_grapple_a_sweep_a_stun_and_a_head_shot_by_clicks(region, service):
     service.dice.load(81, 91, 70, 1)
     press(bill, "Chain", "Bob")
     heard = bob.read()
-    assert "at 80 (1), 90 (1). Rolled 81, 91; pinned +10, stunned +20. 2 hits!" in heard
+    assert "at 80 (1), 90 (1). Rolled 81, 91; " in heard
+    assert "the difficulty includes pinned +10, stunned +20. 2 hits!" in heard
     assert "Bill breaks free. Next: Secret guard." in heard
     press(ann, "Done")
 

@@ -87,7 +87,7 @@ def correct(context: MarchContext, rest: str) -> None:
     if first == "round":
         phases.require_can_end_phase(table, context.me)
         if after:
-            wanted = new_value(after.removeprefix("to "), table.require_fight().round, "The round")
+            wanted = new_value(after, table.require_fight().round, "The round")
             directing.correct_round(table, context.me, wanted)
         else:
             context.ask("set round", f"It is round {table.require_fight().round}. Make it:")
@@ -110,6 +110,9 @@ def correct(context: MarchContext, rest: str) -> None:
     switched = value.isalpha() and most == 1
     wanted = int(switch(value, False)) if switched else new_value(value, now, number)
     directing.correct(table, context.me, who, number, wanted)
+    if number in ("hp", "max-hp") and piece.is_group and piece.unit.hp:
+        boss = context.system.typed("spawn infantry called NAME with 5 hp")
+        context.tell(f"{piece.name} is a group, so that is its size. For one tough NPC: {boss}")
 
 
 def _number_and_value(text: str) -> tuple[str, str]:

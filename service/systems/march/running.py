@@ -200,6 +200,8 @@ def weather(context: MarchContext, rest: str) -> None:
             "bad_number", f"Give a faction and a number, as in: weather {sides[0]} -2 fog"
         )
     words.remove(number)
+    if any(map(_SIGNED.fullmatch, words)):
+        raise Refusal("bad_number", "Give one number at a time, for one faction or for everyone.")
     label = reading.label(" ".join(words), "A kind of weather")
     bonus = whole_number(number, "Weather")
     directing.set_weather(table, context.me, [side] if side else sides, bonus, label)

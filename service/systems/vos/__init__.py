@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from marshmallow import Schema, fields
 
-from engine import pacing
+from engine import order, pacing
 from engine.refusal import Refusal
 from engine.state import Event
 from engine.vos import headshots, rounds, scenes, sheets
@@ -148,7 +148,7 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         on_turn = fight.fighter(fight.turn) if fight.phase == "active" else None
         if waiting := headshots.waiting_for(table):
             lines.append(f"Head shot waits for {'you' if waiting == key else table.name(waiting)}")
-        elif on_turn and fight.player_of(on_turn) == key:
+        elif on_turn and fight.player_of(on_turn) == key and order.targets(fight, on_turn):
             lines.append(wording.round_so_far(table).removesuffix("."))
         return "|".join(lines)
 
@@ -162,6 +162,12 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         return odds.tables(rules)
 
     def odds_line(self, context: AnyContext, who: str) -> str:
+        fight = context.table.fight
+        if fight and fight.judge == context.me and fight.turn not in fight.state.npcs:
+            raise Refusal(
+                "no_odds",
+                "A judge has no character in the scene. Ask on an NPC's turn for its odds.",
+            )
         return odds.line(context.table, context.me, who)
 
     def edit(self, table: VosTable, key: str, changes: dict[str, Any]) -> None:

@@ -74,6 +74,11 @@ def _take_up(context: AnyContext, weapon: str) -> None:
     """`attack bill with his katana` names the weapon of the present stance."""
     attacker = order.require_turn(context.table, context.me)
     stance = sheet_of(context.table, attacker.id).stance
+    unarmed = parsing.weapon_and_pronoun(weapon)[0].casefold() in ("bare hands", "hands", "fists")
+    if unarmed and stance != "bare":
+        raise Refusal(
+            "wrong_stance", f"Your stance is {stance}. To put the weapon down, say: stance bare"
+        )
     if stance != "bare" or not weapon.casefold().endswith(("hands", "fists")):
         sheet_commands.arm(context, attacker.id, stance, weapon)
 

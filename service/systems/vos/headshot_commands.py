@@ -119,7 +119,10 @@ def question(table: VosTable, key: str) -> Menu | None:
 
 @commands.add("approve", "as the judge, allow a head shot")
 def approve(context: AnyContext, rest: str) -> None:
-    number = whole_number(rest, "What follows approve") if rest else None
+    # A button adds the number of the shot that it was made for.
+    number = whole_number(rest, "A head shot's number") if rest.isdigit() else None
+    if number is None:
+        refuse_leftovers("approve", rest, ("head shot headshot",))
     headshots.approve(context.table, context.me, context.trusted, number)
 
 

@@ -300,7 +300,8 @@ def _joinable_nearby(context: AnyContext) -> dict[str, str]:
         fight = table.fight_of(avatar.key)
         if fight is None or fight.phase == "challenge" or fight.fighter(context.me):
             continue
-        if avatar.key == fight.judge or fight.played_by(avatar.key):
+        full = len(fight.fighters) + len(fight.requests) >= table.common.max_fighters
+        if not full and (avatar.key == fight.judge or fight.played_by(avatar.key)):
             found[avatar.key] = fight.id
     return found
 

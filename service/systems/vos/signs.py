@@ -9,21 +9,23 @@ from engine.vos.rules import STATS
 from engine.vos.sheets import label
 from engine.vos.state import VosSheet
 from service.hud.command import whole_number
-from service.systems.numbers import is_signed
+from service.systems.numbers import new_value
 from service.systems.vos import parsing
 
 FieldT = TypeVar("FieldT", bound=str)
 
 
 def applied(values: Mapping[FieldT, int], text: str, sheet: VosSheet) -> dict[FieldT, int]:
-    """`values`, which were read from `text`, with the sheet's own added to each signed one."""
+    """`values`, which were read from `text`, with each signed one counted from the sheet."""
     typed = _numbers_as_typed(text)
     now: dict[str, int] = {stat: sheet.stat(stat) for stat in STATS}
     now["hits"] = sheet.hp
     result = dict(values)
     for field in values:
-        if is_signed(typed.get(field, typed.get("all", "") if field in STATS else "")):
-            result[field] += now[field]
+        # `all 40 agility +10` is 50, so `all` comes first.
+        for name in ("all", field) if field in STATS else (field,):
+            if name in typed:
+                result[field] = now[field] = new_value(typed[name], now[field], label(field))
     return result
 
 

@@ -73,9 +73,10 @@ def _attacks(table: VosTable, strikes: Sequence[Event]) -> str:
         modifiers({name: by}) + ("" if name in lasting else " on the first")
         for name, by in facts["modifiers"].items()
     ]
+    parts = f"; the difficulty includes {', '.join(notes)}" if notes else ""
     return (
         f"{table.name(first.actor)} {verb} {table.name(first.target)} with {facts['weapon']} "
-        f"at {results}. Rolled {'; '.join(filter(None, [rolled, ', '.join(notes)]))}. "
+        f"at {results}. Rolled {rolled}{parts}. "
         f"{outcome}{_health_left(table, strikes[-1])}"
     )
 
@@ -203,7 +204,10 @@ def _scene(table: VosTable, event: Event) -> str:
 
 def _npc_values(table: VosTable, event: Event) -> str:
     """To the judge alone: reciting an NPC's numbers in chat would spoil the scene."""
-    return f"{table.name(event.target)} has {_values(event.facts['values'])}."
+    several = sum(each.kind == "npc" for each in table.events) > 1
+    return (
+        f"{'Each' if several else table.name(event.target)} has {_values(event.facts['values'])}."
+    )
 
 
 def _either(fact: str, if_so: str, if_not: str) -> Wording:
@@ -272,7 +276,10 @@ def line(table: VosTable) -> str:
         alike = list(run)
         if kind == "attack":
             texts.append(_attacks(table, alike))
-        # A move that names its weapon says so itself.
+        elif kind == "npc":
+            added = listing(table.name(event.target) for event in alike)
+            texts.append(f"{table.name(alike[0].actor)} adds {added}.")
+        # A stance taken as part of a move is left out, since the move names the weapon.
         elif kind != "stance" or not any(event.kind in _MOVES for event in events):
             texts += [event.text for event in alike]
     ending = what_next(table)
