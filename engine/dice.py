@@ -2,6 +2,7 @@
 
 import hmac
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -60,3 +61,19 @@ class SeededDice(Dice):
             if number < fair_limit:
                 return number % sides + 1
             attempt += 1
+
+
+class RecordedDice(Dice):
+    """The faces of logged rolls, thrown again in order. Raises LookupError if they do not fit."""
+
+    def __init__(self, rolls: Sequence[Roll]) -> None:
+        self.thrown = rolls[0].index if rolls else 0
+        self._faces = {
+            (index, roll.sides): face
+            for roll in rolls
+            for index, face in enumerate(roll.dice, roll.index)
+            if 1 <= face <= roll.sides
+        }
+
+    def face(self, index: int, sides: int) -> int:
+        return self._faces[index, sides]

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
+from engine import notation
 from engine.dice import MAX_SIDES, Roll, SeededDice
+from engine.refusal import Refusal
 from engine.rules import DAY, MINUTE
 from service.entry import Entry, receipt_for
 from service.realm import Realm, day_of
@@ -35,10 +37,14 @@ class Proof(Struct):
     seed: DaySeed
     undone: bool = False
     redacted: bool = False
+    # Whose HUD acted, as the host now knows them. The receipt vouches only for the avatar's key.
+    username: str = ""
 
 
 class _SealedEvent(Struct):
     rolls: list[Roll]
+    kind: str = ""
+    facts: dict[str, Any] = {}
 
 
 class _Sealed(Struct):
@@ -77,10 +83,10 @@ def is_public(entry: Entry) -> bool:
     return any(event.audience is None for event in entry.events)
 
 
-def proof_of(realm: Realm, entry: Entry, now: int) -> Proof:
+def proof_of(realm: Realm, entry: Entry, now: int, username: str = "") -> Proof:
     seed = day_seed(realm, day_of(entry.time), now)
     sealed = msgspec.to_builtins(entry.sealed())
-    return Proof(entry.receipt, sealed, seed, entry.undone, entry.redacted)
+    return Proof(entry.receipt, sealed, seed, entry.undone, entry.redacted, username)
 
 
 def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
@@ -116,7 +122,25 @@ def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
             problems.append(f"Roll {number} drops a face that it did not roll.")
         elif roll.total != sum(faces) - sum(roll.dropped) + roll.bonus:
             problems.append(f"Roll {number} does not add up to {roll.total}.")
+    if not problems and not all(map(_follows_its_notation, sealed.events)):
+        problems.append("The result is not what its notation makes of those faces.")
     return Verdict("failed" if problems else "verified", problems, checked)
+
+
+def _follows_its_notation(event: _SealedEvent) -> bool:
+    """Whether a free roll exploded, re-rolled, kept and counted the dice that it should have."""
+    if event.kind != "roll" or "notation" not in event.facts:
+        return True
+    try:
+        outcome = notation.replay(str(event.facts["notation"]), event.rolls)
+    except (Refusal, LookupError):
+        return False
+    totals = [result.total for result in outcome.results]
+    return (
+        outcome.rolls == event.rolls
+        and outcome.total == event.facts.get("total")
+        and totals == event.facts.get("totals", totals)
+    )
 
 
 def _faces(dice: SeededDice, roll: Roll) -> list[int]:

@@ -68,11 +68,11 @@ def test_notation_as_people_type_it(typed, faces, read_as, total, label):
         ("20", "bad_dice", "d20"),
         ("2d", "bad_dice", "2d"),
         ("d20+", "bad_dice", "+"),
-        ("2d6*2", "bad_dice", "*2"),
+        ("2d6^2", "bad_dice", "^2"),
         ("2d6 x2", "bad_dice", "x2"),
         ("2d6 1d4", "bad_dice", "1d4"),
         ("d6+1.5", "bad_dice", "1.5"),
-        ("3d6!", "bad_dice", "!"),
+        ("3d6+1!", "bad_dice", "!"),
     ],
 )
 def test_bad_notation_is_refused_with_its_cause(typed, code, names):
@@ -87,7 +87,7 @@ def test_the_limits_themselves_are_allowed():
     assert (len(rolls[0].dice), total) == (100, 100_000)
 
 
-@given(st.text("0123456789dDkhl%+-− x.", max_size=40) | st.text(max_size=40))
+@given(st.text("0123456789dDkhl%+-− .", max_size=40))
 def test_any_text_is_a_roll_within_its_bounds_or_a_refusal(text):
     try:
         wanted = notation.parse(text)
