@@ -12,7 +12,7 @@ from typing import NamedTuple
 from engine.dice import MAX_DICE, Dice, RecordedDice, Roll
 from engine.expression.grammar import parse_expression
 from engine.expression.groups import Group
-from engine.expression.scanning import scan
+from engine.expression.scanning import MAX_TERMS, scan
 from engine.expression.tokens import tokens
 from engine.expression.tree import (
     COMPARATORS,
@@ -30,8 +30,16 @@ from engine.expression.tree import (
 from engine.refusal import Refusal
 
 __all__ = [
-    *("MAX_BONUS", "MAX_REPEATS", "MAX_TERMS", "Group", "Notation", "Outcome", "Result"),
-    *("parse", "replay", "starts_with_dice"),
+    "MAX_BONUS",
+    "MAX_REPEATS",
+    "MAX_TERMS",
+    "Group",
+    "Notation",
+    "Outcome",
+    "Result",
+    "parse",
+    "replay",
+    "starts_with_dice",
 ]
 
 MAX_BONUS = 1_000_000

@@ -20,9 +20,15 @@ def with_receipt(text: str, receipt: str) -> str:
     return f"{clip(text, MAX_LINE_BYTES - len(receipt) - 2)} #{receipt}"
 
 
+def _for_chat(action: Action, text: str, receipt: str) -> str:
+    if action.realm.receipts_in_chat:
+        return with_receipt(text, receipt)
+    return clip(text, MAX_LINE_BYTES)
+
+
 def deliver(action: Action, system: AnySystem, table: AnyTable, entry: Entry) -> None:
     me = action.avatar.key if action.avatar else None
-    line = with_receipt(entry.line, entry.receipt) if entry.line else ""
+    line = _for_chat(action, entry.line, entry.receipt) if entry.line else ""
     public = [event for event in entry.events if event.audience is None]
     personal = all(event.kind in system.personal_kinds for event in public)
     aloud = action.aloud and not personal
@@ -47,7 +53,7 @@ def deliver(action: Action, system: AnySystem, table: AnyTable, entry: Entry) ->
 
     for event in entry.events:
         for key in event.audience or ():
-            secret = with_receipt(event.text, entry.receipt)
+            secret = _for_chat(action, event.text, entry.receipt)
             if key == me:
                 action.told.append(secret)
             else:

@@ -11,6 +11,7 @@ RECEIPT_LENGTH = 10
 # Crockford's Base32, which leaves out the letters that are mistaken for digits.
 ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LOOK_ALIKES = str.maketrans("OIL", "011")
+_AROUND_A_CODE = " \t\r\n#()[]<>‹›«».,;:!?'\"“”‘’`*"
 _canonical = msgspec.json.Encoder(order="sorted")
 
 
@@ -74,5 +75,5 @@ def receipt_for(seed: bytes, sealed: dict[str, Any]) -> str:
 
 def read_receipt(text: str) -> str | None:
     """A receipt as it is stored, from however it was typed; None if it cannot be one."""
-    code = text.strip(" #().").upper().translate(_LOOK_ALIKES).partition("-")[0]
+    code = text.strip(_AROUND_A_CODE).upper().translate(_LOOK_ALIKES).partition("-")[0]
     return code if len(code) == RECEIPT_LENGTH and set(code) <= set(ALPHABET) else None

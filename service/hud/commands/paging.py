@@ -1,0 +1,40 @@
+"""Calling staff to a scene."""
+
+from engine.refusal import Refusal
+from engine.rules import MINUTE
+from service.hud.command import Commands
+from service.hud.context import AnyContext
+from service.store import layout
+from service.systems import SYSTEMS
+
+MAX_PAGE_TEXT = 300
+_PAGE_GAP = MINUTE
+
+commands = Commands()
+
+
+@commands.add("gm [message]", "page staff about your fight", button="Call a GM")
+def page_staff(context: AnyContext, rest: str) -> None:
+    action, table = context.action, context.table
+    helpers = [key for key in dict.fromkeys(action.realm.staff) if key != context.me]
+    if not helpers:
+        raise Refusal("no_staff", "No other staff are listed here. Message the sim owner.")
+    if len(rest) > MAX_PAGE_TEXT:
+        raise Refusal("text_too_long", f"A page is at most {MAX_PAGE_TEXT} characters. Shorten it.")
+    last_name = f"paged:{context.me}"
+    if (action.tx.get(last_name, "", int) or 0) + _PAGE_GAP > action.now:
+        raise Refusal("too_soon", "Staff have your page. Give them a minute before the next.")
+    action.tx.put_expiring(last_name, action.now, _PAGE_GAP)
+
+    fight = table.fight
+    about = f" about their {context.system.fight_name}" if fight else ""
+    text = f"{table.name(context.me)} ({context.avatar.username}) calls staff to "
+    text += f"{context.avatar.region}{about}" + (f": “{rest}”" if rest else ".")
+    action.note("gm", text, fight=fight.id if fight else None)
+    for system in SYSTEMS.values():
+        characters = layout.characters(system.name)
+        action.tx.prefetch(characters, helpers)
+        for key in helpers:
+            if system is context.system or action.tx.raw(characters, key):
+                action.mail(system, key, text)
+    context.tell("Staff have been paged.")

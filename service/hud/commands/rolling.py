@@ -1,0 +1,92 @@
+"""Free rolls: any dice, in or out of a fight."""
+
+from typing import Any
+
+from engine import notation
+from engine.notation import Notation, Outcome
+from engine.refusal import Refusal
+from service import roll_wording
+from service.hud.command import Commands
+from service.hud.context import AnyContext
+from service.hud.menus import Button
+
+MAX_LABEL = 100
+
+SPELLINGS = {
+    "3d6+2 to climb": "dice, a bonus and a label",
+    "d20+5 adv": "advantage, or dis for disadvantage",
+    "4d6kh3": "keep the highest 3, or kl for the lowest",
+    "3d6!": "each 6 adds another die",
+    "4d6r1": "roll each 1 again, or ro1 for once only",
+    "5d10>=8": "count the dice that show 8 or more",
+    "d20+5>=15": "say whether the total is 15 or more",
+    "4dF+1": "Fate dice",
+    "(2d6+1)*2": "brackets, times, and / to divide",
+    "6x 4d6kh3": "the same roll 6 times",
+    "d20 # my +1 sword": "all after a # is a label",
+}
+
+commands = Commands()
+
+
+@commands.add(
+    "roll [dice] [label]",
+    "roll dice, such as 3d6+2 or d20 to pick the lock. See also: roll help",
+    aliases=("r",),
+)
+def roll(context: AnyContext, rest: str) -> None:
+    if rest.casefold() in ("help", "?"):
+        show_spellings(context)
+        return
+    table = context.table
+    wanted = notation.parse(rest, context.system.default_roll(table))
+    if len(wanted.label) > MAX_LABEL:
+        raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
+    outcome = wanted.outcome(table.dice, context.me)
+    event = table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
+    event.text = roll_wording.free_roll(table, event)
+    _explain_strict_tests(context, wanted)
+
+
+def _facts(wanted: Notation, outcome: Outcome) -> dict[str, Any]:
+    facts: dict[str, Any] = {
+        "notation": str(wanted),
+        "label": wanted.label,
+        "signs": [group.sign for group in wanted.groups] * wanted.repeats,
+        "modifier": wanted.bonus,
+        "total": outcome.total,
+    }
+    if wanted.repeats > 1:
+        facts["totals"] = [result.total for result in outcome.results]
+    return facts
+
+
+def _explain_strict_tests(context: AnyContext, wanted: Notation) -> None:
+    """Roll20 reads `>7` as 7 or more, so its users must be told that we do not."""
+    for group in wanted.groups:
+        agains = [again.faces for again in (group.reroll, group.explode) if again]
+        for symbol, number in filter(None, [group.target, group.failure, *agains]):
+            if symbol in ("<", ">"):
+                note = (
+                    f"{symbol}{number} leaves out {number} itself. {symbol}={number} takes it in."
+                )
+                context.tell(f"Here {roll_wording.for_chat(note)}")
+                return
+
+
+def show_spellings(context: AnyContext) -> None:
+    lines = [f"{context.system.typed(f'roll {dice}')}: {does}" for dice, does in SPELLINGS.items()]
+    context.tell_pages(lines, "help roll")
+
+
+@commands.add("dice", "", button="Roll…")
+def dice(context: AnyContext, rest: str) -> None:
+    if rest.casefold() == "other":
+        context.ask("roll", "Which dice? For example: 3d6+2, or d20 to pick the lock")
+    elif rest:
+        roll(context, rest)
+    else:
+        usual = [context.system.default_roll(context.table), "d6", "2d6", "d20", "d100"]
+        buttons = [Button(name, f"roll {name}") for name in dict.fromkeys(usual)]
+        buttons += [Button("Other…", "dice other"), Button("Examples", "help roll")]
+        context.show("Roll which dice?", buttons, "dice")
