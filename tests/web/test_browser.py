@@ -163,3 +163,39 @@ def test_verify_fetches_from_the_public_site(url, service):
         assert (result.exit_code, "Verified" in result.output) == (0, True)
     result = CliRunner().invoke(main, ["verify", "0000000000", "--url", url])
     assert (result.exit_code, "no such receipt" in result.output) == (2, True)
+
+
+def test_a_double_click_acts_once_and_typing_survives(page):
+    page.goto("/")
+    press(page, "Play RP Tools")
+    susan, bob = (page.get_by_role("region", name=f"{name}'s HUD") for name in ("Susan", "Bob"))
+    for hud, level in ((susan, "60"), (bob, "75")):
+        hud.get_by_text("Change sheet").click()
+        hud.get_by_label("Level").fill(level)
+    press(susan, "Save sheet")
+    expect(page.get_by_role("log")).to_contain_text("60")
+    expect(bob.get_by_label("Level")).to_have_value("75")
+    # Slow enough that the second click lands on the button which the first one's reply brings.
+    bob.get_by_role("button", name="Click Bob's dice").dblclick(delay=150)
+    expect(bob.get_by_role("button", name="Challenge")).to_be_visible()
+    sent = page.evaluate("performance.getEntries().filter(e => e.initiatorType == 'fetch').length")
+    assert sent == 2
+
+
+def test_without_javascript_typing_survives_and_the_newest_line_shows(browser, url):
+    phone = {"width": 360, "height": 740}
+    with browser.new_context(base_url=url, java_script_enabled=False, viewport=phone) as context:
+        page = context.new_page()
+        page.goto("/")
+        press(page, "Watch a fight in RP Tools")
+        lines = page.get_by_role("log").locator("p")
+        expect(lines.first).to_be_in_viewport()
+        susan, bob = (page.get_by_role("region", name=f"{n}'s HUD") for n in ("Susan", "Bob"))
+        for hud, level in ((susan, "61"), (bob, "199")):
+            hud.get_by_text("Change sheet").click()
+            hud.get_by_label("Level").fill(level)
+        press(bob, "Save sheet")
+        expect(lines.last).to_contain_text("199")
+        expect(lines.last).to_be_in_viewport()
+        expect(susan.get_by_label("Level")).to_have_value("61")
+        expect(susan).to_contain_text("not saved")

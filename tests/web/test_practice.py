@@ -7,6 +7,7 @@ from service.realm import new_realm
 from service.systems import SYSTEMS
 from service.web.practice import sample, table
 from service.web.practice.guides import guides
+from tests.support.hud import key_of
 from tests.support.service import Service
 from tests.web.visitor import Visitor
 
@@ -188,3 +189,71 @@ def test_a_host_can_turn_it_off():
     assert "/practice" not in visitor.get("/").html
     assert visitor.post("/practice", {"system": "rptools"}).status == 404
     assert "turned the practice table off" in visitor.get("/practice").text
+
+
+def test_starting_afresh_frees_the_old_table(stored, monkeypatch):
+    monkeypatch.setattr(table, "MAX_TABLES", 1)
+    visitor = Visitor(stored)
+    old = sit_down(visitor).path
+    realm = say(visitor, 0, "roll").link("/receipts/").split("/")[2]
+    _, action, fields = visitor.page.form("Start afresh")
+    first, second = (visitor.post(action, fields) for _ in range(2))
+    assert (first.status, first.path) == (200, second.path)
+    assert visitor.get(old).status == 404
+    assert not stored.redis.exists(f"kb:{{{realm}}}:entries", f"kb:{{{realm}}}:avatars")
+    assert visitor.press("Play RP Tools").status == 409
+
+
+def test_one_browser_holds_only_a_few_tables(service, visitor):
+    paths = [sit_down(visitor).path for _ in range(6)]
+    assert [visitor.get(path).status for path in paths] == [404, 404, 200, 200, 200, 200]
+    assert service.redis.zcard("kb:practice") == 4
+
+
+def test_starting_afresh_on_an_expired_table_keeps_its_rules(service, visitor):
+    service.ok("PATCH", "/rules/rptools", {"dice": {"dice": 1, "sides": 20}})
+    visitor.post("/practice", {"system": "rptools", "rules_of": "main"})
+    service.clock.advance(table.LIFETIME)
+    visitor.press("Start afresh")
+    assert re.search("Susan rolls 1?d20", say(visitor, 0, "roll").text)
+
+
+def test_only_those_who_have_been_at_a_table_are_led_back_to_it(service, visitor):
+    page = visitor.post("/practice", {"system": "rptools", "sample": "1"})
+    table_id = page.path.rpartition("/")[2]
+    stranger = Visitor(service)
+    for link in map(page.link, ("/fights/", "/receipts/", "/rules", "/odds")):
+        assert page.path in visitor.get(link).links
+        assert table_id not in link + stranger.get(link).html
+    realm = page.link("/fights/").split("/")[2]
+    assert stranger.get("/practice/" + realm.removeprefix("practice-")).status == 404
+    assert page.path not in visitor.get("/r/main/rules").links
+
+
+def test_a_table_whose_realm_is_named_by_its_id_still_opens(service, visitor):
+    service.referee.store.create_realm(new_realm("practice-abc", int(service.now) + 60), 60)
+    seats = '[{"key":"%s","name":"Susan","username":"susan"},{"key":"%s","name":"Bob","username":"bob"}]'
+    seats %= key_of("Susan"), key_of("Bob")
+    state = f'{{"v":1,"system":"rptools","seats":{seats},"clicks":["0"]}}'
+    service.redis.set("kb:{practice-abc}:practice", state)
+    visitor.get("/practice/abc")
+    assert say(visitor, 0, "roll").link("/receipts/").startswith("/r/practice-abc/")
+
+
+def labels(page, seat):
+    forms = [form for form in page.forms if (form["action"] or "").endswith(f"/seats/{seat}")]
+    return {button["text"] for form in forms for button in form["buttons"]}
+
+
+def test_an_open_menu_follows_the_fight(service, visitor):
+    sit_down(visitor)
+    say(visitor, 0, "challenge bob")
+    assert "Attack" not in labels(visitor.press("Click Susan's dice"), 0)
+    assert "Attack" in labels(visitor.press("Accept"), 0)
+
+
+def test_a_lapsed_challenge_is_no_longer_offered(service, visitor):
+    path = sit_down(visitor).path
+    assert "Accept" in labels(say(visitor, 0, "challenge bob"), 1)
+    service.clock.advance(301)
+    assert {"Accept", "Challenge"} & labels(visitor.get(path), 1) == {"Challenge"}
