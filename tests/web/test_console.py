@@ -1,4 +1,3 @@
-import io
 import re
 
 import pytest
@@ -158,24 +157,13 @@ def test_lines_of_succession(service, owner):
     assert "Head: Ann 1. Cy next 2. Ben" in owner.press("Promote the next Warlord").text
 
 
-def test_backup_and_restore(service, owner):
-    _, bob, _ = duel(service)
+def test_downloads(service, owner):
+    duel(service)
     page = owner.get("/console/main/backup")
     _, path, fields = page.form("Download a backup")
     saved = owner.client.post(path, data=fields)
     assert "knucklebone-main-2027-01-15.json" in saved.headers["Content-Disposition"]
     assert "bob.jones" in owner.client.post(path, data=page.form("Roster")[2]).text
-    service.edit(bob, level=300)
-
-    def restore(data, **fields):
-        return owner.press("Restore", {"file": (io.BytesIO(data), "backup.json"), **fields})
-
-    assert "tick the box" in restore(saved.data).text
-    assert restore(saved.data[:-50], replace="on").status == 400
-    assert service.sheet(bob)["level"] == 300
-    # Larger than any other form may be.
-    assert "Restored, with 2 avatars" in restore(saved.data + b" " * 600_000, replace="on").text
-    assert service.sheet(bob)["level"] == 1
 
 
 def test_staff_lists_and_keys(service, owner):

@@ -60,3 +60,17 @@ def test_a_fight_that_spans_days_shows_dates(service, visitor):
     service.clock.advance(2 * DAY)
     gm.do("spawn 20 infantry")
     assert re.findall(r"Jan \d+", visitor.get(fight_path(gm)).text) == ["Jan 15", "Jan 17"]
+
+
+def test_a_missions_cards_show_factions_the_downed_and_whose_a_tank_is(service, owner):
+    gm, bob = service.player("Gail Master", "march"), service.player("Bob Jones", "march")
+    cy = service.player("Cy Lee", "march")
+    gm.do("mission open The Bridge")
+    bob.do("join gail")
+    cy.do("join gail")
+    gm.do("lend bob medium tank called Betty")
+    gm.do("begin")
+    service.edit(cy, hp=0)
+    text = owner.get(fight_path(bob)).text.partition("Opening")[0]
+    assert "Allies Bob bob.jones Cy cy.lee down Betty Bob's" in text
+    assert "NPC" not in text + owner.get("/console/main").text
