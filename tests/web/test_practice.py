@@ -1,3 +1,4 @@
+import json
 import re
 
 import fakeredis
@@ -232,10 +233,9 @@ def test_only_those_who_have_been_at_a_table_are_led_back_to_it(service, visitor
 
 def test_a_table_whose_realm_is_named_by_its_id_still_opens(service, visitor):
     service.referee.store.create_realm(new_realm("practice-abc", int(service.now) + 60), 60)
-    seats = '[{"key":"%s","name":"Susan","username":"susan"},{"key":"%s","name":"Bob","username":"bob"}]'
-    seats %= key_of("Susan"), key_of("Bob")
-    state = f'{{"v":1,"system":"rptools","seats":{seats},"clicks":["0"]}}'
-    service.redis.set("kb:{practice-abc}:practice", state)
+    seats = [{"key": key_of(n), "name": n, "username": n.lower()} for n in ("Susan", "Bob")]
+    state = {"v": 1, "system": "rptools", "seats": seats, "clicks": ["0"]}
+    service.redis.set("kb:{practice-abc}:practice", json.dumps(state))
     visitor.get("/practice/abc")
     assert say(visitor, 0, "roll").link("/receipts/").startswith("/r/practice-abc/")
 
