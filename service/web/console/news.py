@@ -19,7 +19,7 @@ def announce(visit: Visit) -> str:
     def work(action: Action) -> str:
         sent = announcements.announce(action, field("text"), field("region") or None)
         if not sent["regions"]:
-            raise Refusal("no_regions", "No HUD or announcer has been heard from yet, so nobody would hear.")
+            raise Refusal("no_regions", "No HUD or announcer is set up, so nobody would hear.")
         silent = listing(sent["without_announcer"])
         warning = (
             f" No announcer is on duty in {silent}, so nobody hears it there." if silent else ""
