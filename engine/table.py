@@ -98,7 +98,7 @@ class Table(Generic[SheetT, RulesT, StateT]):
         if character is None:
             raise Refusal(
                 "no_character",
-                f"{self.name(key)} has no {self.ruleset.title} character yet. "
+                f"{self.name(key)} has no character in {self.ruleset.title} yet. "
                 "Ask them to wear the HUD.",
             )
         return character

@@ -120,6 +120,14 @@ def fits(text: str, candidates: Sequence[Candidate], at_least: Fit) -> bool:
     return any((fit := fit_of(text, each)) is not None and fit <= at_least for each in candidates)
 
 
+def _told_apart(candidate: Candidate) -> str:
+    """The username, after the display name where that alone would not say who it is."""
+    name, username = candidate.name, candidate.username
+    if not username:
+        return name
+    return username if look(username).startswith(look(name)) else f"{name} ({username})"
+
+
 def the_one(text: str, matches: Sequence[Candidate]) -> str:
     if len(matches) == 1:
         return matches[0].id
@@ -129,7 +137,7 @@ def the_one(text: str, matches: Sequence[Candidate]) -> str:
             f"I know nobody called '{clip(text, 40)}'. Check the name. Do they wear the HUD?",
         )
     listed = matches[:_MOST_LISTED]
-    names = [each.username or each.name for each in listed] + ["others"] * (listed != matches)
+    names = [_told_apart(each) for each in listed] + ["others"] * (listed != matches)
     raise Refusal(
         "ambiguous_name", f"'{clip(text, 40)}' could be {listing(names, 'or')}. Say which."
     )

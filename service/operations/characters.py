@@ -22,7 +22,7 @@ def _table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
         played = [other.name for other in systems_of(action, avatar)]
         raise NotFound(
             "no_character",
-            f"{avatar.shown} has no {system.title} character. "
+            f"{avatar.shown} has no {system.name} character. "
             f"They have: {', '.join(played) or 'none'}.",
             played,
         )

@@ -15,9 +15,13 @@ from service.validation import describe, signed_step
 
 _INITIALS = ("hp", "npc", "afk")
 _FIELD_PROBLEM = re.compile(r"(^|; )(\w+): (?=(must |is )?)")
-_CODE_WORDS = {"true": "yes", "false": "no", "max_hp": "full health"}
-# Quoted text is what someone typed, and is left as it is.
-_WORD_OR_QUOTE = re.compile(r"(?<!\w)'[^']*'|\w+")
+# Whole phrases, so that a name such as True North is left alone.
+_API_PHRASES = {
+    "true or false": "yes or no",
+    "to true": "to yes",
+    "to false": "to no",
+    "max_hp": "full health",
+}
 _MOST_BYTES_SHOWN = 200
 
 
@@ -129,9 +133,10 @@ def mid_sentence(label: str) -> str:
 def plainly(system: AnySystem, text: str) -> str:
     """Text written for the admin API, with people's words for field names, true and false."""
     names = [name for name in system.sheet_schema().load_fields if "_" in name]
-    words = _CODE_WORDS | {name: mid_sentence(label(system, name)) for name in names}
-    words |= {"True": "Yes", "False": "No"}
-    return _WORD_OR_QUOTE.sub(lambda word: words.get(word[0], word[0]), text)
+    phrases = _API_PHRASES | {name: mid_sentence(label(system, name)) for name in names}
+    # Quoted text is what someone typed. It is matched so as to be passed over.
+    pattern = rf"(?<!\w)'[^']*'|\b(?:{'|'.join(map(re.escape, phrases))})\b"
+    return re.sub(pattern, lambda found: phrases.get(found[0], found[0]), text)
 
 
 def shown(value: Any) -> str:

@@ -76,7 +76,7 @@ def test_equal_claims_are_a_question(service, typed, names):
     bob, *_ = crowd(service, "Bob", *names)
     reply = bob(f"challenge {typed}")
     assert reply.denied == "ambiguous_name"
-    assert "u1 or u2" in reply.body
+    assert f"{names[0]} (u1) or {names[1]} (u2)" in reply.body
 
 
 def test_a_whole_name_in_the_region_beats_a_start_in_chat_range(service):

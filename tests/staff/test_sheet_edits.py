@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.march.scene import two_factions
 from tests.staff.helpers import staff_member
 from tests.web.visitor import Visitor
 
@@ -74,6 +75,21 @@ def test_a_sign_adds_in_the_console(service, bree):
     owner.get("/console/main/characters/bree/rptools")
     assert "max_hp" not in owner.press("Save sheet", {"sheet.level": " +5"}).text
     assert service.sheet(bree)["level"] == 105
+
+
+def test_the_question_gives_the_value_in_the_players_own_fight(service):
+    two_factions(service)
+    greta = staff_member(service, "march")
+    assert "It is now 80." in greta("staff set bob ammo -5").told
+    assert "ammo 75 (was 80)" in greta.press("Confirm").told
+
+
+def test_a_name_in_a_refusal_is_left_as_it_is(service):
+    head = service.player("Bob Smith", "rpcss", name="True false max")
+    service.edit(head, role="head-warlord", faction="Ravens")
+    service.edit(service.player("Susan Resident", "rpcss"), faction="Ravens")
+    refusal = staff_member(service, "rpcss")("staff set susan role head-warlord").one("deny")
+    assert "True false max" in refusal
 
 
 def test_a_dash_in_a_text_value_is_no_sign(service):

@@ -9,7 +9,7 @@ from engine.refusal import Refusal
 from service.hud.commands.staff_orders import Order, propose
 from service.hud.context import AnyContext
 from service.hud.menus import Button
-from service.operations import sheet_edits
+from service.operations import preview, sheet_edits
 from service.systems.base import AnySystem
 from service.text import clip, is_key
 from service.validation import signed_step
@@ -74,7 +74,9 @@ def continue_setting(context: AnyContext, who: str, called: str, setting: Settin
         context.show(f"Change what for {called}?", buttons, command)
         return
     # The edit makes the character if there is none yet.
-    sheet = system.sheet_view(context.table, who) if context.table.world.character(who) else {}
+    sheet = {}
+    if context.table.world.character(who):
+        sheet = system.sheet_view(preview.of_character(context.action.tx, system, who), who)
     known = system.sheet_schema().load_fields[field]
     what = sheet_edits.mid_sentence(sheet_edits.label(system, field))
     now = f" It is now {sheet_edits.shown(sheet[field])}." if field in sheet else ""
