@@ -1,14 +1,16 @@
 """Backup and restore."""
 
-from typing import Any
+from typing import Any, get_args
 
-from flask import Response
+from flask import Response, request
 from marshmallow import Schema, fields, validate
 
-from service.admin.bodies import read_bytes
+from engine.refusal import Refusal
+from service.admin.bodies import narrowing, read_bytes
 from service.admin.replies import RealmSummary, Reply, download
 from service.admin.routing import Call, route
-from service.operations import backup, backup_format
+from service.operations import backup, backup_format, backup_take_back
+from service.operations.backup_secrets import Keys
 from service.realm import day_of
 
 
@@ -26,25 +28,104 @@ class Backup(Reply):
     log = fields.List(fields.Dict())
 
 
-class RestoreQuery(Schema):
+class TakeQuery(Schema):
+    replaced = fields.Boolean(metadata={"description": "What the last restore replaced, instead"})
+
+
+class TakeBackQuery(Schema):
+    preview = fields.Boolean(metadata={"description": "Only say what would happen"})
+    confirm = narrowing("A preview's code: refuse if that preview no longer holds")
+
+
+class RestoreQuery(TakeBackQuery):
     replace = fields.Boolean(metadata={"description": "Needed if the realm has characters"})
+    keys = fields.String(
+        validate=validate.OneOf(get_args(Keys)),
+        metadata={"description": "Whose HUD keys hold. By default, the backup's in an empty realm"},
+    )
 
 
-class Restored(RealmSummary):
+class Counts(RealmSummary):
     fights = fields.Integer()
     log_entries = fields.Integer()
+
+
+class BackupCounts(Counts):
+    taken = fields.Integer()
+
+
+def _keys() -> fields.String:
+    whose = validate.OneOf([*get_args(Keys), "same"])
+    return fields.String(validate=whose, metadata={"description": "Whose HUD keys hold afterwards"})
+
+
+class Restored(Counts):
     keys_from_backup = fields.Boolean(metadata={"description": "Whether its HUD keys now work"})
+    keys = _keys()
+    from_realm = fields.String()
+    taken = fields.Integer()
+    notes = fields.List(fields.String(), metadata={"description": "What happened, in sentences"})
 
 
-@route("GET", "/backup", reply=Backup)
+class Preview(Reply):
+    backup = fields.Nested(BackupCounts)
+    present = fields.Nested(Counts)
+    needs_replace = fields.Boolean()
+    keys = _keys()
+    can_choose_keys = fields.Boolean()
+    about_keys = fields.String()
+    warnings = fields.List(fields.String())
+    effects = fields.List(fields.String())
+    confirm = fields.String(metadata={"description": "The code to send with the restore"})
+
+
+class Discarded(Reply):
+    taken = fields.Integer()
+
+
+_RESTORED_OR_PREVIEW = {"anyOf": [Restored, Preview]}
+
+
+@route("GET", "/backup", query=TakeQuery, reply=Backup)
 def take(call: Call) -> Response:
     """The whole realm at one moment. It holds the realm's secrets."""
-    document = backup.take(call.referee, call.realm, call.staff)
+    source = backup_take_back.download if call.query.get("replaced") else backup.take
+    document = source(call.referee, call.realm, call.staff)
     return download(document, "application/json", f"{call.realm}-{day_of(call.referee.now())}.json")
 
 
-@route("PUT", "/backup", query=RestoreQuery, takes=Backup, reply=Restored)
+@route("PUT", "/backup", query=RestoreQuery, takes=Backup, reply=_RESTORED_OR_PREVIEW)
 def restore(call: Call) -> dict[str, Any]:
     """Put a backup in place of the realm: all of it, or nothing."""
     data = read_bytes(backup.MAX_BACKUP_BYTES)
-    return backup.restore(call.referee, call.realm, call.staff, data, **call.query)
+    try:
+        if call.query.pop("preview", False):
+            return backup.preview(call.referee, call.realm, data, call.query.get("keys"))
+        return backup.restore(call.referee, call.realm, call.staff, data, **call.query)
+    except Refusal as refusal:
+        # `curl -d FILE` sends the file's name, as a form.
+        if backup_format.NOT_A_BACKUP in refusal.text and request.mimetype != "application/json":
+            hint = "With curl, send a file as -T FILE."
+            raise Refusal(refusal.code, f"{refusal.text} {hint}") from None
+        raise
+
+
+@route(
+    "POST",
+    "/backup/take-back",
+    query=TakeBackQuery,
+    body=TakeBackQuery,
+    reply=_RESTORED_OR_PREVIEW,
+)
+def take_back(call: Call) -> dict[str, Any]:
+    """Put the realm back as it was before the last restore."""
+    asked = call.query | call.body
+    if asked.get("preview"):
+        return backup_take_back.preview(call.referee, call.realm)
+    return backup_take_back.take_back(call.referee, call.realm, call.staff, asked.get("confirm"))
+
+
+@route("DELETE", "/backup/replaced", body=Schema, reply=Discarded)
+def discard(call: Call) -> dict[str, Any]:
+    """Delete the copy of what the last restore replaced."""
+    return call.run(backup_take_back.discard)

@@ -1,10 +1,11 @@
 """The common staff chores, done through the running service."""
 
 import os
+import sys
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import click
 
@@ -74,7 +75,7 @@ def backup(api: Api, file: Path | None) -> None:
 
 
 def _save(file: Path, content: bytes) -> None:
-    """Readable by its owner alone. A full disk leaves an earlier backup as it was."""
+    """Write a private file by way of a draft, so that a full disk spoils no earlier backup."""
     if file.exists() and not file.is_file():
         file.write_bytes(content)
         return
@@ -89,22 +90,72 @@ def _save(file: Path, content: bytes) -> None:
         draft.replace(file)
 
 
+_PREVIEW = click.option("--preview", is_flag=True, help="Only say what would happen.")
+_CONFIRM = click.option("--confirm", metavar="CODE", help="Refuse unless that preview still holds.")
+
+
 @click.command(context_settings=_SHOW_DEFAULTS)
 @click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Needed if the realm has characters: they go.")
+@click.option(
+    "--keys",
+    type=click.Choice(["backup", "current"], case_sensitive=False),
+    help="Whose HUD keys hold afterwards. By default, the backup's only in an empty realm.",
+)
+@_PREVIEW
+@_CONFIRM
 @with_api
-def restore(api: Api, file: BinaryIO, replace: bool) -> None:
+def restore(api: Api, file: BinaryIO, replace: bool, **options: Any) -> None:
     """Put the backup FILE in place of the realm: all of it, or nothing."""
-    # A refusal that comes before a large upload is read would look like a broken connection.
+    # Check the token first: a refusal in the middle of an upload looks like a broken connection.
     api.call("GET")
     try:
-        done = api.call("PUT", "backup", body=file.read(), replace=replace).json
+        done = api.call("PUT", "backup", body=file.read(), replace=replace, **options).json
     except click.ClickException as refused:
         raise click.ClickException(refused.message.replace("?replace=true", "--replace")) from None
-    characters = count(sum(done["characters"].values()), "character")
-    click.echo(f"Restored {characters} and {count(done['fights'], 'fight')} into {done['name']}.")
-    if not done["keys_from_backup"]:
-        click.echo("The realm kept its own keys, which differ from those in the backup.")
+    if options["preview"]:
+        _show_preview(done, options["keys"])
+        return
+    click.echo(f"Restored {_counted(done)} into {done['name']}.")
+    if foreign := done["from_realm"] != done["name"]:
+        click.echo(f"The backup was of the realm {done['from_realm']}.")
+    # A script gets just the one line, unless there is a surprise to report.
+    if foreign or done["keys"] != "same" or sys.stdout.isatty():
+        click.echo("\n".join(done["notes"]))
+        click.echo(f"To take this back: knucklebone take-back --realm {done['name']}")
 
 
-CHORES = [reset, announce, backup, restore]
+@click.command("take-back", context_settings=_SHOW_DEFAULTS)
+@_PREVIEW
+@_CONFIRM
+@with_api
+def take_back(api: Api, **options: Any) -> None:
+    """Put the realm back as it was before the last restore."""
+    done = api.call("POST", "backup", "take-back", **options).json
+    if options["preview"]:
+        _show_preview(done)
+        return
+    click.echo(f"Took the restore back: {done['name']} has {_counted(done)} again.")
+    click.echo("\n".join(done["notes"]))
+
+
+def _counted(realm: dict[str, Any]) -> str:
+    characters = count(sum(realm["characters"].values()), "character")
+    return f"{characters} and {count(realm['fights'], 'fight')}"
+
+
+def _show_preview(preview: dict[str, Any], keys: str | None = None) -> None:
+    saved, present = preview["backup"], preview["present"]
+    taken = f"{datetime.fromtimestamp(saved['taken'], UTC):%Y-%m-%d %H:%M} UTC"
+    click.echo(f"The backup: {saved['name']} on {taken}, with {_counted(saved)}.")
+    click.echo(f"Here now: {present['name']}, with {_counted(present)}.")
+    for warning in preview["warnings"]:
+        click.echo(f"Warning: {warning}")
+    click.echo("\n".join([*preview["effects"], preview["about_keys"]]))
+    if preview["can_choose_keys"] and not keys:
+        click.echo("Choose the keys with --keys backup or --keys current.")
+    flags = f"{'--replace ' * preview['needs_replace']}--confirm {preview['confirm']}"
+    click.echo(f"Nothing has changed. To go ahead, put {flags} in place of --preview.")
+
+
+CHORES = [reset, announce, backup, restore, take_back]

@@ -1,24 +1,24 @@
 """Taking a backup of a realm, and restoring one."""
 
+import hashlib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace as with_fields
 from typing import Any, TypeVar
 
 from msgspec import structs
 
-from engine import pacing
 from engine.refusal import Refusal
 from service.action import Action
 from service.entry import Entry
-from service.operations import backup_format, characters, fights, preview, realms
+from service.operations import backup_format, backup_rehearsal, backup_report, realms
 from service.operations.access import OWNER
-from service.realm import Realm, new_epoch
+from service.operations.backup_report import Plan, moment
+from service.operations.backup_secrets import Keys, Secrets
+from service.realm import Realm
 from service.referee import Referee, TooBusy
-from service.store import backup, directory, layout, roster
+from service.store import backup, directory, replaced
 from service.store.backup import Contents
 from service.store.codec import decode, encode
-from service.store.realms import UnknownRealm
 from service.store.transaction import Conflict, Transaction
 from service.systems import SYSTEMS
 
@@ -30,53 +30,141 @@ _ATTEMPTS = 3
 
 def take(referee: Referee, realm: str, staff: str) -> bytes:
     """The realm at one moment, as JSON."""
-    contents = _persistently(lambda: backup.read(referee.open(realm), SYSTEMS))
+    contents = persistently(lambda: backup.read(referee.open(realm), SYSTEMS))
+    return hand_over(referee, realm, staff, contents)
+
+
+def hand_over(referee: Referee, realm: str, staff: str, contents: Contents) -> bytes:
     if staff != OWNER:
-        # It holds the dice secret, which only the host would otherwise have.
+        # A backup holds the dice secret, so the log shows who besides the host has seen it.
         referee.run(realm, lambda action: action.note("backup", "Staff took a backup."), staff)
-    return backup_format.write(contents, referee.now())
+    return backup_format.write(contents, contents.taken)
+
+
+def preview(referee: Referee, realm: str, data: bytes, keys: Keys | None = None) -> dict[str, Any]:
+    """What restoring this file would do. Nothing is changed."""
+    plan = _planner(referee, data)(referee.open(realm))
+    return backup_report.preview(plan, plan.secrets.choose(keys, plan.has_characters))
 
 
 def restore(
-    referee: Referee, realm: str, staff: str, data: bytes, replace: bool = False
+    referee: Referee,
+    realm: str,
+    staff: str,
+    data: bytes,
+    replace: bool = False,
+    keys: Keys | None = None,
+    confirm: str | None = None,
 ) -> dict[str, Any]:
-    """Put a backup in place of the realm: all of it, or nothing."""
-    contents = backup_format.read(data)
-    _rehearse(contents, referee.now())
+    """Put a backup in place of the realm: all of it, or nothing.
 
-    def attempt() -> tuple[Realm, bool]:
-        tx = referee.open(realm)
-        in_use = any(roster.size(tx, layout.characters(system)) for system in SYSTEMS)
-        if in_use and not replace:
+    `confirm` is a preview's code. The restore is refused if that preview no longer holds.
+    """
+    plan_against = _planner(referee, data)
+
+    def attempt() -> tuple[Plan, Keys]:
+        plan = plan_against(referee.open(realm))
+        require_as_previewed(plan, confirm)
+        if plan.has_characters and not replace:
             raise Refusal(
                 "not_empty",
                 f"The realm {realm} has characters, and a restore would replace them all. "
-                "It would keep its present HUD keys. To do that, add ?replace=true",
+                "It would keep its present HUD keys unless you choose the backup's. "
+                "To restore, add ?replace=true",
             )
-        saved, entries = contents.realm, contents.entries
-        restored = _merged(tx.realm, saved)
-        if _lives_on_elsewhere(referee, realm, saved):
-            # With one secret, a roll in either realm would foretell the same roll in the other.
-            restored.dice_secret = tx.realm.dice_secret
-            entries = [_unsealed(raw) for raw in entries]
-        elif not in_use and not _access_is_newer(tx.realm, saved):
-            _bring_access(restored, saved, with_tokens=staff == OWNER)
-        stale_mail = backup.mailboxes(tx, SYSTEMS)
-        wanted = with_fields(contents, realm=restored, entries=entries)
-        backup.replace(tx, wanted, over_characters=in_use)
-        backup.drop_mailboxes(tx, stale_mail)
-        return restored, in_use
+        chosen = plan.secrets.choose(keys, plan.has_characters)
+        restored = plan.secrets.restored(chosen, with_tokens=staff == OWNER)
+        put_in_place(plan, chosen, restored, staff, plan.digest)
+        return plan, chosen
 
-    restored, replaced = _persistently(attempt)
-    referee.run(realm, lambda action: _record(action, replaced), staff)
-    return realms.summary(referee.open(realm)) | {
-        "fights": len(contents.hashes[layout.FIGHTS]),
-        "log_entries": len(contents.entries),
-        "keys_from_backup": restored.keys == contents.realm.keys,
-    }
+    with backup.one_at_a_time(referee.store):
+        plan, chosen = persistently(attempt)
+        saved = plan.contents
+        source = f"a backup of {saved.realm.name} taken on {moment(saved.taken)}"
+        return conclude(referee, plan, chosen, staff, f"restored this realm from {source}")
 
 
-def _persistently(attempt: Callable[[], T]) -> T:
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _planner(referee: Referee, data: bytes) -> Callable[[Transaction], Plan]:
+    return planner(referee, backup_format.read(data), digest_of(data))
+
+
+def planner(referee: Referee, contents: Contents, digest: str) -> Callable[[Transaction], Plan]:
+    """Check a backup once. The function returned sets it against the realm as that is then."""
+    under_way = backup_rehearsal.prepare(contents, referee.now())
+
+    def plan(tx: Transaction) -> Plan:
+        secrets = Secrets.compare(referee, tx.realm, contents.realm)
+        return Plan(tx, contents, digest, under_way, secrets, realms.summary(tx))
+
+    return plan
+
+
+def require_as_previewed(plan: Plan, confirm: str | None) -> None:
+    if confirm is None or confirm == plan.code:
+        return
+    require_not_done(plan.tx, confirm)
+    raise Refusal(
+        "stale_preview",
+        "Nothing was restored, because the file or the realm has changed since that preview. "
+        "Look at a new preview first.",
+    )
+
+
+def require_not_done(tx: Transaction, confirm: str) -> None:
+    if (last := replaced.last_restore(tx)) and last.code == confirm:
+        raise Refusal("already_restored", "That has been done already, and was not done again.")
+
+
+def put_in_place(plan: Plan, keys: Keys, restored: Realm, staff: str, file: str) -> None:
+    """Switch the realm over, and keep what it was. Raises Conflict if it has changed meanwhile."""
+    tx, entries = plan.tx, plan.contents.entries
+    if plan.secrets.held_elsewhere:
+        entries = [_unsealed(raw) for raw in entries]
+    added = [token.sha256 for token in restored.tokens if token not in tx.realm.tokens]
+    record = replaced.LastRestore(
+        time=tx.now,
+        staff=staff,
+        file=file,
+        code=plan.code,
+        # The restore's own log entry comes next.
+        last_entry=len(entries) + 1,
+        withdrawals=restored.withdrawals,
+        tokens=added,
+        about_keys=backup_report.about_keys(plan.secrets, keys, done=True),
+    )
+    log_ends_at = None
+    if (last := replaced.last_restore(tx)) and backup_report.is_repeat(plan, last):
+        # Otherwise sending a restore twice would lose what the first one replaced.
+        record = structs.replace(record, time=last.time, tokens=last.tokens + added)
+        log_ends_at = min(replaced.last_entry(tx), last.last_entry)
+    stale_mail = backup.mailboxes(tx, SYSTEMS)
+    wanted = with_fields(plan.contents, realm=restored, entries=entries)
+    backup.replace(tx, wanted, plan.has_characters, record, log_ends_at)
+    backup.drop_mailboxes(tx, stale_mail)
+
+
+def conclude(referee: Referee, plan: Plan, keys: Keys, staff: str, deed: str) -> dict[str, Any]:
+    """Log the restore, tell the regions if anyone was playing, and report it."""
+    realm = plan.tx.realm.name
+    changed = keys == "backup" and not plan.secrets.same_keys
+
+    def record(action: Action) -> None:
+        action.note("restore", f"Staff {deed}. The HUD keys {'changed' if changed else 'stayed'}.")
+        news = (
+            "Staff have restored this realm from a backup. Click your HUD to see where you stand."
+        )
+        for region in directory.regions(action.tx) if plan.has_characters else ():
+            action.announce(region.name, news)
+
+    referee.run(realm, record, staff)
+    return backup_report.result(plan, keys, referee.open(realm))
+
+
+def persistently(attempt: Callable[[], T]) -> T:
     """Like `Referee.retrying`, for work that may take longer than that allows."""
     for _ in range(_ATTEMPTS):
         try:
@@ -86,95 +174,6 @@ def _persistently(attempt: Callable[[], T]) -> T:
     raise TooBusy
 
 
-def _merged(current: Realm, saved: Realm) -> Realm:
-    """The saved realm under the current one's name, keys and tokens."""
-    return structs.replace(
-        saved,
-        name=current.name,
-        epoch=new_epoch(),
-        keys=current.keys,
-        old_keys=current.old_keys,
-        tokens=current.tokens,
-        withdrawals=current.withdrawals,
-        first_count=max(current.first_count, saved.first_count),
-        expires=None,
-    )
-
-
-def _lives_on_elsewhere(referee: Referee, realm: str, saved: Realm) -> bool:
-    """Whether another realm here has the backup's secrets, which must not serve two."""
-    for name in set(referee.store.realm_names()) - {realm}:
-        with suppress(UnknownRealm):
-            other = referee.store.realm(name).realm
-            shared_keys = set(other.keys.values()) & set(saved.keys.values())
-            if shared_keys or other.dice_secret == saved.dice_secret:
-                return True
-    return False
-
-
 def _unsealed(raw: bytes) -> bytes:
     """An entry whose receipt only the original realm can vouch for."""
     return encode(structs.replace(decode(raw, Entry), redacted=True))
-
-
-def _access_is_newer(current: Realm, saved: Realm) -> bool:
-    """Whether this very realm has withdrawn a key or token since the backup."""
-    return current.dice_secret == saved.dice_secret and current.withdrawals > saved.withdrawals
-
-
-def _bring_access(restored: Realm, saved: Realm, with_tokens: bool) -> None:
-    restored.keys, restored.old_keys = saved.keys, saved.old_keys
-    restored.withdrawals = saved.withdrawals
-    if with_tokens and saved.name == restored.name:
-        by_name = {token.name.casefold(): token for token in saved.tokens + restored.tokens}
-        restored.tokens = list(by_name.values())
-
-
-def _record(action: Action, replaced: bool) -> None:
-    text = "Staff have restored this realm from a backup."
-    action.note("restore", text)
-    for region in directory.regions(action.tx) if replaced else ():
-        action.announce(region.name, f"{text} Click your HUD to see where you stand.")
-
-
-class _NothingElse:
-    """Stands in for the store, so that a transaction sees the backup alone."""
-
-    def get(self, *_: str) -> None:
-        return None
-
-    hget = get
-
-
-def _rehearse(contents: Contents, now: int) -> None:
-    """Show every sheet and fight once: only a system's own code knows what makes sense in it."""
-    tx = Transaction(_NothingElse(), contents.realm, b"", now)
-    for collection, documents in contents.hashes.items():
-        tx.stored |= {(collection, field): raw for field, raw in documents.items()}
-    where = ""
-    try:
-        for fight_id in contents.hashes[layout.FIGHTS]:
-            where = f"fight {fight_id}"
-            _rehearse_fight(tx, fight_id)
-        for system in SYSTEMS.values():
-            for key in contents.hashes[layout.characters(system.name)]:
-                where = f"{system.name} character {key}"
-                table = preview.of_character(tx, system, key)
-                characters.view(table, system, table.avatar(key))
-                system.hover(table, key)
-    except Exception as error:
-        raise backup_format.damaged(where, f"the rules cannot read it ({error!r})") from error
-
-
-def _rehearse_fight(tx: Transaction, fight_id: str) -> None:
-    system = SYSTEMS[fights.show(tx, fight_id)["system"]]
-    table = preview.of_fight(tx, system, fight_id)
-    fight = table.fight
-    if fight is None or fight.phase == "over":
-        return
-    if not system.ruleset.is_sound(fight):
-        raise ValueError("it names a fighter, unit or side that is not in it")
-    for fighter in fight.standing():
-        system.status(table, fighter.id, fight.player_of(fighter))
-    with suppress(Refusal):
-        pacing.pass_over(table)

@@ -15,7 +15,7 @@ from engine.state import Avatar, Fight
 from service.entry import Entry, read_receipt
 from service.operations import rules
 from service.operations.fights import FIGHT_ID, FightHead
-from service.realm import SCOPES, Realm
+from service.realm import REALM_NAME, SCOPES, Realm
 from service.store import layout
 from service.store.backup import Contents, collections
 from service.store.codec import NewerFormat, decode, encode
@@ -27,6 +27,7 @@ from service.text import clean, clip, fold, is_key
 
 FORMAT = "knucklebone-backup"
 VERSION = 1
+NOT_A_BACKUP = "it is empty or not a backup"
 _SECRET = re.compile(r"[0-9A-Za-z]{16,200}")
 _LINE_BREAK = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 # Past these, a date cannot be shown and a count loses digits in the store's scripts.
@@ -107,7 +108,7 @@ def _one_line(*texts: str) -> None:
 
 
 def _texts(value: Any) -> Iterator[str]:
-    """Any of these may end up in a HUD's reply, where a line break would start a directive."""
+    """Every string in a document. In a HUD's reply, a line break in one would start a directive."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list | tuple):
@@ -119,24 +120,38 @@ def _in_time(*times: int) -> None:
     _require(all(0 <= time < _LAST_TIME for time in times), "a time in it is out of range")
 
 
-def read(data: bytes) -> Contents:
-    """The realm in a backup, however an editor has saved it. Refuses one that is not sound."""
-    with _reading("The file"):
+def _opened(data: bytes) -> tuple[str, _Heading]:
+    try:
         text = data.decode(json.detect_encoding(data))
-        _require(
-            text.lstrip().startswith("{"),
-            "it is empty or not a backup. With curl, send a file as -T FILE",
-        )
-        heading = msgspec.json.decode(text, type=_Heading)
+    except UnicodeError:
+        raise ValueError(
+            "it is not UTF-8 text. If an editor saved it as ANSI or in another Windows code page, "
+            "names and receipts in it may be spoiled. Use the file as it was downloaded, or make "
+            "your change again in a copy of that and save it as UTF-8"
+        ) from None
+    _require(text.lstrip().startswith("{"), NOT_A_BACKUP)
+    try:
+        return text, msgspec.json.decode(text, type=_Heading)
+    except msgspec.DecodeError as error:
+        problem = f"it is cut short, or an edit has broken it ({error})"
+        raise ValueError(f"{problem}. Use the file as it was downloaded") from None
+
+
+def read(data: bytes) -> Contents:
+    """The realm in a backup. Refuses one that is not sound."""
+    with _reading("The file"):
+        text, heading = _opened(data)
         _require(heading.format == FORMAT, "it is not a Knucklebone backup")
         _require(type(heading.version) is int and heading.version > 0, "it has no version")
         _require(heading.version <= VERSION, "it is from a newer Knucklebone. Upgrade this one")
         backup = msgspec.json.decode(text, type=Backup)
+        _in_time(backup.taken)
         _require(len(backup.log) <= layout.LOG_ENTRIES, "its log is longer than a realm keeps")
         _require(len(backup.finished_fights) <= layout.ARCHIVED_FIGHTS, "it has too many fights")
     with _reading("realm"):
         realm = _realm(backup.realm)
-    reader = _Reader(Contents(realm, {name: {} for name in collections(SYSTEMS)}, [], []))
+    hashes: dict[str, dict[str, bytes]] = {name: {} for name in collections(SYSTEMS)}
+    reader = _Reader(Contents(realm, hashes, [], [], backup.taken))
     sections = [
         ("avatars", backup.avatars, reader.avatar),
         ("regions", backup.regions, reader.region),
@@ -175,6 +190,7 @@ def _realm(raw: Raw) -> Realm:
     _require(all(map(is_key, realm.staff + realm.gms)), "staff and gms must be avatar keys")
     _require(0 <= realm.first_count < _LAST_COUNT, "first_count is out of range")
     _require(0 <= realm.withdrawals < _LAST_COUNT, "withdrawals is out of range")
+    _require(REALM_NAME.fullmatch(realm.name), "its name is malformed")
     _one_line(*(token.name for token in realm.tokens))
     for section, changes in realm.rules.items():
         _require(section in rules.sections(), f"there are no rules called {section}")

@@ -6,6 +6,7 @@ can simply be asked for again.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,11 +15,12 @@ import msgspec
 from engine import pacing
 from engine.state import Avatar
 from service.action import Action
-from service.operations import characters
+from service.operations import NotFound, characters
+from service.operations.backup_take_back import referee_of_copy
 from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
 from service.referee import Referee
-from service.store import directory, layout, log, roster
+from service.store import directory, layout, log, replaced, roster
 from service.store import erase as records
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
@@ -31,8 +33,35 @@ Run = Callable[[Callable[[Action], Any]], Any]
 
 
 def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
+    """Erase them from the realm, and from the copy of it that the last restore kept."""
+    tx = referee.open(realm)
+    last = replaced.last_restore(tx)
+    copy = referee_of_copy(referee, last) if last else None
+    key = _identify(tx, copy.open(realm) if copy else None, who)
+    # A file that awaits a restore cannot be edited, and may name them.
+    replaced.drop_upload(tx)
+    redacted = 0
+    # The copy goes first, so that taking the restore back meanwhile cannot bring them back.
+    for place in filter(None, (copy, referee)):
+        if avatar := place.open(realm).peek(layout.AVATARS, key, Avatar):
+            redacted = _erase_from(place, realm, staff, avatar)
+    return {"erased": key, "log_entries": redacted}
+
+
+def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:
+    """The avatar's key. A restore may have left them in the copy alone."""
+    try:
+        return find_avatar(tx, who).key
+    except NotFound:
+        if copy:
+            with suppress(NotFound):
+                return find_avatar(copy, who).key
+        raise
+
+
+def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int:
+    """Returns how many log entries no longer name them."""
     run: Run = partial(referee.run, realm, staff=staff)
-    avatar = find_avatar(referee.open(realm), who)
     run(partial(_withdraw, key=avatar.key))
     run(partial(_delete_characters, key=avatar.key))
 
@@ -42,7 +71,7 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
     entries = [
         number for number, raw in roster.documents(tx, layout.ENTRIES) if redaction.concerns(raw)
     ]
-    # First, so that no undo can bring any of it back meanwhile.
+    # Undo records go first, so that no undo can bring the avatar back meanwhile.
     _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
     _rewrite_boxes(run, tx, redaction)
     redact_entry = partial(records.rewritten_entry, key=avatar.key, change=redaction.entry)
@@ -53,10 +82,10 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
         changes[layout.ledgers(system)] = redaction.rekeyed
     for collection, change in changes.items():
         _rewrite(run, collection, _holding(tx, collection, key), change)
-    # Again, for what was played in their old fights while those still named them.
+    # Others may have played on in the avatar's fights meanwhile, making new undo records of them.
     _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
     run(partial(_delete_avatar, key=avatar.key))
-    return {"erased": avatar.key, "log_entries": redacted}
+    return redacted
 
 
 def _withdraw(action: Action, key: str) -> None:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ from engine.rules import MINUTE
 from engine.state import Avatar
 from service.entry import Entry
 from service.realm import Realm
-from service.store import directory, layout, log
+from service.store import directory, layout, log, replaced
 from service.store.codec import decode, encode
+from service.store.realms import Store
 from service.store.roster import batches
 from service.store.scripts import Script
 from service.store.transaction import Conflict, Transaction, new_revision
@@ -23,6 +24,9 @@ _STAGE = Script("stage")
 _SWITCH = Script("switch")
 _BATCH = 500
 _STAGED_SECONDS = 10 * MINUTE
+_LOCK = "kb:restoring"
+# As long as a request may last, so that a crash blocks restores for no longer.
+_LOCK_SECONDS = 2 * MINUTE
 _SIZE_COMMANDS = {"HSET": "HLEN", "ZADD": "ZCARD", "RPUSH": "LLEN"}
 
 
@@ -36,6 +40,7 @@ class Contents:
     # Finished fights' ids and the log's entries, both oldest first.
     archived: list[str]
     entries: list[bytes]
+    taken: int = 0
 
 
 def collections(systems: Iterable[str]) -> list[str]:
@@ -57,7 +62,7 @@ def read(tx: Transaction, systems: Iterable[str]) -> Contents:
     if tx.client.get(tx.prefix + "rev") != revision:
         raise Conflict
     order = [fight_id.decode() for fight_id in archived]
-    return Contents(decode(realm, Realm), hashes, order, list(entries.values()))
+    return Contents(decode(realm, Realm), hashes, order, list(entries.values()), tx.now)
 
 
 def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[int, bytes]]:
@@ -69,7 +74,7 @@ def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[int, byte
 
 
 def _forget_later_undos(tx: Transaction, entries: dict[int, bytes], last: int) -> None:
-    """An undo marks an older entry, which must agree with the sheets as they were read."""
+    """Clear the marks of undos made after the sheets were read, so that log and sheets agree."""
     newest = int(tx.client.get(tx.prefix + layout.LAST_ENTRY) or 0)
     for _, raw in _entries(tx, last + 1, newest):
         receipt = decode(raw, Entry).events[0].facts.get("undoes")
@@ -78,8 +83,26 @@ def _forget_later_undos(tx: Transaction, entries: dict[int, bytes], last: int) -
             entries[found.number] = encode(found.entry)
 
 
-def replace(tx: Transaction, contents: Contents, over_characters: bool) -> None:
-    """All or nothing. Raises Conflict, with nothing changed, if the realm is not as `tx` saw it."""
+def one_at_a_time(store: Store) -> AbstractContextManager[object]:
+    """Held while restoring, so that two realms cannot both take up one backup's secrets."""
+    lock: AbstractContextManager[object] = store.client.lock(
+        _LOCK, _LOCK_SECONDS, blocking_timeout=_LOCK_SECONDS / 2, raise_on_release_error=False
+    )
+    return lock
+
+
+def replace(
+    tx: Transaction,
+    contents: Contents,
+    over_characters: bool,
+    record: replaced.LastRestore,
+    log_ends_at: int | None = None,
+) -> None:
+    """All or nothing. Raises Conflict, with nothing changed, if the realm is not as `tx` saw it.
+
+    What is replaced is kept, under `record`. With `log_ends_at`, the copy that is kept already
+    stays instead, provided that the realm's log still ends at that number.
+    """
     keys = _keys(contents)
     staged = f"staged:{secrets.token_hex(6)}:"
     try:
@@ -89,6 +112,7 @@ def replace(tx: Transaction, contents: Contents, over_characters: bool) -> None:
                 _STAGE(tx.client, [tx.prefix + staged + name], [_STAGED_SECONDS, command, *words])
         args: list[Any] = [tx.revision, new_revision(), encode(contents.realm), staged]
         args += (len(contents.entries), int(over_characters))
+        args += replaced.switch_arguments(record, tx.now, log_ends_at)
         for name, (command, rows) in keys.items():
             args += (name, _SIZE_COMMANDS[command], len(rows))
         if not _SWITCH(tx.client, [tx.prefix + "rev"], args):
@@ -96,6 +120,12 @@ def replace(tx: Transaction, contents: Contents, over_characters: bool) -> None:
     finally:
         with suppress(RedisError):
             tx.client.unlink(*(tx.prefix + staged + name for name in keys))
+
+
+def lasting_keys(systems: Iterable[str]) -> list[str]:
+    """The names of the keys that a restore replaces."""
+    blank = Realm(name="", epoch="", keys={}, dice_secret="")
+    return list(_keys(Contents(blank, {name: {} for name in collections(systems)}, [], [])))
 
 
 def _keys(contents: Contents) -> dict[str, tuple[str, list[tuple[Any, ...]]]]:

@@ -55,6 +55,9 @@ CHANGES = [
     ("POST", "/characters/{who}/ban", {"reason": "Spam"}),
     ("POST", "/characters/{who}/unban", None),
     ("PUT", "/backup", None),
+    ("POST", "/backup/take-back", {"preview": True}),
+    ("POST", "/backup/take-back", None),
+    ("DELETE", "/backup/replaced", None),
     ("DELETE", "/characters/{who}", None),
 ]
 

@@ -1,18 +1,23 @@
 """Backups and spreadsheets."""
 
+from typing import get_args
+
 from flask import Response, request
 
-from engine.phrases import count
 from engine.refusal import Refusal
+from service.admin.errors import ApiError
 from service.operations import backup as operations
-from service.operations import exports, roster
+from service.operations import backup_take_back, exports, roster
+from service.operations.backup_report import counted
+from service.operations.backup_secrets import Keys
 from service.realm import day_of
+from service.store import replaced
 from service.web.console.pages import Visit, field, staff_page
 
 
 @staff_page("/backup", "Backup", place=70, upload_bytes=operations.MAX_BACKUP_BYTES)
 def backup(visit: Visit) -> Response:
-    return visit.page("console/backup.html")
+    return visit.page("console/backup.html", last=replaced.last_restore(visit.open()))
 
 
 def _file(visit: Visit, data: bytes | str, ending: str, mimetype: str) -> Response:
@@ -40,18 +45,75 @@ def log_csv(visit: Visit) -> Response:
 
 
 @backup.action
-def restore(visit: Visit) -> str:
+def download_replaced(visit: Visit) -> Response:
+    data = backup_take_back.download(visit.referee, visit.realm, visit.staff.name)
+    return _file(visit, data, "-replaced.json", "application/json")
+
+
+@backup.action
+def discard(visit: Visit) -> str:
+    visit.run(lambda action: backup_take_back.discard(action, field("code")))
+    return "The copy is deleted."
+
+
+def _file_preview(visit: Visit, data: bytes) -> Response:
+    found = operations.preview(visit.referee, visit.realm, data)
+    return visit.page("console/restore.html", preview=found, sha256=operations.digest_of(data))
+
+
+@backup.action
+def preview(visit: Visit) -> Response:
     upload = request.files.get("file")
     if not upload:
         raise Refusal("bad_value", "Choose a backup file first.")
+    data = upload.read()
+    shown = _file_preview(visit, data)
+    replaced.hold_upload(visit.open(), data)
+    return shown
+
+
+@backup.action
+def restore(visit: Visit) -> str | Response:
+    referee, realm, code = visit.referee, visit.realm, field("confirm")
+    data = replaced.upload(visit.open())
+    # The file that is held may be a colleague's, uploaded since.
+    if data is None or operations.digest_of(data) != field("sha256"):
+        problem = "Nothing was restored: that file is no longer waiting here. Choose it again."
+        return _if_done(visit, Refusal("stale_preview", problem))
+    keys = next((each for each in get_args(Keys) if each == field("keys")), None)
     try:
-        done = operations.restore(
-            visit.referee, visit.realm, visit.staff.name, upload.read(), bool(field("replace"))
+        if keys is None:
+            raise Refusal("bad_value", "Nothing was restored. Choose which HUD keys should hold.")
+        done = operations.restore(referee, realm, visit.staff.name, data, True, keys, code)
+    except Refusal as refusal:
+        if refusal.code == "already_restored":
+            return _if_done(visit, refusal)
+        visit.problem = ApiError.of(refusal)
+        return _file_preview(visit, data)
+    replaced.drop_upload(visit.open())
+    return " ".join([f"Restored, with {counted(done)}.", *done["notes"]])
+
+
+@backup.action
+def preview_take_back(visit: Visit) -> Response:
+    found = backup_take_back.preview(visit.referee, visit.realm)
+    return visit.page("console/restore.html", preview=found, taking_back=True)
+
+
+@backup.action
+def take_back(visit: Visit) -> str:
+    try:
+        done = backup_take_back.take_back(
+            visit.referee, visit.realm, visit.staff.name, field("confirm")
         )
     except Refusal as refusal:
-        if refusal.code != "not_empty":
-            raise
-        problem = "This realm has characters. To replace them, choose the file and tick the box."
-        raise Refusal(refusal.code, problem) from None
-    avatars, fights = count(done["avatars"], "avatar"), count(done["fights"], "fight")
-    return f"Restored, with {avatars} and {fights} under way."
+        return _if_done(visit, refusal)
+    return " ".join([f"The restore is taken back. The realm has {counted(done)}.", *done["notes"]])
+
+
+def _if_done(visit: Visit, refusal: Refusal) -> str:
+    """Report success if this form's work is done, as on a double click. Otherwise refuse."""
+    last = replaced.last_restore(visit.open())
+    if last is None or last.code != field("confirm"):
+        raise refusal
+    return f"That is done, and was not done twice. {last.about_keys}"

@@ -1,0 +1,158 @@
+"""What a restore would do and what it did, in figures and in sentences for every front end."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from engine.phrases import count, duration, listing
+from service.operations import fights, realms
+from service.operations.backup_secrets import Keys, Secrets
+from service.store import layout, replaced
+from service.store.backup import Contents
+from service.store.transaction import Transaction
+from service.systems import SYSTEMS
+
+
+def moment(time: int) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked backup, set against the realm as `tx` saw it."""
+
+    tx: Transaction
+    contents: Contents
+    # What tells this backup from any other.
+    digest: str
+    fights_under_way: int
+    secrets: Secrets
+    present: dict[str, Any]
+
+    @property
+    def has_characters(self) -> bool:
+        return any(self.present["characters"].values())
+
+    @property
+    def code(self) -> str:
+        """Changes with the file, the realm's settings and keys, and who has characters there.
+
+        Ordinary play does not change it, or a busy realm could never confirm a restore.
+        """
+        facts = [self.digest, self.tx.revision, self.present, self.secrets.obstacle]
+        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:16]
+
+
+def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
+    contents, secrets, tx = plan.contents, plan.secrets, plan.tx
+    effects = [f"Characters, rules, bans, staff and the log go back to {moment(contents.taken)}."]
+    if plan.fights_under_way:
+        effects.append("Fights under way go on, with their clocks restarted.")
+    effects += _about_dice(secrets, "will keep")
+    effects.append(f"What is here now will be kept for {duration(replaced.KEPT_SECONDS)}.")
+    return {
+        "backup": {
+            "name": contents.realm.name,
+            "taken": contents.taken,
+            "avatars": len(contents.hashes[layout.AVATARS]),
+            "characters": {s: len(contents.hashes[layout.characters(s)]) for s in SYSTEMS},
+            "fights": plan.fights_under_way,
+            "log_entries": len(contents.entries),
+        },
+        "present": plan.present
+        | {
+            "fights": sum(fight["phase"] != "over" for fight in fights.under_way(tx)),
+            "log_entries": min(replaced.last_entry(tx), layout.LOG_ENTRIES),
+        },
+        "needs_replace": plan.has_characters,
+        "keys": "same" if secrets.same_keys else keys,
+        "can_choose_keys": not (secrets.same_keys or secrets.obstacle),
+        "about_keys": about_keys(secrets, keys, done=False),
+        "warnings": _warnings(plan),
+        "effects": effects,
+        "confirm": plan.code,
+    }
+
+
+def result(plan: Plan, keys: Keys, after: Transaction) -> dict[str, Any]:
+    secrets, last = plan.secrets, replaced.last_restore(after)
+    notes = [about_keys(secrets, keys, done=True), *_about_dice(secrets, "kept")]
+    if plan.fights_under_way:
+        notes.append("The fights' clocks have restarted.")
+    if last and last.tokens:
+        notes.append(f"{count(len(last.tokens), 'admin token')} came with the backup.")
+    if last:
+        notes.append(f"What was replaced is kept until {moment(last.until)}.")
+    return realms.summary(after) | {
+        "fights": plan.fights_under_way,
+        "log_entries": len(plan.contents.entries),
+        "keys_from_backup": secrets.same_keys or keys == "backup",
+        "keys": "same" if secrets.same_keys else keys,
+        "from_realm": plan.contents.realm.name,
+        "taken": plan.contents.taken,
+        "notes": notes,
+    }
+
+
+def counted(summary: dict[str, Any]) -> str:
+    """`3 avatars, 4 characters and 1 fight under way`."""
+    characters = count(sum(summary["characters"].values()), "character")
+    under_way = f"{count(summary['fights'], 'fight')} under way"
+    return listing([count(summary["avatars"], "avatar"), characters, under_way])
+
+
+def _warnings(plan: Plan) -> list[str]:
+    here, there = plan.secrets.current.name, plan.secrets.saved.name
+    found = []
+    if here != there:
+        found.append(f"This backup is of the realm {there}, not {here}.")
+    elif not plan.secrets.own:
+        found.append(f"This backup is of another realm called {here}, as from another server.")
+    if plan.has_characters:
+        characters = count(sum(plan.present["characters"].values()), "character")
+        found.append(f"The {characters} now in {here} will be replaced.")
+    if last := replaced.last_restore(plan.tx):
+        if is_repeat(plan, last):
+            found.append("This file has just been restored. The copy from before that will stay.")
+        elif plan.digest != copy_digest(last):
+            found.append(f"The copy of this realm kept on {moment(last.time)} will be deleted.")
+    return found
+
+
+def copy_digest(last: replaced.LastRestore) -> str:
+    return f"replaced by {last.code}"
+
+
+def is_repeat(plan: Plan, last: replaced.LastRestore) -> bool:
+    """Whether this same file was the last thing to happen here, as when a call is sent twice."""
+    return last.file == plan.digest and replaced.last_entry(plan.tx) <= last.last_entry
+
+
+def about_keys(secrets: Secrets, keys: Keys, done: bool) -> str:
+    if secrets.same_keys:
+        return "The HUD keys are the same as before, so every HUD keeps working."
+    if keys == "backup":
+        text = (
+            f"The backup's HUD keys {'now hold' if done else 'will hold'}. HUDs made with them "
+            "work, and those made with the keys that they replace do not."
+        )
+        if secrets.saved.name != secrets.current.name:
+            text += f" A HUD made for {secrets.saved.name} still calls that realm, not this one."
+        return text
+    reason = f", because {secrets.obstacle}" if secrets.obstacle else ""
+    text = (
+        f"The realm {'kept' if done else 'will keep'} its own keys, which differ from those in "
+        f"the backup{reason}. A HUD made with a key that only the backup has is refused here."
+    )
+    if done and not secrets.obstacle:
+        text += " To let those HUDs in, take this back and restore with the backup's keys."
+    return text
+
+
+def _about_dice(secrets: Secrets, keeps: str) -> list[str]:
+    if not secrets.held_elsewhere:
+        return []
+    return [f"This realm {keeps} its own dice, so check old receipts in the original realm."]
