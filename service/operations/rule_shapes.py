@@ -12,7 +12,7 @@ _LISTS = (inspect.VarTupleType, inspect.ListType, inspect.FrozenSetType)
 
 
 def unwrap(shape: inspect.Type) -> inspect.Type:
-    """The type itself, less its description and its leave to be null."""
+    """The type itself, without its description, and without None if it is optional."""
     if isinstance(shape, inspect.UnionType):
         return unwrap(next(t for t in shape.types if not isinstance(t, inspect.NoneType)))
     return unwrap(shape.type) if isinstance(shape, inspect.Metadata) else shape

@@ -1,7 +1,8 @@
 """Reading and changing a realm's rules. A section is "common" or a system's name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from typing import Any
 
 import msgspec
@@ -11,7 +12,8 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.rules import CommonRules, Rules, merged, with_changes
 from service.action import Action
-from service.operations import NotFound
+from service.operations import NotFound, rule_words
+from service.operations.rule_changes import differences
 from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
 from service.realm import Realm
 from service.systems import SYSTEMS
@@ -20,6 +22,16 @@ from service.text import clean, clip
 COMMON = "common"
 _SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 _MAX_DEPTH = 12
+_MAX_LOGGED_BYTES = 4000
+
+
+class BadRule(Refusal):
+    """`text` may name fields, for the admin API. `plain` says it in the editor's own words."""
+
+    def __init__(self, path: Path, plain: str, text: str = "") -> None:
+        super().__init__("bad_value", text or plain)
+        self.path = path
+        self.plain = plain
 
 
 def sections() -> dict[str, type[Rules]]:
@@ -39,11 +51,16 @@ def _plain(rules: Rules) -> dict[str, Any]:
     return plain
 
 
+def in_force(section: str, changes: dict[str, Any]) -> dict[str, Any]:
+    """The whole of a section's rules, with these changes to the defaults."""
+    return _plain(with_changes(sections()[section], changes))
+
+
 def show(realm: Realm, section: str) -> dict[str, Any]:
     """The rules in force, and how they differ from the defaults."""
-    name, rules_type = _find(section)
+    name, _ = _find(section)
     changes = realm.rules.get(name, {})
-    return {"section": name, "rules": _plain(with_changes(rules_type, changes)), "changes": changes}
+    return {"section": name, "rules": in_force(name, changes), "changes": changes}
 
 
 def settings(realm: Realm, section: str) -> list[dict[str, Any]]:
@@ -58,26 +75,45 @@ def settings(realm: Realm, section: str) -> list[dict[str, Any]]:
         else:
             yield {"name": ".".join(path), "value": value, "default": default, **describe(shape)}
 
-    in_force = show(realm, section)["rules"]
-    return list(walk(inspect.type_info(rules_type), (), in_force, _plain(rules_type())))
+    current = show(realm, section)["rules"]
+    return list(walk(inspect.type_info(rules_type), (), current, _plain(rules_type())))
 
 
 def change(action: Action, section: str, patch: dict[str, Any]) -> dict[str, Any]:
     """Apply a merge patch, or dotted names such as `dice.sides`. Null puts back the default."""
-    name, rules_type = _find(section)
-    shape, defaults = inspect.type_info(rules_type), _plain(rules_type())
-    wanted = show(action.realm, name)["rules"]
-    leaves = list(_leaves(patch, ()))
-    for path, value in leaves:
+    name, _ = _find(section)
+    return put(action, name, patched(name, show(action.realm, name)["rules"], patch), patch)
+
+
+def put(
+    action: Action, section: str, wanted: dict[str, Any], patch: dict[str, Any]
+) -> dict[str, Any]:
+    """Make `wanted` the whole of a section's rules. `patch` is as for `checked`."""
+    return _store(action, section, checked(section, wanted, patch))
+
+
+def patched(section: str, rules: dict[str, Any], patch: dict[str, Any]) -> dict[str, Any]:
+    """A copy of `rules` with the patch applied, and not yet checked."""
+    rules_type = sections()[section]
+    shape, defaults, wanted = inspect.type_info(rules_type), _plain(rules_type()), deepcopy(rules)
+    for path, value in _leaves(patch, ()):
         _assign(wanted, defaults, shape, path, value)
+    return wanted
+
+
+def checked(
+    section: str, wanted: dict[str, Any], patch: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """How sound rules differ from the defaults. `patch` helps to say which row is unsound."""
+    rules_type = sections()[section]
     try:
-        changes = _difference(defaults, _plain(msgspec.convert(wanted, rules_type, strict=False)))
+        sound = _plain(msgspec.convert(wanted, rules_type, strict=False))
+        changes = _difference(_plain(rules_type()), sound)
         with_changes(rules_type, changes)
     except msgspec.ValidationError as error:
-        raise Refusal(
-            "bad_value", _explain(shape, str(error), [path for path, _ in leaves])
-        ) from None
-    return _store(action, name, changes)
+        sent = [path for path, _ in _leaves(patch or {}, ())]
+        raise _explained(inspect.type_info(rules_type), wanted, str(error), sent) from None
+    return changes
 
 
 def reset(action: Action, section: str, setting: str = "") -> dict[str, Any]:
@@ -97,8 +133,9 @@ def _store(action: Action, name: str, changes: dict[str, Any]) -> dict[str, Any]
     }
     after = show(realm, name)
     moved = _difference(before["rules"], after["rules"])
-    said = [f"{'.'.join(path)} {msgspec.json.encode(v).decode()}" for path, v in _leaves(moved, ())]
-    text = clip(clean(f"Staff changed the {name} rules: {', '.join(said)}."), 1000)
+    said = "; ".join(map(str, differences(sections()[name], before["rules"], after["rules"])))
+    whose = f"the rules of {SYSTEMS[name].title}" if name in SYSTEMS else "the common rules"
+    text = clip(clean(f"Staff changed {whose}. {said}."), _MAX_LOGGED_BYTES)
     action.note("rules", text, section=name, changes=moved)
     return after
 
@@ -169,12 +206,12 @@ def _typed(shape: inspect.Type, value: Any) -> Any:
 
 
 def _cleaned(value: Any, depth: int) -> Any:
-    """Text in rules ends up in chat."""
+    """Text in the rules ends up in chat, so it is cleaned like any user's."""
     if depth > _MAX_DEPTH:
         raise Refusal("bad_value", "No setting lies that deep.")
     if isinstance(value, list):
         return [_cleaned(item, depth + 1) for item in value]
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {clean(name): _cleaned(item, depth + 1) for name, item in value.items()}
     return clean(value) if isinstance(value, str) else value
 
@@ -189,17 +226,20 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return patch
 
 
-def _explain(shape: inspect.Type, message: str, sent: list[Path]) -> str:
-    """msgspec's complaint in plain words: the setting, and what it may be."""
+def _explained(root: inspect.Type, rules: Any, message: str, sent: list[Path]) -> BadRule:
+    """msgspec's complaint, reworded to give the setting and what it may be."""
     problem, _, place = message.partition(" - at `")
     path = _named(tuple(re.findall(r"[\w*-]+", place.rpartition("$")[2].replace("...", "*"))), sent)
-    found = at_path(shape, path)
-    if found and problem.startswith(("Expected", "Invalid enum")):
-        problem = f"must be {allowed(found)}"
-    elif found and problem.startswith("Object"):
-        problem += f". Its fields are {listing(parts_of(found))}"
-    dotted = ".".join(path)
-    return clip(clean(f"{dotted}: {problem}" if path else problem), 600).rstrip(".") + "."
+    found = at_path(root, path)
+    if found and path and problem.startswith(("Expected", "Invalid enum")):
+        subject, problem = path, f"must be {allowed(found)}"
+        plain = f"{rule_words.full_label(root, path)} must be {rule_words.wanted(found, path[-1])}"
+    else:
+        if found and problem.startswith("Object"):
+            problem += f". Its fields are {listing(parts_of(found))}"
+        subject, plain = rule_words.reworded(root, rules, path, problem)
+    text = f"{'.'.join(path)}: {problem}" if path else problem
+    return BadRule(subject, *(clip(clean(each), 600).rstrip(".") + "." for each in (plain, text)))
 
 
 def _named(path: Path, sent: list[Path]) -> Path:

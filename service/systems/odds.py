@@ -3,6 +3,14 @@
 from typing import Literal, NamedTuple
 
 
+class Bands(NamedTuple):
+    """Which heading applies to each range of something that players have, such as their level."""
+
+    noun: str
+    # Where each range starts, rising, with its heading's index. It runs up to the next start.
+    headings: dict[int, int]
+
+
 class OddsTable(NamedTuple):
     title: str
     # A sentence or two on how to read it, and what it assumes.
@@ -14,3 +22,7 @@ class OddsTable(NamedTuple):
     columns: list[str]
     # A label and a cell per column. None is a pairing that cannot happen.
     rows: list[tuple[str, list[float | None]]]
+    # What each heading stands for, if a change of rules can reword it or move players to another.
+    # Odds before and after a change are compared by these.
+    row_keys: list[str] | Bands | None = None
+    column_keys: list[str] | Bands | None = None

@@ -8,16 +8,16 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from engine.refusal import Refusal
 from engine.rules import Rules
+from service.operations.rule_changes import Difference, differences, paired_rows
 from service.operations.rule_shapes import Path
-from service.web.rule_values import Setting, bare, is_pool
-from service.web.sheets import label_of
+from service.operations.rule_words import is_pool, label, row_label
+from service.operations.rules import BadRule
+from service.web.rule_values import Setting, Unreadable, bare
 
 Row = tuple[str, list[Setting]]
 
 _MAX_COLUMNS = 6
-_MAX_ROW_LABEL = 30
 
 
 @dataclass
@@ -31,10 +31,12 @@ class Section:
     # For a list, whose rows may be added, removed and moved: an empty row to fill in.
     spare: list[Row] = field(default_factory=list)
     folded: list["Section"] = field(default_factory=list)
+    # The default rows and names that this realm has taken out.
+    removed: list[Difference] = field(default_factory=list)
 
     @property
     def title(self) -> str:
-        return ": ".join(map(label_of, self.path))
+        return ": ".join(map(label, self.path))
 
     @property
     def name(self) -> str:
@@ -42,8 +44,22 @@ class Section:
 
     @property
     def changed(self) -> bool:
-        cells = [cell for _, row in self.rows for cell in row]
-        return any(setting.value != setting.default for setting in self.settings + cells)
+        return bool(self.removed) or any(each.value != each.default for each in self.cells)
+
+    @property
+    def added(self) -> bool:
+        """Whether the defaults have none of it."""
+        return bool(self.cells) and all(each.default is None for each in self.cells)
+
+    @property
+    def cells(self) -> list[Setting]:
+        return self.settings + [cell for _, row in self.rows for cell in row]
+
+    def is_edited(self, form: Mapping[str, str]) -> bool:
+        """Whether any of its fields in a sent form differs from what was shown."""
+        places = [f"{self.name}.{index}" for index in range(len(self.rows))] if self.spare else []
+        spare = [cell for _, row in self.spare for cell in row]
+        return any(_edited(form, name) for name in places + [c.name for c in self.cells + spare])
 
     @property
     def columns(self) -> list[tuple[str, str]]:
@@ -53,12 +69,24 @@ class Section:
 
     def label(self, setting: Setting, skip: int = 0) -> str:
         within = setting.path[len(self.path) + skip : -1]
-        return ", ".join([*map(label_of, within), setting.label])
+        return ", ".join([*map(label, within), setting.label])
+
+    def full_label(self, setting: Setting) -> str:
+        for row, cells in self.rows + self.spare:
+            if setting in cells:
+                where = f"{self.title}, {'row ' * bool(self.spare)}{row}"
+                return f"{where}: {self.label(setting, skip=1)}".lstrip(", ")
+        return f"{self.title}: {self.label(setting)}".lstrip(": ")
 
 
 def sections_of(rules_type: type[Rules], in_force: dict[str, Any]) -> list[Section]:
     defaults = msgspec.json.decode(msgspec.json.encode(rules_type()))
-    return list(_sections(Setting((), inspect.type_info(rules_type), "", in_force, defaults)))
+    sections = list(_sections(Setting((), inspect.type_info(rules_type), "", in_force, defaults)))
+    for gone in differences(rules_type, defaults, in_force):
+        if gone.new is None:
+            around = [each for each in every(sections) if each.path == gone.path[: len(each.path)]]
+            max(around, key=lambda each: len(each.path), default=sections[0]).removed.append(gone)
+    return sections
 
 
 def every(sections: list[Section]) -> list[Section]:
@@ -75,8 +103,7 @@ def _sections(whole: Setting) -> Iterator[Section]:
         _fits_a_row(part) and part.shape == parts[0].shape for part in parts
     ):
         for part in parts:
-            short = 0 < len(part.description) <= _MAX_ROW_LABEL
-            section.rows.append((part.description if short else part.label, _cells(part)))
+            section.rows.append((row_label(part.path[-1], part.description), _cells(part)))
     elif isinstance(whole.shape, inspect.DictType) and all(map(_has_parts, parts)):
         for part in parts:
             is_list = isinstance(part.shape, inspect.CollectionType)
@@ -100,7 +127,13 @@ def _part(whole: Setting, name: str, shape: inspect.Type) -> Setting:
     notes = shape.extra_json_schema if isinstance(shape, inspect.Metadata) else None
     description = (notes or {}).get("description", "")
     path = (*whole.path, name)
-    return Setting(path, bare(shape), description, inside(whole.value), inside(whole.default))
+    default = inside(whole.default)
+    if isinstance(whole.value, list) and whole.default:
+        # Once a row is added or removed, the default of another is no longer at its own index.
+        origins = {now: was for was, now in paired_rows(whole.default, whole.value)}
+        origin = origins.get(int(name))
+        default = None if origin is None else whole.default[origin]
+    return Setting(path, bare(shape), description, inside(whole.value), default)
 
 
 def _parts(whole: Setting) -> list[Setting]:
@@ -144,39 +177,44 @@ def _fits_a_row(setting: Setting) -> bool:
     )
 
 
+def _edited(form: Mapping[str, str], name: str) -> bool:
+    return form.get(f"set.{name}", "").strip() != form.get(f"was.{name}", "")
+
+
 def read_form(sections: list[Section], form: Mapping[str, str]) -> dict[str, Any]:
     """The settings that were changed in the form, by dotted name. A list is one setting."""
-
-    def changed(name: str) -> bool:
-        return form.get(f"set.{name}", "").strip() != form.get(f"was.{name}", "")
-
     patch: dict[str, Any] = {}
     for section in every(sections):
-        cells = [cell for _, row in section.rows + section.spare for cell in row]
         if not section.spare:
-            moved = [setting for setting in section.settings + cells if changed(setting.name)]
-            patch |= {s.name: s.read(form.get(f"set.{s.name}", "")) for s in moved}
-            continue
-        places = [f"{section.name}.{index}" for index in range(len(section.rows))]
-        if any(map(changed, places + [cell.name for cell in cells])):
+            moved = [setting for setting in section.cells if _edited(form, setting.name)]
+            patch |= {setting.name: _read(section, setting, form) for setting in moved}
+        elif section.is_edited(form):
             patch[section.name] = _read_list(section, form)
     return patch
+
+
+def _read(section: Section, setting: Setting, form: Mapping[str, str]) -> Any:
+    try:
+        return setting.read(form.get(f"set.{setting.name}", ""))
+    except Unreadable as problem:
+        raise BadRule(setting.path, f"{section.full_label(setting)} {problem}.") from None
 
 
 def _read_list(section: Section, form: Mapping[str, str]) -> list[dict[str, Any]]:
     placed = []
     for index, (_, cells) in enumerate(section.rows + section.spare):
-        typed = [(cell, form.get(f"set.{cell.name}", "").strip()) for cell in cells]
+        typed = any(form.get(f"set.{cell.name}", "").strip() for cell in cells)
         place = form.get(f"set.{section.name}.{index}", "").strip()
-        if not place or not any(text for _, text in typed):
+        if not place or not typed:
             continue
         if not re.fullmatch(r"[0-9]{0,4}\.?[0-9]{1,4}", place):
-            raise Refusal("bad_value", f"{section.name}: a row's number must be like 2 or 2.5.")
+            problem = f"{section.title}: a row's number must be like 2 or 2.5."
+            raise BadRule((*section.path, str(index)), problem)
         row: dict[str, Any] = {}
-        for cell, text in typed:
+        for cell in cells:
             inner = row
             for name in cell.path[len(section.path) + 1 : -1]:
                 inner = inner.setdefault(name, {})
-            inner[cell.path[-1]] = cell.read(text)
+            inner[cell.path[-1]] = _read(section, cell, form)
         placed.append((float(place), row))
     return [row for _, row in sorted(placed, key=lambda pair: pair[0])]

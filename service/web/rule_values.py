@@ -9,21 +9,22 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from engine.phrases import count, signed
-from engine.refusal import Refusal
-from engine.rules import DAY, HOUR, MINUTE, Pool
-from service.operations.rule_shapes import Path
+from service.operations import rule_words
+from service.operations.rule_shapes import Path, at_path, describe
+from service.operations.rule_words import TIME_UNITS, is_plain, is_pool
 from service.text import clean, clip
-from service.web.sheets import as_text, label_of
 
-_UNITS = {"week": 7 * DAY, "day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
+_UNITS = {"week": 7 * TIME_UNITS["day"], **TIME_UNITS}
 _SPAN = re.compile(
     r"([0-9]{1,9}(?:\.[0-9]{1,3})?) ?"
     r"(?:(weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms]),? ?(?:and )?|$)"
 )
 _POOL = re.compile(r"([0-9]{0,4})d([0-9]{1,5})([-+][0-9]{1,5})?")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,12}")
-_SCALARS = (inspect.IntType, inspect.StrType, inspect.BoolType, inspect.LiteralType)
+
+
+class Unreadable(Exception):
+    """What was typed will not do. The message says what it must be."""
 
 
 @dataclass
@@ -40,11 +41,11 @@ class Setting:
 
     @property
     def is_time(self) -> bool:
-        return isinstance(self.shape, inspect.IntType) and "seconds" in self.path[-1]
+        return rule_words.is_time(self.shape, self.path[-1])
 
     @property
     def label(self) -> str:
-        return label_of(self.path[-1].replace("seconds", "time") if self.is_time else self.path[-1])
+        return rule_words.label(self.path[-1])
 
     @property
     def choices(self) -> list[str]:
@@ -58,67 +59,77 @@ class Setting:
         return (whole.ge, whole.le) if whole and not self.is_time else None
 
     def text(self, value: Any) -> str:
-        if value is None:
-            return ""
-        if self.is_time:
-            unit = next(unit for unit in list(_UNITS)[1:] if value % _UNITS[unit] == 0)
-            return count(value // _UNITS[unit], unit) if value else "0"
-        if is_pool(self.shape):
-            return f"{value['dice']}d{value['sides']}{signed(value['bonus'])}"
-        return as_text(value) if _is_plain(self.shape) else msgspec.json.encode(value).decode()
+        return rule_words.value_text(self.shape, self.path[-1], value)
 
     def read(self, text: str) -> Any:
-        """What was typed, as a value. Whether it is within the rules' bounds is checked later."""
+        """What was typed, as a value. How it fits with other settings is checked later."""
+        value = self._parse(text)
+        if not self._is_within_bounds(value):
+            raise self._unreadable(text, self._limits())
+        return value
+
+    def _parse(self, text: str) -> Any:
         tidy = " ".join(text.lower().replace("−", "-").split())
         if self.is_time:
             if not tidy or len(tidy) > 60 or _SPAN.sub("", tidy):
-                raise self._refusal(text, "a time such as 20 minutes, 2 days or 90 seconds")
+                raise self._unreadable(text, "a time such as 20 minutes, 2 days or 90 seconds")
             sizes = {unit[0]: size for unit, size in _UNITS.items()}
             return round(sum(float(n) * sizes[unit[:1] or "s"] for n, unit in _SPAN.findall(tidy)))
         if is_pool(self.shape):
             if not (pool := _POOL.fullmatch(tidy.replace(" ", ""))):
-                raise self._refusal(text, "dice such as 3d6+2")
+                raise self._unreadable(text, "dice such as 3d6+2")
             return {"dice": int(pool[1] or 1), "sides": int(pool[2]), "bonus": int(pool[3] or 0)}
         if isinstance(self.shape, inspect.BoolType):
             return tidy == "yes"
         if isinstance(self.shape, inspect.IntType):
             if not _WHOLE.fullmatch(tidy):
-                raise self._refusal(text, "a whole number")
+                raise self._unreadable(text, self._limits())
             return int(tidy)
-        if not _is_plain(self.shape):
+        if not is_plain(self.shape):
             try:
                 return msgspec.json.decode(text or "null")
             except (msgspec.DecodeError, RecursionError):
-                raise self._refusal(text, "JSON") from None
+                raise self._unreadable(text, "JSON") from None
         if isinstance(self.shape, inspect.CollectionType):
             return [part.strip() for part in text.split(",") if part.strip()]
         if isinstance(self.shape, inspect.DictType):
-            return self._read_pairs(text)
+            return self._parse_pairs(text, self.shape)
         return text.strip()
 
-    def _read_pairs(self, text: str) -> Mapping[str, str]:
-        """The whole table. It is not a dict, which a change of rules would merge name by name."""
+    def _parse_pairs(self, text: str, shape: inspect.DictType) -> Mapping[str, Any]:
+        """Returns a read-only mapping, since a dict in a patch would keep the names left out."""
         pairs = [clean(part).partition(":") for part in text.split(",") if part.strip()]
         if not all(name.strip() and value.strip() for name, _, value in pairs):
-            raise self._refusal(text, "pairs like 'name: value', with commas between")
-        return MappingProxyType({name.strip().lower(): value.strip() for name, _, value in pairs})
+            raise self._unreadable(text, "pairs like 'name: value', with commas between")
+        cell = Setting(self.path, bare(shape.value_type), "", None, None)
+        return MappingProxyType({name.strip().lower(): cell.read(v) for name, _, v in pairs})
 
-    def _refusal(self, text: str, wanted: str) -> Refusal:
-        return Refusal("bad_value", f"{self.name}: '{clip(clean(text), 40)}' must be {wanted}.")
+    def _is_within_bounds(self, value: Any) -> bool:
+        if is_pool(self.shape):
+            return all(_within(at_path(self.shape, (part,)), value[part]) for part in value)
+        return _within(self.shape, value)
+
+    def _limits(self) -> str:
+        if not isinstance(self.shape, inspect.StructType):
+            return rule_words.wanted(self.shape, self.path[-1])
+        dice, sides, bonus = (_range(field.type) for field in self.shape.fields)
+        return f"{dice} dice of {sides} sides, with a bonus of {bonus}"
+
+    def _unreadable(self, text: str, wanted: str) -> Unreadable:
+        typed = f", not '{clip(clean(text), 40)}'" if text.strip() else ""
+        return Unreadable(f"must be {wanted}{typed}")
 
 
 def bare(shape: inspect.Type) -> inspect.Type:
     return bare(shape.type) if isinstance(shape, inspect.Metadata) else shape
 
 
-def is_pool(shape: inspect.Type) -> bool:
-    return isinstance(shape, inspect.StructType) and shape.cls is Pool
+def _within(shape: inspect.Type | None, value: Any) -> bool:
+    match shape and bare(shape):
+        case inspect.IntType(ge=int(low), le=int(high)):
+            return bool(low <= value <= high)
+    return True
 
 
-def _is_plain(shape: inspect.Type) -> bool:
-    """A single value, or a list or table of them. Anything else is written as JSON."""
-    if isinstance(shape, inspect.CollectionType):
-        shape = shape.item_type
-    elif isinstance(shape, inspect.DictType):
-        shape = shape.value_type
-    return isinstance(bare(shape), _SCALARS)
+def _range(shape: inspect.Type) -> str:
+    return "{minimum} to {maximum}".format_map(describe(shape))

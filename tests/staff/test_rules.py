@@ -22,8 +22,8 @@ def test_a_change_is_json_or_dotted_form_fields(service, body):
     assert service.ok("GET", "/rules/rptools") == changed
     assert service.player("Bob Smith")("level 5").denied == "staff_only"
     [logged] = service.events("rules")
-    assert (
-        logged["text"] == "Staff changed the rptools rules: dice.sides 20, staff_set_levels true."
+    assert logged["text"] == (
+        "Staff changed the rules of RP Tools. Dice: 2d6 → 2d20; Staff set levels: no → yes."
     )
 
 

@@ -101,28 +101,33 @@ def tables(rules: RpcssRules) -> list[OddsTable]:
             labels,
             grid(lambda a, b: duels[a, b].attacks),
         ),
-        OddsTable(
-            "Grievous wounds",
-            "The chance of each band when the winner rolls the wound, with the loser's bonus.",
-            "chance",
-            "Loser",
-            "Wound roll",
-            _band_labels(rules),
-            [
-                (label, [float(chance) for chance in band_chances(rules, row)])
-                for label, row in zip(labels, rows, strict=True)
-            ],
-        ),
+        _wound_table(rules, dict(zip(labels, rows, strict=True))),
     ]
 
 
-def _band_labels(rules: RpcssRules) -> list[str]:
+def _wound_table(rules: RpcssRules, losers: dict[str, Row]) -> OddsTable:
+    """One column for each outcome, which is what a loser has, however many bands lead to it."""
     ends = [f"-{band.from_total - 1}" for band in rules.wound_bands[1:]] + ["+"]
-    return [
-        f"{band.from_total}{end}: {'post lost, ' * band.loses_post}"
-        f"{duration(band.seconds_per_hp)} per HP"
-        for band, end in zip(rules.wound_bands, ends, strict=True)
-    ]
+    totals = [f"{band.from_total}{end}" for band, end in zip(rules.wound_bands, ends, strict=True)]
+    outcomes: dict[str, list[int]] = {}
+    for index, band in enumerate(rules.wound_bands):
+        outcome = f"{'post lost, ' * band.loses_post}{duration(band.seconds_per_hp)} per HP"
+        outcomes.setdefault(outcome, []).append(index)
+
+    def cells(loser: Row) -> list[float | None]:
+        chances = band_chances(rules, loser)
+        return [float(sum(chances[index] for index in bands)) for bands in outcomes.values()]
+
+    return OddsTable(
+        "Grievous wounds",
+        "The chance of each band when the winner rolls the wound, with the loser's bonus.",
+        "chance",
+        "Loser",
+        "Wound roll",
+        [f"{', '.join(totals[at] for at in bands)}: {each}" for each, bands in outcomes.items()],
+        [(label, cells(row)) for label, row in losers.items()],
+        column_keys=list(outcomes),
+    )
 
 
 def line(table: RpcssTable, me: str, who: str) -> str:

@@ -4,7 +4,7 @@ from engine.refusal import Refusal
 from engine.rptools.combat import RpToolsTable
 from engine.rptools.rules import RpToolsRules
 from service.systems.duel import Duel, duel, hits_to_beat, outlook
-from service.systems.odds import OddsTable
+from service.systems.odds import Bands, OddsTable
 
 # Both sides roll the same dice and ties are rolled again, so whatever the dice, half hit.
 HIT_CHANCE = 0.5
@@ -18,6 +18,7 @@ def _duel(rules: RpToolsRules, first: int, second: int) -> Duel:
 def tables(rules: RpToolsRules) -> list[OddsTable]:
     hearts = sorted({band.hearts for band in rules.hearts})
     labels = [f"{number} ♥" for number in hearts]
+    levels = Bands("Level", {band.from_level: hearts.index(band.hearts) for band in rules.hearts})
     duels = [[_duel(rules, first, second) for second in hearts] for first in hearts]
     rows = list(zip(labels, duels, strict=True))
     return [
@@ -30,6 +31,8 @@ def tables(rules: RpToolsRules) -> list[OddsTable]:
             "Opponent",
             labels,
             [(label, [each.first_wins for each in row]) for label, row in rows],
+            levels,
+            levels,
         ),
         OddsTable(
             "Fight length",
@@ -39,6 +42,8 @@ def tables(rules: RpToolsRules) -> list[OddsTable]:
             "Opponent",
             labels,
             [(label, [each.attacks for each in row]) for label, row in rows],
+            levels,
+            levels,
         ),
     ]
 

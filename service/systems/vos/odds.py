@@ -76,6 +76,7 @@ def tables(rules: VosRules) -> list[OddsTable]:
                 columns_are="Attacker's skill less target's dodge",
                 columns=[f"{edge:+d}" if edge else "0" for edge in EDGES],
                 rows=rows,
+                row_keys=[str(agility) for agility in AGILITIES],
             )
         )
     return found

@@ -2,15 +2,20 @@
 
 from typing import Any
 
+import msgspec
 from flask import Response, request
 
+from engine.refusal import Refusal
 from service.action import Action
+from service.admin.errors import ApiError
 from service.operations import rules as operations
+from service.operations.rules import BadRule
 from service.systems import SYSTEMS
-from service.web.console.pages import Visit, staff_page
-from service.web.odds import HeatMap, heat_maps, tables_under
-from service.web.rule_forms import Section, every, read_form, sections_of
-from service.web.rules import laid_out, section_named
+from service.web.console.pages import Visit, field, staff_page
+from service.web.odds_preview import preview_odds
+from service.web.rule_edits import Editor
+from service.web.rule_forms import sections_of
+from service.web.rules import section_named
 from service.web.site import go
 
 # Room for every table at its longest.
@@ -27,66 +32,86 @@ def rules(visit: Visit, system: str) -> Response:
     return _editor(visit, section_named(system))
 
 
-def _editor(visit: Visit, name: str, **preview: Any) -> Response:
-    realm = visit.open().realm
+def _editor(visit: Visit, name: str, **more: Any) -> Response:
+    """After a form was sent, the page is laid out as that form was, so that what was typed fits."""
+    editor = Editor.open(visit.open().realm, name, request.form)
     return visit.page(
         "console/rules.html",
         name=name,
         system=SYSTEMS.get(name),
-        sections=laid_out(realm, name),
-        changed=name in realm.rules,
-        **preview,
+        sections=sections_of(operations.sections()[name], editor.base),
+        base=msgspec.json.encode(editor.base_changes).decode(),
+        version=editor.version,
+        saved_meanwhile=editor.compare(editor.base, editor.current),
+        to_defaults=editor.compare(editor.current, operations.in_force(name, {})),
+        **more,
     )
 
 
-def _patch(visit: Visit, name: str) -> dict[str, Any]:
-    return read_form(laid_out(visit.open().realm, name), request.form)
+def _refused(visit: Visit, name: str, problem: BadRule) -> Response:
+    visit.problem = ApiError(400, problem.code, f"Nothing was saved. {problem.plain}")
+    return _editor(visit, name, fault={"name": ".".join(problem.path), "text": problem.plain})
 
 
 @rules.action
 def preview(visit: Visit, system: str) -> Response:
     name = section_named(system)
-    # Never committed: the change is only tried.
-    trial = Action(visit.open(), visit.referee.make_dice)
-    before = operations.show(trial.realm, name)
-    after = operations.change(trial, name, _patch(visit, name))
-    maps: list[HeatMap] = []
-    if found := SYSTEMS.get(name):
-        maps = heat_maps(*(tables_under(found, each["changes"]) for each in (after, before)))
-    old, new = (
-        _texts(sections_of(operations.sections()[name], r["rules"])) for r in (before, after)
-    )
-    moved = [
-        (label, old.get(label) or "none", new.get(label) or "none")
-        for label in old | new
-        if old.get(label) != new.get(label)
-    ]
-    return _editor(visit, name, moved=moved, maps=maps)
+    editor = Editor.open(visit.open().realm, name, request.form)
+    try:
+        wanted, clashes = editor.merged()
+        after = operations.in_force(name, operations.checked(name, wanted, editor.typed()))
+    except BadRule as problem:
+        return _refused(visit, name, problem)
+    moved = editor.compare(editor.current, after)
+    odds = preview_odds(name, editor.current, after, moved)
+    return _editor(visit, name, moved=moved, odds=odds, clashes=clashes, warned=editor.version)
 
 
-def _texts(sections: list[Section]) -> dict[str, str]:
-    """Each setting's value, by a label that says where it is."""
-    texts = {}
-    for section in every(sections):
-        for setting in section.settings:
-            label = f"{section.title}: {section.label(setting)}".lstrip(": ")
-            texts[label] = setting.text(setting.value)
-        for row, cells in section.rows:
-            for (column, _), cell in zip(section.columns, cells, strict=True):
-                texts[f"{section.title}, {row}: {column}".lstrip(", ")] = cell.text(cell.value)
-    return texts
+class _Clash(Exception):
+    def __init__(self, labels: list[str], version: str) -> None:
+        self.labels = labels
+        self.version = version
 
 
 @rules.action
-def save(visit: Visit, system: str) -> str:
+def save(visit: Visit, system: str) -> str | Response:
     name = section_named(system)
-    if not (patch := _patch(visit, name)):
-        return "Nothing was changed."
-    visit.run(lambda action: operations.change(action, name, patch))
-    return "The rules are saved. Fights under way keep the rules that they began with."
+
+    def work(action: Action) -> str:
+        editor = Editor.open(action.realm, name, request.form)
+        if not (typed := editor.typed()):
+            return "Nothing was changed."
+        wanted, clashes = editor.merged()
+        if clashes and field("warned") != editor.version:
+            raise _Clash(clashes, editor.version)
+        operations.put(action, name, wanted, typed)
+        return "The rules are saved. Fights under way keep the rules that they began with."
+
+    try:
+        return visit.run(work)
+    except BadRule as problem:
+        return _refused(visit, name, problem)
+    except _Clash as clash:
+        text = "Nothing was saved, because someone else has changed the same settings."
+        visit.problem = ApiError(409, "changed_since", text)
+        return _editor(visit, name, clashes=clash.labels, warned=clash.version)
 
 
 @rules.action
 def defaults(visit: Visit, system: str) -> str:
-    visit.run(lambda action: operations.reset(action, section_named(system)))
-    return "These rules are back to their defaults."
+    name = section_named(system)
+
+    def work(action: Action) -> str:
+        if (
+            name in action.realm.rules
+            and field("version") != Editor.open(action.realm, name, {}).version
+        ):
+            raise Refusal(
+                "changed_since",
+                "Nothing was put back, because someone has changed these rules since you opened "
+                "the page. “Start over” now lists all that would go.",
+            )
+        operations.reset(action, name)
+        return "These rules are back to their defaults."
+
+    return visit.run(work)
