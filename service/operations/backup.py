@@ -74,7 +74,7 @@ def restore(
             )
         chosen = plan.secrets.choose(keys, plan.has_characters)
         restored = plan.secrets.restored(chosen, with_tokens=staff == OWNER)
-        put_in_place(plan, chosen, restored, staff, plan.digest)
+        put_in_place(plan, restored, staff, plan.digest)
         return plan, chosen
 
     with backup.one_at_a_time(referee.store):
@@ -119,7 +119,7 @@ def require_not_done(tx: Transaction, confirm: str) -> None:
         raise Refusal("already_restored", "That has been done already, and was not done again.")
 
 
-def put_in_place(plan: Plan, keys: Keys, restored: Realm, staff: str, file: str) -> None:
+def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
     """Switch the realm over, and keep what it was. Raises Conflict if it has changed meanwhile."""
     tx, entries = plan.tx, plan.contents.entries
     if plan.secrets.held_elsewhere:
@@ -134,7 +134,6 @@ def put_in_place(plan: Plan, keys: Keys, restored: Realm, staff: str, file: str)
         last_entry=len(entries) + 1,
         withdrawals=restored.withdrawals,
         tokens=added,
-        about_keys=backup_report.about_keys(plan.secrets, keys, done=True),
     )
     log_ends_at = None
     if (last := replaced.last_restore(tx)) and backup_report.is_repeat(plan, last):

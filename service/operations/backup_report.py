@@ -70,7 +70,7 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
         "needs_replace": plan.has_characters,
         "keys": "same" if secrets.same_keys else keys,
         "can_choose_keys": not (secrets.same_keys or secrets.obstacle),
-        "about_keys": about_keys(secrets, keys, done=False),
+        "about_keys": _about_keys(secrets, keys, done=False),
         "warnings": _warnings(plan),
         "effects": effects,
         "confirm": plan.code,
@@ -79,7 +79,7 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
 
 def result(plan: Plan, keys: Keys, after: Transaction) -> dict[str, Any]:
     secrets, last = plan.secrets, replaced.last_restore(after)
-    notes = [about_keys(secrets, keys, done=True), *_about_dice(secrets, "kept")]
+    notes = [_about_keys(secrets, keys, done=True), *_about_dice(secrets, "kept")]
     if plan.fights_under_way:
         notes.append("The fights' clocks have restarted.")
     if last and last.tokens:
@@ -131,7 +131,7 @@ def is_repeat(plan: Plan, last: replaced.LastRestore) -> bool:
     return last.file == plan.digest and replaced.last_entry(plan.tx) <= last.last_entry
 
 
-def about_keys(secrets: Secrets, keys: Keys, done: bool) -> str:
+def _about_keys(secrets: Secrets, keys: Keys, done: bool) -> str:
     if secrets.same_keys:
         return "The HUD keys are the same as before, so every HUD keeps working."
     if keys == "backup":

@@ -19,7 +19,7 @@ from service.systems import SYSTEMS
 def referee_of_copy(referee: Referee, last: LastRestore) -> Referee:
     """One for whom the realm's name leads to the copy, with time stopped when that was made."""
     store = replaced.CopyStore(referee.store, last.until - referee.now())
-    return with_fields(referee, store=store, clock=lambda: last.time)
+    return with_fields(referee, store=store, clock=lambda: last.time, claim=None)
 
 
 def _require_copy(tx: Transaction) -> LastRestore:
@@ -85,7 +85,7 @@ def take_back(
         if plan.secrets.withdrawn:
             # The count must pass the copy's, for its keys to be known as withdrawn from now on.
             restored.withdrawals = max(restored.withdrawals, plan.secrets.saved.withdrawals + 1)
-        backup.put_in_place(plan, keys, restored, staff, file="")
+        backup.put_in_place(plan, restored, staff, file="")
         return plan, keys
 
     with stored.one_at_a_time(referee.store):

@@ -239,7 +239,7 @@ def _explained(root: inspect.Type, rules: Any, message: str, sent: list[Path]) -
             problem += f". Its fields are {listing(parts_of(found))}"
         subject, plain = rule_words.reworded(root, rules, path, problem)
     text = f"{'.'.join(path)}: {problem}" if path else problem
-    return BadRule(subject, *(clip(clean(each), 600).rstrip(".") + "." for each in (plain, text)))
+    return BadRule(subject, *(clip(each, 600).rstrip(".") + "." for each in (plain, clean(text))))
 
 
 def _named(path: Path, sent: list[Path]) -> Path:

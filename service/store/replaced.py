@@ -39,8 +39,6 @@ class LastRestore(Struct):
     withdrawals: int
     # The hashes of the admin tokens that it added.
     tokens: list[str]
-    # Which HUD keys it left in force, in a sentence or two.
-    about_keys: str
 
     @property
     def until(self) -> int:
@@ -80,19 +78,17 @@ class CopyStore(Store):
         return Revision(decode(raw, Realm), tag)
 
     def open(self, revision: Revision, now: int) -> Transaction:
-        return _CopyTransaction(self.client, revision, now, self._seconds + SPARE_SECONDS)
+        tx = _CopyTransaction(self.client, revision.realm, revision.tag, now)
+        tx.seconds = self._seconds + SPARE_SECONDS
+        return tx
 
 
 class _CopyTransaction(Transaction):
-    def __init__(self, client: Client, revision: Revision, now: int, seconds: int) -> None:
-        super().__init__(client, revision.realm, revision.tag, now)
-        self.prefix += _COPY
-        self._seconds = seconds
+    seconds = KEPT_SECONDS
 
-    def again(self) -> Transaction:
-        fresh = super().again()
-        fresh.prefix = self.prefix
-        return fresh
+    def __init__(self, client: Client, realm: Realm, revision: bytes, now: int) -> None:
+        super().__init__(client, realm, revision, now)
+        self.prefix += _COPY
 
     def post(self, box: str, time: int, text: str, size: int, seconds: int) -> None:
         """No HUD reads the copy, so it gets no mail or news."""
@@ -103,7 +99,7 @@ class _CopyTransaction(Transaction):
 
     def commit(self) -> None:
         # A commit puts a lifetime on all that it writes only in a realm that expires.
-        self.realm = structs.replace(self.realm, expires=self.now + self._seconds)
+        self.realm = structs.replace(self.realm, expires=self.now + self.seconds)
         super().commit()
 
 

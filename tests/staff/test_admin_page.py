@@ -97,6 +97,19 @@ def test_a_backup_goes_to_a_folder_or_a_pipe(cli, tmp_path):
     assert "add --replace" in cli("restore", saved).output
 
 
+def test_a_restore_is_previewed_confirmed_and_taken_back(cli, service):
+    service.player("Far Away")
+    service.player("Further Away")
+    saved = json.dumps(backup_of(service))
+    shown = cli("restore", "-", "--preview", stdin=saved).output
+    assert "Warning: This backup is of the realm main, not cli." in shown
+    flags = re.search(r"put (.*) in place of --preview", shown)[1].split()
+    done = cli("restore", "-", *flags, "--keys", "backup", stdin=saved).output
+    assert "Restored 2 characters" in done
+    assert "The backup's HUD keys now hold" in done
+    assert "cli has 1 character and 0 fights again" in cli("take-back").output
+
+
 def test_each_failure_says_what_to_do(cli, tmp_path):
     failures = [
         (cli("reset", "bob.smiht"), "Did you mean bob.smith?"),

@@ -31,13 +31,13 @@ def test_a_restore_is_shown_first_done_once_and_taken_back(service, owner, old):
     assert "Avatars 2 1" in page.text
     assert "Choose which HUD keys" in owner.press("Restore", {"keys": ""}).text
     _, path, fields = page.form("Restore")
-    for said in ("Restored, with 2 avatars", "not done twice"):
+    for said in ("Restored, with 2 avatars", "counted once"):
         text = owner.post(path, fields | {"keys": "backup"}).text
         assert said in text
         assert "The backup's HUD keys now hold" in text
     assert service.keys() == old.keys()
     _, path, fields = owner.press("Take the restore back…").form("Take it back")
-    for said in ("The restore is taken back", "not done twice"):
+    for said in ("The restore is taken back", "counted once"):
         assert said in owner.post(path, fields).text
     assert service.keys() == keys
     assert [event["kind"] for event in service.events()].count("restore") == 1

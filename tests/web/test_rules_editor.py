@@ -189,7 +189,7 @@ def test_odds_are_compared_by_level(owner):
     text = owner.press(
         "Preview the odds", {"set.hearts.0.hearts": "2", "set.hearts.1.from_level": "40"}
     ).text
-    assert f"40–49 {first_striker_wins(3, 2):.1%} was {first_striker_wins(2, 2):.1%}" in text
+    assert f"Level 40–49 {first_striker_wins(3, 2):.1%} was {first_striker_wins(2, 2):.1%}" in text
 
 
 @pytest.mark.parametrize(

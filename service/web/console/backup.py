@@ -75,19 +75,18 @@ def preview(visit: Visit) -> Response:
 @backup.action
 def restore(visit: Visit) -> str | Response:
     referee, realm, code = visit.referee, visit.realm, field("confirm")
+    operations.require_not_done(visit.open(), code)
     data = replaced.upload(visit.open())
     # The file that is held may be a colleague's, uploaded since.
     if data is None or operations.digest_of(data) != field("sha256"):
         problem = "Nothing was restored: that file is no longer waiting here. Choose it again."
-        return _if_done(visit, Refusal("stale_preview", problem))
+        raise Refusal("stale_preview", problem)
     keys = next((each for each in get_args(Keys) if each == field("keys")), None)
     try:
         if keys is None:
             raise Refusal("bad_value", "Nothing was restored. Choose which HUD keys should hold.")
         done = operations.restore(referee, realm, visit.staff.name, data, True, keys, code)
     except Refusal as refusal:
-        if refusal.code == "already_restored":
-            return _if_done(visit, refusal)
         visit.problem = ApiError.of(refusal)
         return _file_preview(visit, data)
     replaced.drop_upload(visit.open())
@@ -102,18 +101,6 @@ def preview_take_back(visit: Visit) -> Response:
 
 @backup.action
 def take_back(visit: Visit) -> str:
-    try:
-        done = backup_take_back.take_back(
-            visit.referee, visit.realm, visit.staff.name, field("confirm")
-        )
-    except Refusal as refusal:
-        return _if_done(visit, refusal)
+    staff = visit.staff.name
+    done = backup_take_back.take_back(visit.referee, visit.realm, staff, field("confirm"))
     return " ".join([f"The restore is taken back. The realm has {counted(done)}.", *done["notes"]])
-
-
-def _if_done(visit: Visit, refusal: Refusal) -> str:
-    """Report success if this form's work is done, as on a double click. Otherwise refuse."""
-    last = replaced.last_restore(visit.open())
-    if last is None or last.code != field("confirm"):
-        raise refusal
-    return f"That is done, and was not done twice. {last.about_keys}"
