@@ -1,5 +1,6 @@
 """The words of The Long March."""
 
+import re
 from typing import Any
 
 from engine.march.shapes import ENEMY
@@ -11,6 +12,7 @@ from service.systems.wording import faces, fill, names
 from service.text import is_key
 
 CHANNEL = 10
+_PLURAL = re.compile(r"(?:[^s]s|men)(?: [0-9]+)?$")
 PRACTICE = "This is practice: no death or loss will last."
 
 _SENTENCES = {
@@ -153,7 +155,8 @@ def _spawn(table: MarchTable, event: Event) -> str:
     grouped &= not (table.fight and table.fight.state.units[event.target or ""].individual)
     notes = [] if name.casefold().startswith(facts["unit"]) else [facts["unit"]]
     notes.append(f"{facts['hp']} strong" if grouped else f"{facts['hp']} HP")
-    return f"{name} ({', '.join(notes)}) arrives for {side_name(facts['faction'])}."
+    verb = "arrive" if grouped and facts["hp"] > 1 and _PLURAL.search(name) else "arrives"
+    return f"{name} ({', '.join(notes)}) {verb} for {side_name(facts['faction'])}."
 
 
 def _destroyed(table: MarchTable, event: Event) -> str:
@@ -166,7 +169,7 @@ def _destroyed(table: MarchTable, event: Event) -> str:
     if facts["armour"] == "plane":
         return f"{name} is shot down."
     crew = facts["crew"]
-    walk = f" {names(table, crew)} {'goes' if len(crew) == 1 else 'go'} on on foot." if crew else ""
+    walk = f" {names(table, crew)} {'is' if len(crew) == 1 else 'are'} now on foot." if crew else ""
     return f"{name} is destroyed.{walk}"
 
 

@@ -49,8 +49,8 @@ class RpcssSheetSchema(Schema):
     replace = _flag("If the post has a head already, make them a foundling")
     hp = Whole(0, MAX_HP, metadata={"description": "Hit points left"})
     healer = _flag("May treat wounds")
-    needs_treatment = _flag("Choose no to give the treatment")
-    promotable = _flag("Choose no to pass this agent over for promotion")
+    needs_treatment = _flag("Whether a wound waits for a healer")
+    promotable = _flag("Whether this agent may be promoted")
 
 
 def view(table: RpcssTable, key: str) -> dict[str, Any]:
