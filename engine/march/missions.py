@@ -16,6 +16,7 @@ from engine.march.pieces import (
 from engine.march.rules import MAX_FACTIONS
 from engine.march.shapes import ENEMY, TANKS
 from engine.march.state import Faction, MarchTable, Mission, Unit
+from engine.names import look
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Fight
@@ -41,8 +42,8 @@ def name_factions(table: MarchTable, key: str, names: list[str]) -> None:
     """Replace the list of factions. One that has taken the field has to stay on it."""
     fight = require_gm(table, key)
     mission = fight.state
-    known = {name.casefold(): name for name in mission.factions}
-    wanted = list({name.casefold(): known.get(name.casefold(), name) for name in names}.values())
+    known = {look(name): name for name in mission.factions}
+    wanted = list({look(name): known.get(look(name), name) for name in names}.values())
     if ENEMY in wanted:
         raise Refusal("bad_name", f"{ENEMY} is the name for NPCs of no faction. Pick another.")
     if not 1 <= len(wanted) <= MAX_FACTIONS:

@@ -49,7 +49,8 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
             raise Refusal(
                 "post_taken",
                 f"{_in_full(table, line.head)} is {post_title(role, faction)}. "
-                "To make them a foundling and give the post away, set replace to true.",
+                "Change their role first, or set replace to true in the same edit, "
+                "which makes them a foundling.",
             )
         _demote(table, line.head)
     _move(table, key, role, faction)

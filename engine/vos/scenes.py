@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import count
 
 from engine import entering, order
+from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Fight, Fighter
 from engine.vos import rounds, sheets
@@ -110,9 +111,9 @@ def add_npc(
     if not any(char.isalnum() for char in name):
         raise Refusal("name_needed", "An NPC needs a name, such as: npc Guard")
     in_scene = [fighter.name for fighter in scene.fighters]
-    taken = {each.casefold() for each in (*in_scene, *reserved, "me", "myself")}
+    taken = {look(each) for each in (*in_scene, *reserved, "me", "myself")}
     names = (f"{name} {number}" if number > 1 else name for number in count(1))
-    name = next(each for each in names if each.casefold() not in taken)
+    name = next(each for each in names if look(each) not in taken)
     stem = "-".join(["npc", *re.findall(r"[a-z0-9]+", name.casefold())])
     ids = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     npc = next(each for each in ids if each not in scene.state.npcs)

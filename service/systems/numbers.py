@@ -3,6 +3,7 @@
 import re
 
 from service.hud.command import whole_number
+from service.validation import signed_step
 
 _SPACED_SIGN = re.compile(r"([-+−])\s+(?=[0-9])")
 
@@ -12,10 +13,7 @@ def join_signs(text: str) -> str:
     return _SPACED_SIGN.sub(r"\1", text)
 
 
-def is_signed(text: str) -> bool:
-    return text.startswith(("+", "-", "−"))
-
-
 def new_value(text: str, now: int, what: str) -> int:
-    text = join_signs(re.sub(r"^(?:to |= ?)", "", text, flags=re.IGNORECASE))
-    return whole_number(text, what) + (now if is_signed(text) else 0)
+    text = re.sub(r"^(?:to |= ?)", "", text, flags=re.IGNORECASE)
+    step = signed_step(text)
+    return whole_number(text, what) if step is None else now + step

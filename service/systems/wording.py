@@ -9,6 +9,7 @@ from engine.dice import Roll
 from engine.phrases import duration, listing, signed
 from engine.state import Event
 from engine.table import AnyTable
+from service import roll_wording
 from service.text import is_key
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
     facts = event.facts
     match event.kind:
         case "roll":
-            return _free_roll(table, event)
+            return roll_wording.free_roll(table, event)
         case "challenge":
             sheets = [
                 f"{table.name(key)} ({system.summary(table, key)})"
@@ -125,18 +126,6 @@ def _ending(table: AnyTable, reason: str, winners: list[str]) -> str:
     if winners:
         return f"{names(table, winners)} {'wins' if len(winners) == 1 else 'win'}."
     return _ENDINGS.get(reason, "The fight ends with no winner.")
-
-
-def _free_roll(table: AnyTable, event: Event) -> str:
-    facts = event.facts
-    label = f" “{facts['label']}”" if facts["label"] else ""
-    parts = [
-        f"-({_sum_of(roll)})" if sign < 0 else f"+{_sum_of(roll)}"
-        for roll, sign in zip(event.rolls, facts["signs"], strict=True)
-    ]
-    working = " ".join(filter(None, [*parts, signed(facts["modifier"])])).removeprefix("+")
-    shown = "" if working == str(facts["total"]) else f" ({working})"
-    return f"{table.name(event.actor)} rolls {facts['notation']}{label}: {facts['total']}{shown}."
 
 
 def whose_turn(table: AnyTable) -> str:

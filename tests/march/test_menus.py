@@ -89,7 +89,7 @@ def test_two_factions_with_infantry_a_tank_and_a_plane_by_clicks(region, service
     click(hans, "Pass")
     click(gina, "End phase")
     click(amy, "Attack", "Medium tank", dice=[9, 3])
-    assert "Medium tank is destroyed. Hans Weber goes on on foot." in bob.read()
+    assert "Medium tank is destroyed. Hans Weber is now on foot." in bob.read()
     click(bob, "Attack", "Hans", dice=[20, 2])
     click(gina, "NPCs…", "Infantry", "Attack", "Fighter", dice=[12, 5])
     click(hans, "Pass")

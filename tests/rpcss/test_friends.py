@@ -109,3 +109,10 @@ def test_only_changes_of_head_are_news(service):
     assert news() == ["Bob is now Head Warlord of Ravens."]
     service.edit(bob, role="agent-spy-master", faction="Crows")
     assert news() == ["Bob is no longer Head Warlord of Ravens."]
+
+
+def test_a_faction_that_only_looks_different_is_the_same_one(service):
+    bob, sue = (service.player(f"{name} Resident", "rpcss") for name in ("Bob", "Sue"))
+    service.edit(bob, role="head-warlord", faction="Rävens")
+    assert service.edit(sue, role="agent-warlord", faction="ravens")["faction"] == "Rävens"
+    assert service.ok("GET", "/rpcss/lines/ravens/warlord")["next"] == sue.key

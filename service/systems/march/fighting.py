@@ -210,7 +210,10 @@ def board(context: MarchContext, rest: str) -> None:
 
 
 @commands.add(
-    "dismount", "get out and continue on foot", button="Dismount", when=passes(vehicles.require_can_dismount)
+    "dismount",
+    "get out and continue on foot",
+    button="Dismount",
+    when=passes(vehicles.require_can_dismount),
 )
 def dismount(context: MarchContext, rest: str) -> None:
     refuse_leftovers("dismount", rest, options.vehicle_words(context))

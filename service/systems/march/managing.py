@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.march import aid, directing, forces, missions, phases, vehicles
 from engine.march.pieces import Piece, factions_of, in_play, piece_of, require_gm
+from engine.names import look
 from engine.refusal import Refusal
 from service.hud.command import Commands, split_verb, switch
 from service.hud.menus import Button
@@ -134,9 +135,9 @@ def _spellings(piece: Piece) -> reading.Names:
 @commands.add("resupply WHO/FACTION/all", "GM: refill ammunition")
 def resupply(context: MarchContext, rest: str) -> None:
     table = context.table
-    sides = {side.casefold(): side for side in require_gm(table, context.me).state.factions}
-    if rest.casefold() in ("all", "everyone", *sides):
-        ids = [piece.id for piece in in_play(table, sides.get(rest.casefold()))]
+    sides = {look(side): side for side in require_gm(table, context.me).state.factions}
+    if look(rest) in ("all", "everyone", *sides):
+        ids = [piece.id for piece in in_play(table, sides.get(look(rest)))]
     else:
         ids = list(filter(None, [_only_subject(context, rest, "resupply")]))
     if ids:

@@ -7,6 +7,7 @@ from functools import partial
 from engine.march import forces, phases
 from engine.march.pieces import actor_for, factions_of, mission_of, require_gm
 from engine.march.shapes import ENEMY
+from engine.names import plain
 from engine.refusal import Refusal
 from service.hud.command import Commands, split_verb, whole_number
 from service.hud.menus import Button
@@ -89,9 +90,9 @@ def _hit_points(text: str) -> tuple[str, int | None]:
 
 def _counted(context: MarchContext, text: str) -> tuple[str, int | None]:
     """The text less its count, which may come anywhere. `for Team 2` holds no count."""
-    sides = [side.casefold() for side in factions_of(context.table)]
+    sides = [plain(side) for side in factions_of(context.table)]
     for found in _NUMBER.finditer(text):
-        start = text[: found.end()].casefold()
+        start = plain(text[: found.end()])
         if not any(start.endswith((f"for {side}", f"on {side}")) for side in sides):
             rest = f"{text[: found.start()]}{text[found.end() :]}".strip()
             return rest, whole_number(found[1], "How many")

@@ -10,7 +10,7 @@ from engine.rpcss.roles import TRACKS, read_track, title
 from engine.rpcss.state import RpcssTable
 from service.hud.command import Commands, switch
 from service.hud.context import AnyContext
-from service.hud.naming import Candidate, best_matches, the_one
+from service.hud.naming import Candidate, best_matches, the_one, tidied
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed, choose_target, open_targets
 
@@ -87,6 +87,7 @@ def _add_mercy(verb: str, help: str, move: Callable[[RpcssTable, str, str], None
         if not losers:
             raise wounds.no_offer()
         if rest:
+            rest = tidied(rest)
             matches = best_matches(rest, [Candidate.of(table.avatar(key)) for key in losers])
             losers = [the_one(rest, matches) if matches else context.who(rest)]
         if len(losers) > 1:

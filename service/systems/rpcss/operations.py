@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.names import alike
 from engine.phrases import listing
 from engine.rpcss import posts
 from engine.rpcss.roles import TRACKS, read_track, title
@@ -59,6 +60,8 @@ def _find(action: Action, table: RpcssTable, name: str) -> str:
     if name and (faction := posts.faction_named(table, name)).lines:
         return faction.name
     known = _factions(action, table)
+    if len(matches := alike(name, known)) == 1:
+        return matches[0]
     hint = f"Use {listing(known, 'or')}." if known else "Give someone a role and a faction first."
     raise NotFound("unknown_faction", f"Nobody holds a post in '{name}'. {hint}", known)
 

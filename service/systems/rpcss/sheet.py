@@ -5,6 +5,7 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from engine import entering, order
+from engine.names import alike
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery
 from engine.rpcss.roles import ROLES, read_role
@@ -27,9 +28,11 @@ class _Text(fields.String):
         return clean(super()._deserialize(*args, **kwargs))
 
 
-def _flag(description: str) -> fields.Boolean:
+def _flag(description: str, **metadata: str) -> fields.Boolean:
     problems: dict[str, Any] = dict.fromkeys(("invalid", "null"), "must be true or false")
-    return fields.Boolean(error_messages=problems, metadata={"description": description})
+    return fields.Boolean(
+        error_messages=problems, metadata={"description": description, **metadata}
+    )
 
 
 class RpcssSheetSchema(Schema):
@@ -46,7 +49,9 @@ class RpcssSheetSchema(Schema):
         ],
         metadata={"description": "Any name. Leave it empty for no faction"},
     )
-    replace = _flag("If the post has a head already, make them a foundling")
+    replace = _flag(
+        "If the post has a head already, make them a foundling", label="Replace the head"
+    )
     hp = Whole(0, MAX_HP, metadata={"description": "Hit points left"})
     healer = _flag("May treat wounds")
     needs_treatment = _flag("Whether a wound waits for a healer")
@@ -70,6 +75,15 @@ def view(table: RpcssTable, key: str) -> dict[str, Any]:
     }
 
 
+def _as_known(table: RpcssTable, faction: str) -> str:
+    """The spelling of the faction that this looks like, so that Rävens does not found a second."""
+    if posts.faction_named(table, faction).lines:
+        return faction
+    known = [posts.faction_named(table, n) for n in table.world.ledger_names()]
+    held = alike(faction, [each.name for each in known if each.lines])
+    return held[0] if len(held) == 1 else faction
+
+
 def edit(table: RpcssTable, key: str, changes: dict[str, Any]) -> None:
     sheet = table.sheet(key)
     if changes.keys() & {"role", "faction"}:
@@ -78,7 +92,7 @@ def edit(table: RpcssTable, key: str, changes: dict[str, Any]) -> None:
             table,
             key,
             changes.get("role", sheet.role),
-            None if faction.casefold() == "none" else faction,
+            None if faction.casefold() == "none" else _as_known(table, faction),
             changes.get("replace", False),
         )
     if "hp" in changes:

@@ -19,9 +19,7 @@ from service.validation import Whole
 
 class RpToolsSheetSchema(Schema):
     hp = Whole(0, 20, metadata={"description": "Hearts left"})
-    level = Whole(
-        1, MAX_LEVEL, metadata={"description": "Decides how many hearts they have"}
-    )
+    level = Whole(1, MAX_LEVEL, metadata={"description": "Decides how many hearts they have"})
 
 
 class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):

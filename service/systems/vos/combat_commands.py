@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine import order
+from engine.names import look
 from engine.refusal import Refusal
 from engine.vos import rounds, scenes, specials, strikes
 from engine.vos.specials import FollowUp
@@ -59,7 +60,7 @@ def offer_more(context: AnyContext) -> None:
 def _striking(verb: str, move: Callable[[VosTable, str, str], None], check: TargetCheck) -> Handler:
     def run(context: AnyContext, rest: str) -> None:
         fighters = context.table.require_fight().fighters
-        is_a_name = any(rest.casefold() == fighter.name.casefold() for fighter in fighters)
+        is_a_name = any(look(rest) == look(fighter.name) for fighter in fighters)
         name, weapon = (rest, "") if is_a_name else parsing.split_at("with", rest)
         if target := choose_target(context, name, verb, check):
             if weapon:

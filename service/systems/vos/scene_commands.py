@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from engine import entering
+from engine.names import look
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.vos import scenes
@@ -19,10 +20,11 @@ from service.store import directory
 from service.systems import fight_commands
 from service.systems.fight_commands import allowed, is_free
 from service.systems.leftovers import refuse_leftovers
-from service.systems.numbers import is_signed, join_signs, new_value
+from service.systems.numbers import join_signs, new_value
 from service.systems.vos import parsing, signs, status
 from service.systems.vos.sheet_commands import is_judge
-from service.text import clip, fold, username_of
+from service.text import clip, username_of
+from service.validation import signed_step
 
 _USUAL_BASES = (30, 40, 50, 60, 70, 80)
 
@@ -104,7 +106,7 @@ def _numbers_tidied(text: str) -> str:
 def _is_a_players_name(context: AnyContext, name: str) -> bool:
     """No NPC takes a player's name, or a judge could get a true receipt for their death."""
     return any(
-        fold(avatar.shown) == fold(name) or avatar.username == username_of(name)
+        look(avatar.shown) == look(name) or avatar.username == username_of(name)
         for avatar in directory.with_name_starting(context.action.tx, name)
     )
 
@@ -118,7 +120,7 @@ def _edit(context: AnyContext, rest: str) -> None:
     rest = _numbers_tidied(rest)
     name, values = parsing.npc_values(rest)
     words = parsing.words_of(name)
-    whole_name = any(name.casefold() == fighter.name.casefold() for fighter in scene.fighters)
+    whole_name = any(look(name) == look(fighter.name) for fighter in scene.fighters)
     field = parsing.npc_field(words[-1]) if words[1:] and not (values or whole_name) else None
     who = context.who(" ".join(words[:-1]) if field else name)
     scenes.require_npc(table, context.me, who)
@@ -181,7 +183,7 @@ def base(context: AnyContext, rest: str) -> None:
         context.ask("base", "What base difficulty?")
     elif word:
         usual = word in ("normal", "default", "off", "reset")
-        if is_signed(word) and now is None:
+        if signed_step(word) is not None and now is None:
             raise Refusal(
                 "bad_difficulty",
                 "Each stance has its own base just now, so there is no one number to change. "
