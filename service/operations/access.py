@@ -72,7 +72,8 @@ def create_token(action: Action, name: str, secret: str = "") -> dict[str, Any]:
     """The token itself is in this reply and nowhere else. By default its `secret` is random."""
     name, realm = clean(name), action.tx.edit_realm()
     if not 1 <= len(name) <= MAX_TOKEN_NAME or "/" in name or not name.strip("."):
-        raise Refusal("bad_value", f"name: must be 1 to {MAX_TOKEN_NAME} characters, with no /.")
+        problem = f"A token's name must be 1 to {MAX_TOKEN_NAME} characters, with no slash."
+        raise Refusal("bad_value", problem)
     if fold(name) in (OWNER, SERVER, *(fold(token.name) for token in realm.tokens)):
         raise Refusal("name_taken", f"The name {name} is taken. Revoke its token, or use another.")
     if len(realm.tokens) >= MAX_TOKENS:

@@ -13,9 +13,13 @@ def announce(action: Action, text: str, region: str | None = None) -> dict[str, 
     """To one region, or with None or "all" to every region that the realm knows."""
     text = clean(text)
     if not text:
-        raise Refusal("bad_value", "text: say something to announce.")
+        raise Refusal("bad_value", "Give some text to announce.")
     if len(text.encode()) > MAX_NEWS_BYTES:
-        raise Refusal("bad_value", f"text: an announcement is at most {MAX_NEWS_BYTES} bytes.")
+        raise Refusal(
+            "bad_value",
+            f"That text is too long. An announcement holds {MAX_NEWS_BYTES} bytes: as many plain "
+            "letters, or fewer with accents or symbols.",
+        )
     everywhere = not region or (region.lower() == "all" and not directory.region(action.tx, region))
     regions = directory.regions(action.tx) if everywhere else [find_region(action.tx, region or "")]
     for each in regions:

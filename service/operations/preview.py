@@ -12,7 +12,7 @@ from service.systems.base import AnySystem
 
 
 def table(tx: Transaction, system: AnySystem, fight: Fight[Any] | None = None) -> AnyTable:
-    """A table whose events go nowhere. Pass it a `tx.again()` if anything may be changed."""
+    """A table whose events are not logged. Give it `tx.again()` to keep changes out of `tx`."""
     world = StoredWorld(tx, system.ruleset, catching_up=True)
     made = Table(system.ruleset, world, SeededDice(b"", "", "", 0), tx.now, world.rule_changes)
     if fight:
@@ -33,6 +33,7 @@ def of_character(tx: Transaction, system: AnySystem, key: str) -> AnyTable:
     scratch = table(tx.again(), system)
     if fight := scratch.fight_of(key):
         _catch_up(scratch, fight)
+    # A time-out may have ended the fight, and then the realm's present rules apply.
     world = scratch.world
     fresh = Table(system.ruleset, world, scratch.dice, tx.now, tx.realm.rule_changes(system.name))
     if fight := fresh.fight_of(key):

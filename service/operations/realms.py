@@ -36,10 +36,13 @@ SWITCHES = {
 def create(referee: Referee, name: str, staff: str) -> dict[str, Any]:
     name = name.strip().lower()
     if not REALM_NAME.fullmatch(name):
-        problem = "name: must be 1 to 40 letters, digits and hyphens, not starting with a hyphen."
-        raise Refusal("bad_value", problem)
+        raise Refusal(
+            "bad_value",
+            "A realm's name must be 1 to 40 letters, digits and hyphens, with no spaces and "
+            "no hyphen first.",
+        )
     if name.startswith(RESERVED_PREFIX):
-        raise Refusal("bad_value", f"name: '{RESERVED_PREFIX}…' is kept for the practice table.")
+        raise Refusal("bad_value", f"A name like '{RESERVED_PREFIX}…' is for practice tables.")
     if _exists(referee, name) or not referee.store.create_realm(new_realm(name)):
         raise Refusal("name_taken", f"There is a realm called {name} already. Choose another name.")
     referee.run(name, lambda action: action.note("realm", f"The realm {name} was made."), staff)
@@ -117,7 +120,7 @@ def _key_of(tx: Transaction, who: str) -> str:
 
 def _require_room(name: str, people: list[str]) -> None:
     if len(people) > MAX_LISTED:
-        raise Refusal("bad_value", f"{name}: holds at most {MAX_LISTED} avatars.")
+        raise Refusal("bad_value", f"At most {MAX_LISTED} avatars fit on {LISTS[name]}.")
 
 
 def _set_list(action: Action, name: str, keys: list[str]) -> None:

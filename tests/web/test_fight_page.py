@@ -74,3 +74,8 @@ def test_a_missions_cards_show_factions_the_downed_and_whose_a_tank_is(service, 
     text = owner.get(fight_path(bob)).text.partition("Opening")[0]
     assert "Allies Bob bob.jones Cy cy.lee down Betty Bob's" in text
     assert "NPC" not in text + owner.get("/console/main").text
+
+
+def test_a_losers_sheet_names_the_winner(service, owner):
+    beaten(service)
+    assert "At mercy of Ann" in owner.get("/console/main/characters/bob.jones/rpcss").text

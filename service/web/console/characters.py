@@ -8,7 +8,9 @@ from service.operations import bans, history, preview, resets, roster
 from service.operations import characters as operations
 from service.operations.lookup import find_avatar, find_system
 from service.store import directory
+from service.store.transaction import Transaction
 from service.systems import SYSTEMS
+from service.text import is_key
 from service.web.console.pages import Visit, field, staff_page
 from service.web.sheets import as_text, label_of, sheet_changes, sheet_fields
 from service.web.site import utc
@@ -61,17 +63,20 @@ def character(visit: Visit, who: str, system: str) -> Response:
         sheet=sheet,
         summary=found.summary(preview.of_character(tx, found, avatar.key), avatar.key),
         fields=fields,
-        facts=[_fact(n, v) for n, v in sheet.items() if n not in hidden],
+        facts=[_fact(tx, n, v) for n, v in sheet.items() if n not in hidden],
         played=visit.run(lambda action: operations.systems_of(action, avatar)),
         events=history.events(tx, _RECENT_EVENTS, avatar.key)["events"],
     )
 
 
-def _fact(name: str, value: object) -> tuple[str, str]:
-    if isinstance(value, int) and value and "seconds" in name:
-        return label_of(name.replace("seconds", "time")), duration(value)
-    if isinstance(value, int) and value and name.endswith(("_at", "_until")):
-        return label_of(name), utc(value)
+def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
+    """A label and a text. Stored times and avatar keys would mean nothing to a reader."""
+    if isinstance(value, int) and "seconds" in name:
+        return label_of(name.replace("seconds", "time")), duration(value) if value else ""
+    if isinstance(value, int) and name.endswith(("_at", "_until")):
+        return label_of(name), utc(value) if value > tx.now else ""
+    if isinstance(value, str) and is_key(value):
+        value = next((avatar.shown for avatar in directory.avatars(tx, [value])), value)
     return label_of(name), as_text(value)
 
 

@@ -25,7 +25,7 @@ def play(sitting: Sitting, guide: Guide) -> None:
 
 
 def _give_up(sitting: Sitting, seat: int) -> None:
-    """A run of misses, or house rules under which nobody can win, would leave the fight open."""
+    """End the fight if it is still on, as after many misses or under rules where none can win."""
     if _try(sitting, seat, "yield") and (dialog := sitting.state.seats[seat].dialog):
         buttons = dict(button for row in dialog.rows for button in row)
         sitting.send(seat, buttons["Confirm"])
