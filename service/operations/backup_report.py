@@ -31,6 +31,8 @@ class Plan:
     fights_under_way: int
     secrets: Secrets
     present: dict[str, Any]
+    # Whether the backup is the copy that the last restore kept.
+    takes_back: bool = False
 
     @property
     def has_characters(self) -> bool:
@@ -70,7 +72,7 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
         "needs_replace": plan.has_characters,
         "keys": "same" if secrets.same_keys else keys,
         "can_choose_keys": not (secrets.same_keys or secrets.obstacle),
-        "about_keys": _about_keys(secrets, keys, done=False),
+        "about_keys": _about_keys(plan, keys, done=False),
         "warnings": _warnings(plan),
         "effects": effects,
         "confirm": plan.code,
@@ -79,7 +81,7 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
 
 def result(plan: Plan, keys: Keys, after: Transaction) -> dict[str, Any]:
     secrets, last = plan.secrets, replaced.last_restore(after)
-    notes = [_about_keys(secrets, keys, done=True), *_about_dice(secrets, "kept")]
+    notes = [_about_keys(plan, keys, done=True), *_about_dice(secrets, "kept")]
     if plan.fights_under_way:
         notes.append("The fights' clocks have restarted.")
     if last and last.tokens:
@@ -117,13 +119,9 @@ def _warnings(plan: Plan) -> list[str]:
     if last := replaced.last_restore(plan.tx):
         if is_repeat(plan, last):
             found.append("This file has just been restored. The copy from before that will stay.")
-        elif plan.digest != copy_digest(last):
+        elif not plan.takes_back:
             found.append(f"The copy of this realm kept on {moment(last.time)} will be deleted.")
     return found
-
-
-def copy_digest(last: replaced.LastRestore) -> str:
-    return f"replaced by {last.code}"
 
 
 def is_repeat(plan: Plan, last: replaced.LastRestore) -> bool:
@@ -131,21 +129,24 @@ def is_repeat(plan: Plan, last: replaced.LastRestore) -> bool:
     return last.file == plan.digest and replaced.last_entry(plan.tx) <= last.last_entry
 
 
-def _about_keys(secrets: Secrets, keys: Keys, done: bool) -> str:
+def _about_keys(plan: Plan, keys: Keys, done: bool) -> str:
+    secrets = plan.secrets
     if secrets.same_keys:
-        return "The HUD keys are the same as before, so every HUD keeps working."
+        return "The HUD keys do not change, so every HUD that works here keeps working."
     if keys == "backup":
+        whose = "HUD keys from before the restore" if plan.takes_back else "backup's HUD keys"
         text = (
-            f"The backup's HUD keys {'now hold' if done else 'will hold'}. HUDs made with them "
-            "work, and those made with the keys that they replace do not."
+            f"The {whose} {'now hold' if done else 'will hold'}. HUDs made with them work, and "
+            "those made with the keys that they replace do not."
         )
         if secrets.saved.name != secrets.current.name:
             text += f" A HUD made for {secrets.saved.name} still calls that realm, not this one."
         return text
+    source = "the kept copy" if plan.takes_back else "the backup"
     reason = f", because {secrets.obstacle}" if secrets.obstacle else ""
     text = (
         f"The realm {'kept' if done else 'will keep'} its own keys, which differ from those in "
-        f"the backup{reason}. A HUD made with a key that only the backup has is refused here."
+        f"{source}{reason}. A HUD made with a key that only {source} has is refused here."
     )
     if done and not secrets.obstacle:
         text += " To let those HUDs in, take this back and restore with the backup's keys."

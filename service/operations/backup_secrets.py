@@ -47,9 +47,9 @@ class Secrets:
     def obstacle(self) -> str:
         """Why the backup's keys cannot be used here. Empty if they can."""
         if self.held_elsewhere:
-            return "another realm on this server has the backup's secrets, and no key may open two"
+            return "another realm on this server has the same secrets, and no key may open two"
         if self.withdrawn:
-            return "this realm has replaced or revoked a key or token since the backup was taken"
+            return "this realm has replaced or revoked a key or token in the meantime"
         return ""
 
     def choose(self, wanted: Keys | None, has_characters: bool) -> Keys:

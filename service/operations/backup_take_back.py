@@ -59,9 +59,10 @@ def _plan(referee: Referee, realm: str) -> tuple[Plan, Keys, LastRestore]:
     if not last.file:
         raise Refusal("already_taken_back", "The last restore has been taken back already.")
     copy = _read(referee, realm, last)
-    plan = backup.planner(referee, copy, backup_report.copy_digest(last))(tx)
+    plan = backup.planner(referee, copy, f"replaced by {last.code}")(tx)
     withdrawn = tx.realm.withdrawals > last.withdrawals
-    plan = with_fields(plan, secrets=with_fields(plan.secrets, withdrawn=withdrawn, own=True))
+    secrets = with_fields(plan.secrets, withdrawn=withdrawn, own=True)
+    plan = with_fields(plan, secrets=secrets, takes_back=True)
     return plan, "current" if plan.secrets.obstacle else "backup", last
 
 

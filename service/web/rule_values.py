@@ -58,6 +58,12 @@ class Setting:
         whole = self.shape if isinstance(self.shape, inspect.IntType) else None
         return (whole.ge, whole.le) if whole and not self.is_time else None
 
+    @property
+    def removed(self) -> list[str]:
+        """The names that the default lists and this value does not."""
+        listed = isinstance(self.value, list | dict) and is_plain(self.shape)
+        return [name for name in self.default or () if name not in self.value] if listed else []
+
     def text(self, value: Any) -> str:
         return rule_words.value_text(self.shape, self.path[-1], value)
 

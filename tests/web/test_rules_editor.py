@@ -1,6 +1,7 @@
 import pytest
 
 from service.operations.rules import sections
+from tests.staff.helpers import backup_of, restore
 
 
 def changes(service, name):
@@ -218,3 +219,12 @@ def test_the_rules_page_marks_what_was_removed_and_added(service, visitor):
     assert "3 added 120 5" in text
     assert "default:" not in text
     assert "Hearts: removed a row (from level 50, hearts 3)" in service.events("rules")[0]["text"]
+
+
+def test_the_rules_page_marks_removed_names(service, visitor):
+    service.ok("PATCH", "/rules/march", {"factions": ["Allies", "Partisans"]})
+    assert "removed Axis" in visitor.get("/r/main/rules/march").text
+    document = backup_of(service)
+    document["realm"]["rules"] = {"march": {"kits": {"medic": None}}}
+    assert restore(service, document).status == 200
+    assert "removed Kits: Medic" in visitor.get("/r/main/rules/march").text
