@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from engine import notation
+from engine.refusal import Refusal
 from service.operations import rule_words
 from service.operations.rule_shapes import Path, at_path, describe
 from service.operations.rule_words import TIME_UNITS, is_plain, is_pool
@@ -19,7 +22,6 @@ _SPAN = re.compile(
     r"([0-9]{1,9}(?:\.[0-9]{1,3})?) ?"
     r"(?:(weeks?|days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[wdhms]),? ?(?:and )?|$)"
 )
-_POOL = re.compile(r"([0-9]{0,4})d([0-9]{1,5})([-+][0-9]{1,5})?")
 _WHOLE = re.compile(r"[-+]?[0-9]{1,12}")
 
 
@@ -82,9 +84,7 @@ class Setting:
             sizes = {unit[0]: size for unit, size in _UNITS.items()}
             return round(sum(float(n) * sizes[unit[:1] or "s"] for n, unit in _SPAN.findall(tidy)))
         if is_pool(self.shape):
-            if not (pool := _POOL.fullmatch(tidy.replace(" ", ""))):
-                raise self._unreadable(text, "dice such as 3d6+2")
-            return {"dice": int(pool[1] or 1), "sides": int(pool[2]), "bonus": int(pool[3] or 0)}
+            return self._parse_pool(text)
         if isinstance(self.shape, inspect.BoolType):
             return tidy == "yes"
         if isinstance(self.shape, inspect.IntType):
@@ -101,6 +101,17 @@ class Setting:
         if isinstance(self.shape, inspect.DictType):
             return self._parse_pairs(text, self.shape)
         return text.strip()
+
+    def _parse_pool(self, text: str) -> dict[str, int]:
+        """Dice are read as `roll` reads them, but only like dice with a bonus will do."""
+        with suppress(Refusal):
+            read = notation.parse(text, default="")
+            if len(read.groups) == 1:
+                dice, sides = read.groups[0].count, read.groups[0].sides
+                is_bare = read.groups[0] == notation.Group(dice, sides) and read.repeats == 1
+                if is_bare and read.expression is None and not read.label:
+                    return {"dice": dice, "sides": sides, "bonus": read.bonus}
+        raise self._unreadable(text, f"dice such as 3d6+2 ({self._limits()})")
 
     def _parse_pairs(self, text: str, shape: inspect.DictType) -> Mapping[str, Any]:
         """Returns a read-only mapping, since a dict in a patch would keep the names left out."""

@@ -37,6 +37,14 @@ def test_times_are_typed_in_words(service, owner, typed, seconds):
     assert changes(service, "common") == {"skip_seconds": seconds}
 
 
+@pytest.mark.parametrize(
+    ("typed", "read"), [("d%", "1d100"), ("3d6 + 1 + 1", "3d6+2"), ("3d8−1", "3d8-1")]
+)
+def test_dice_are_typed_as_for_a_roll(owner, typed, read):
+    owner.get("/console/main/rules/rptools")
+    assert owner.press("Save", {"set.dice": typed}).form("Save")[2]["set.dice"] == read
+
+
 def test_rows_are_added_placed_and_removed(service, owner):
     owner.get("/console/main/rules/rptools")
     removed = {f"set.hearts.{row}": "" for row in range(2, 8)}
@@ -49,8 +57,12 @@ def test_rows_are_added_placed_and_removed(service, owner):
 @pytest.mark.parametrize(
     ("field", "typed", "complaint"),
     [
-        ("dice", "lots", "Dice must be dice such as 3d6+2, not 'lots'."),
-        ("dice", "2d1", "Dice must be 1 to 10 dice of 2 to 1000 sides"),
+        *(
+            ("dice", typed, "Dice must be dice such as 3d6+2")
+            for typed in ("lots", "", "+2", "4d6kh3", "-2d6", "d6+d8", "2d6*2", "3d6!", "2d6 fire")
+        ),
+        ("dice", "2d1", "1 to 10 dice of 2 to 1000 sides"),
+        ("dice", "11d6", "1 to 10 dice of 2 to 1000 sides"),
         ("rest_seconds", "soon", "must be a time such as"),
         ("rest_seconds", "2 months", "must be a time such as"),
         ("rest_seconds", "31 days", "Rest time must be a time from 0 to 30 days, not '31 days'."),
