@@ -14,7 +14,7 @@ MAX_CHARACTERS = 20_000
 MAX_RECEIPTS = 30
 
 _CODE = rf"([0-9a-z]{{{RECEIPT_LENGTH}}})(?:-[0-9]+)?(?![0-9a-z])"
-_MARKED_CODE = re.compile(rf"(?:# ?|/receipts/){_CODE}", re.IGNORECASE)
+_MARKED_CODE = re.compile(rf"(?:# ?|(?<!\S)\S*/receipts/){_CODE}", re.IGNORECASE)
 _BARE_CODE = re.compile(rf"(?<![0-9a-z#-]){_CODE}", re.IGNORECASE)
 _TIME_STAMP = re.compile(
     r"[(\[](?:[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4},? )?"
@@ -22,7 +22,9 @@ _TIME_STAMP = re.compile(
     re.IGNORECASE,
 )
 # What a viewer puts before a line: the name of the object that said it.
-_SPEAKER = re.compile(r"(?:[0-9/: -]*[0-9]:[0-9]{2}\S* )?(?:[^:.!?]|\.(?! )){0,64}:|[0-9/: -]+")
+_SPEAKER = re.compile(
+    r"(?:[0-9/: -]*[0-9]:[0-9]{2}\S* )?(?:[^:.!?]|\.(?! )){0,64}:|[0-9/: -]+:[0-9]{2}"
+)
 _ASKING = re.compile(r"\b(?:is|this|it|the|my|a|real|true|receipt|code|check|verify|please|roll)\b")
 _QUOTES = str.maketrans("‘’‚„`«»", "'''''''", "\ufe0e\ufe0f")
 _EDGES = " '.,!?*>()-"
@@ -63,13 +65,13 @@ def findings(text: str, lookup: Lookup) -> list[Finding]:
         quoted = _quoted_codes(text[: match.start()], lines or (), code)
         del codes[max(len(codes) - quoted, 0) :]
         start = codes[-1][1].end() if codes else 0
-        before = text[start : match.start()] if match[0][0] != "/" else ""
+        before = text[start : match.start()]
         # What lies between two codes is the later one's business.
         after = "" if found else _first_line(text[match.end() :])
         if lines is None:
             found.append(Finding(code, None, _last_line(before)))
         else:
-            found.append(_compare(code, before, after if match[0][0] != "/" else "", lines))
+            found.append(_compare(code, before, after, lines))
     return found[::-1]
 
 
@@ -148,8 +150,9 @@ def _is_only_asking(text: str) -> bool:
 def _lead(text: str) -> str | None:
     """What stands before a true line and is not just its speaker. None if it changes the line."""
     words = text.rstrip(" '*>(")
-    if _is_only_asking(words) or _SPEAKER.fullmatch(words):
-        return "" if not text[-1:].isalnum() else None
+    if not words or _SPEAKER.fullmatch(words):
+        return ""
     # `Jim Bob rolls` is not `Bob rolls`.
-    set_apart = words.endswith((".", "!", "?", ":", ")")) or text.endswith(" '")
-    return words if set_apart else None
+    if not (words.endswith((".", "!", "?", ":", ")")) or text.endswith(" '")):
+        return None
+    return "" if _is_only_asking(words) else words

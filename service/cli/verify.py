@@ -1,10 +1,13 @@
 """`knucklebone verify`."""
 
+import os
 import re
+import sys
 import time
 import urllib.error
 import urllib.request
 from datetime import date
+from functools import cache
 from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
@@ -13,17 +16,31 @@ import click
 import msgspec
 
 from engine.phrases import count
-from service import fairness
+from engine.refusal import Refusal
+from service import fairness, pasted
 from service.entry import read_receipt
 from service.fairness import Proof
+from service.pasted import Finding
 from service.realm import day_of
 
 MAX_PROOF_BYTES = 2_000_000
 EXIT_CODES = {"verified": 0, "failed": 1, "waiting": 3}
 
+_COMPARISONS = {
+    "code_only": "Only the code was given, so compare the line above with what you saw.",
+    "same": "What you pasted with this code matches this line, word for word.",
+    "amid": "What you pasted holds this line, but '{beside}' is no part of it.",
+    "part": "FAILED: What you pasted is only part of the true line above: {pasted}",
+    "differs": "FAILED: What you pasted differs from the true line above: {pasted}",
+}
+
 
 class CannotCheck(click.ClickException):
     exit_code = 2
+
+
+class _NoSuchReceipt(CannotCheck):
+    pass
 
 
 @click.command(context_settings={"show_default": True})
@@ -32,25 +49,87 @@ class CannotCheck(click.ClickException):
     "--url",
     envvar="KNUCKLEBONE_PUBLIC_URL",
     default="http://127.0.0.1:8000",
-    help="The service, when RECEIPT is a bare code.",
+    help="The service, when RECEIPT is a code or a line.",
 )
-@click.option("--realm", default="main", help="The realm, when RECEIPT is a bare code.")
+@click.option("--realm", default="main", help="The realm, when RECEIPT is a code or a line.")
 @click.option("--hash", "noted_hash", help="The day's hash, as you noted it before the roll.")
-def verify(receipt: str, url: str, realm: str, noted_hash: str | None) -> None:
+@click.option("--line", help="The line as you saw it, to compare with an address or a saved copy.")
+def verify(
+    receipt: str, url: str, realm: str, noted_hash: str | None, line: str | None = None
+) -> None:
     """Recompute a result's dice from public data.
 
-    RECEIPT is the code after the # in a result, the address of its page, or a saved copy of its
-    JSON. Exits 0 if it holds, 1 if it does not, 2 if it could not be read, and 3 if the day's seed
-    is not public yet.
+    RECEIPT is the code after the # in a result, the whole line or several, the address of its page,
+    or a saved copy of its JSON. Give - to read lines from standard input. Exits 0 if it holds, 1 if
+    it does not, 2 if it could not be read, and 3 if the day's seed is not public yet.
     """
     noted_hash = noted_hash.strip().lower() if noted_hash else None
     if noted_hash and not re.fullmatch(r"[0-9a-f]{64}", noted_hash):
         raise CannotCheck("--hash must be the 64 hex digits shown on the realm's dice page.")
-    proof = _load(receipt.strip(), url, realm)
+    source = sys.stdin.read(pasted.MAX_CHARACTERS + 1) if receipt == "-" else receipt.strip()
+    try:
+        if _is_chat(source) and not line:
+            checks = _of_chat(source, url, realm)
+        else:
+            proof = _load(source, url, realm)
+            checks = [(_of_line(line or "", proof), proof)]
+    except Refusal as refusal:
+        raise CannotCheck(refusal.text) from None
+    outcomes = [_report(finding, proof, realm, noted_hash) for finding, proof in checks]
+    worst = min(outcomes, key=["failed", "waiting", "verified"].index)
+    raise SystemExit(EXIT_CODES[worst])
+
+
+def _is_chat(source: str) -> bool:
+    is_address = source.lower().startswith(("http://", "https://"))
+    # `os.path` answers False for text too long to be a file's name, where `Path` raises.
+    is_file = os.path.isfile(source)  # noqa: PTH113
+    return not (is_address or is_file or read_receipt(source)) and bool(pasted.codes_in(source))
+
+
+def _of_chat(text: str, url: str, realm: str) -> list[tuple[Finding, Proof | None]]:
+    @cache
+    def proof_of(code: str) -> Proof | None:
+        try:
+            return _load(code, url, realm)
+        except _NoSuchReceipt:
+            if len(pasted.codes_in(text)) == 1:
+                raise
+            return None
+
+    def lookup(code: str) -> list[str] | None:
+        return [_line_of(proof)] if (proof := proof_of(code)) else None
+
+    return [(finding, proof_of(finding.receipt)) for finding in pasted.findings(text, lookup)]
+
+
+def _of_line(line: str, proof: Proof) -> Finding:
+    """`--line` against one proof. The line may lack its code, as it does in some realms."""
+    text = line if pasted.codes_in(line) else f"{line} #{proof.receipt}"
+    found = pasted.findings(text, {proof.receipt: [_line_of(proof)]}.get)
+    ours = [finding for finding in found if finding.comparison]
+    return ours[-1] if ours else Finding(proof.receipt, "differs", line)
+
+
+def _line_of(proof: Proof) -> str:
+    return str(proof.entry.get("line", ""))
+
+
+def _report(finding: Finding, proof: Proof | None, realm: str, noted_hash: str | None) -> str:
+    """Print one receipt's check, and return its outcome."""
+    if proof is None:
+        _say(f"FAILED: There is no receipt #{finding.receipt} in the realm '{realm}'.")
+        return "failed"
+    _say(f"#{proof.receipt} {_line_of(proof)}")
+    if proof.username:
+        _say(f"  The host says that this was on {proof.username}'s HUD.")
+    _say(_COMPARISONS[finding.comparison or "differs"].format(**finding._asdict()))
+    if finding.comparison in ("differs", "part"):
+        return "failed"
     verdict = fairness.check(proof, noted_hash)
-    _say(f"#{proof.receipt} {proof.entry.get('line', '')}")
     for roll, faces in verdict.rolls:
-        _say(f"  {len(roll.dice)}d{roll.sides}: logged {roll.dice}, recomputed {faces}")
+        dropped = f", dropped {roll.dropped}" if roll.dropped else ""
+        _say(f"  {len(roll.dice)}d{roll.sides}: logged {roll.dice}, recomputed {faces}{dropped}")
     for problem in verdict.problems:
         _say(f"FAILED: {problem}")
     seed = proof.seed
@@ -68,7 +147,7 @@ def verify(receipt: str, url: str, realm: str, noted_hash: str | None) -> None:
             _say("But that seed was public before the roll, as it is at a practice table.")
     if proof.undone:
         _say("Staff have since undone this action.")
-    raise SystemExit(EXIT_CODES[verdict.outcome])
+    return verdict.outcome
 
 
 def _is_due(day: date) -> bool:
@@ -117,8 +196,10 @@ def _fetch(address: str) -> bytes:
             data: bytes = reply.read(MAX_PROOF_BYTES)
             return data
     except urllib.error.HTTPError as error:
-        hint = " There is no such receipt in that realm." if error.code == 404 else ""
-        raise CannotCheck(f"{address} answered {error.code}.{hint}") from None
+        if error.code != 404:
+            raise CannotCheck(f"{address} answered {error.code}.") from None
+        hint = "There is no such receipt in that realm. If it is another's, give --realm."
+        raise _NoSuchReceipt(f"{address} answered 404. {hint}") from None
     except (OSError, ValueError, HTTPException) as error:
         raise CannotCheck(f"Cannot fetch {address}: {error}. Check the address or --url.") from None
 

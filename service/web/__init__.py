@@ -5,7 +5,17 @@ from importlib import import_module
 from service.systems import extensions
 from service.web.site import blueprint, not_a_page, not_found
 
-_PUBLIC = ["chat", "dice", "fights", "home", "odds", "practice.views", "roster", "rules"]
+_PUBLIC = [
+    "chat",
+    "dice",
+    "fights",
+    "home",
+    "odds",
+    "practice.views",
+    "receipts",
+    "roster",
+    "rules",
+]
 _CONSOLE = ["access", "backup", "characters", "fights", "log", "login", "news", "rules", "setup"]
 
 for _name in [*_PUBLIC, *(f"console.{name}" for name in _CONSOLE)]:

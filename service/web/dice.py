@@ -1,70 +1,22 @@
-"""Receipts, each day's seed, and the faces rolled."""
+"""Each day's seed, and the faces rolled."""
 
 from datetime import date, timedelta
 from functools import lru_cache
 
 import msgspec
-from flask import Response, abort, jsonify, request
+from flask import Response, abort, jsonify
 
 from service import fairness
-from service.entry import Entry, read_receipt
-from service.links import realm_url
 from service.realm import day_of
-from service.referee import current_referee
 from service.store import log
 from service.store.transaction import Transaction
 from service.web import faces
-from service.web.site import blueprint, go, open_realm, page
+from service.web.site import blueprint, open_realm, page
 
 DAYS_AHEAD = 7
 DAYS_BEHIND = 14
 PLOTTED_ENTRIES = 2000
 _PLOT_SECONDS = 20
-
-
-def _entry(tx: Transaction, code: str) -> Entry:
-    receipt = read_receipt(code)
-    found = log.by_receipt(tx, receipt) if receipt else None
-    # A secret entry is answered exactly like one that does not exist.
-    if found is None or not fairness.is_public(found.entry):
-        abort(
-            404,
-            "No public result in this realm has that receipt. Check the 10 characters after "
-            "the #. If they are right, it was secret, is very old, or was not rolled here.",
-        )
-    return found.entry
-
-
-@blueprint.get("/r/<realm>/receipts")
-def find_receipt(realm: str) -> Response:
-    tx = open_realm(realm)
-    # A whole line of chat may have been pasted.
-    typed = request.args.get("code", "").strip(" #").rpartition("#")[2].split()
-    return go("receipt", realm=tx.realm.name, code=_entry(tx, typed[0] if typed else "").receipt)
-
-
-@blueprint.get("/r/<realm>/receipts/<code>")
-def receipt(realm: str, code: str) -> Response:
-    tx = open_realm(realm)
-    entry = _entry(tx, code)
-    proof = fairness.proof_of(tx.realm, entry, tx.now)
-    verdict = fairness.check(proof)
-    waiting = [(roll, None) for e in entry.events if e.audience is None for roll in e.rolls]
-    return page(
-        "public/receipt.html",
-        realm=tx.realm.name,
-        proof=proof,
-        verdict=verdict,
-        rolls=verdict.rolls or waiting,
-        system_name=entry.system,
-        address=f"{realm_url(current_referee().settings, tx.realm.name)}/receipts/{entry.receipt}",
-    )
-
-
-@blueprint.get("/r/<realm>/receipts/<code>.json")
-def receipt_json(realm: str, code: str) -> Response:
-    tx = open_realm(realm)
-    return jsonify(msgspec.to_builtins(fairness.proof_of(tx.realm, _entry(tx, code), tx.now)))
 
 
 def _seeds(tx: Transaction) -> list[fairness.DaySeed]:

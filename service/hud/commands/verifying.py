@@ -18,7 +18,7 @@ _MOST_WORDS_IN_A_NAME = 3
 _ROOM = 1200
 
 _VERDICTS = {
-    "same": "What you pasted matches, word for word.",
+    "same": "What you pasted with this code matches, word for word.",
     "amid": "What you pasted holds the true line, but '{beside}' is no part of it.",
     "part": "What you pasted is only part of the true line.",
     "differs": "What you pasted DIFFERS from the true line.",
