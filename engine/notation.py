@@ -10,9 +10,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.dice import MAX_DICE, Dice, RecordedDice, Roll
+from engine.expression.draft import MAX_TERMS
 from engine.expression.grammar import parse_expression
 from engine.expression.groups import Group
-from engine.expression.scanning import MAX_TERMS, scan
+from engine.expression.scanning import scan
 from engine.expression.tokens import tokens
 from engine.expression.tree import (
     COMPARATORS,

@@ -23,7 +23,7 @@ _TIME_STAMP = re.compile(
 )
 # What a viewer puts before a line: the name of the object that said it.
 _SPEAKER = re.compile(
-    r"(?:[0-9/: -]*[0-9]:[0-9]{2}\S* )?(?:[^:.!?]|\.(?! )){0,64}:|[0-9/: -]+:[0-9]{2}"
+    r"(?:[0-9/: -]{0,20}:[0-9]{2}\S{0,6} )?(?:[^:.!?]|\.(?! )){0,64}:|[0-9/: -]{1,20}:[0-9]{2}"
 )
 _ASKING = re.compile(r"\b(?:is|this|it|the|my|a|real|true|receipt|code|check|verify|please|roll)\b")
 _QUOTES = str.maketrans("‘’‚„`«»", "'''''''", "\ufe0e\ufe0f")

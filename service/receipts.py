@@ -2,6 +2,7 @@
 
 from engine.state import Avatar
 from service import pasted
+from service.delivery import MAX_LINE_BYTES
 from service.entry import Entry
 from service.store import layout, log
 from service.store.transaction import Transaction
@@ -41,6 +42,8 @@ def last_of(tx: Transaction, who: str, reader: str) -> Entry | None:
 
 def with_words(tx: Transaction, text: str) -> Entry | None:
     """The latest result that was said aloud in just these words."""
+    if len(text) > 2 * MAX_LINE_BYTES:
+        return None
     # Comparing is dearer than this sieve, which every number in a true line must pass.
     numbers = pasted.numbers_in(text)
     for _, entry in log.newest(tx, LOOK_BACK):

@@ -15,7 +15,7 @@ COUNT_WORDS = {
 
 DROPPING = ("drop", "dropping", "discard", "remove", "minus")
 
-_SAME_AS = str.maketrans("−–‐‑‒×✕÷‹›[]{}", "-----**/<>()()")
+_SAME_AS = str.maketrans("−–‐‑‒➖➕×✕✖÷‹›[]{}", "------+***/<>()()")
 _DIE = re.compile(r"([0-9]*)\s*[dwдк]\s*([0-9]+|%|f)(.*)")
 _MODIFIER = re.compile(r"(![!po]?|[a-z]*)(>>|<<|[<>]=?|==?|[≥≤]|)([0-9]*)")
 _COMPARATORS = {">>": ">=", "<<": "<=", "==": "=", "≥": ">=", "≤": "<="}

@@ -16,6 +16,7 @@ _TOUCHING_MODIFIER = (
 )
 _LETTER = r"[^\W\d_]"
 _ADVANTAGE = r"(?:(?:dis)?adv(?:antage)?|dis)"
+_WITH = r"(?:(?:with|at|w/)\s*+(?:an?\s++)?)?"
 
 # The first kind that fits wins.
 _KINDS = {
@@ -25,7 +26,7 @@ _KINDS = {
     "comment": r"(?:\#|!\s++(?=" + _LETTER + r")).*",
     "quote": r"""(?<!\w)(?:'[^']*+'|"[^"]*+"|“[^”]*+”)(?!\w)""",
     "emote": rf"(?<!\S)\*{_LETTER}[^*0-9]*+\*|[:;]-?[()](?!\S)|-+>|=>",
-    "advantage": rf"(?:(?:with|at|w/)\s*+)?{_ADVANTAGE}(?![\w'-]{_LETTER}|\w)|\({_ADVANTAGE}\)",
+    "advantage": rf"{_WITH}{_ADVANTAGE}(?![\w'-]{_LETTER}|\w)|\({_WITH}{_ADVANTAGE}\)",
     "dice": rf"{_DIE}{_TOUCHING_MODIFIER}*+(?:{_WHOLE}|(?={_ADVANTAGE}\b))",
     "keep": (
         rf"(?:(?:keep|keeping|take|{'|'.join(DROPPING)})\s++(?:the\s++)?"
@@ -48,11 +49,13 @@ _KINDS = {
     # A word runs on through punctuation, but stops where arithmetic or dice would begin.
     "word": (
         rf"{_LETTER}{{1,2}}-[0-9]{{2,}}+{_WHOLE}"
-        rf"|\S(?:(?![-+*]\s*+[0-9(]|[-+*/,;:=]{_DIE}|{_COMPARATOR}[0-9])[^\s()+])*+"
+        rf"|\S(?:(?![-+*]\s*+[0-9(]|[-+*/,;:=]{_DIE}|{_COMPARATOR}[0-9]|(?<={_LETTER})/[0-9]++$)"
+        r"[^\s()+])*+"
     ),
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _ANOTHER_ROLLERS_COMMAND = re.compile(rf"\s*+[/!.]?(?:roll|r)\s++(?=\(*+{_DIE})")
+_QUOTED_ROLL = re.compile(rf"^(['\"`])({_DIE}[^'\"`]*+)\1(?!\w)")
 _BRACKETED = re.compile(r"\(([^()]*+)\)")
 _ARITHMETIC = re.compile(rf"(?<!\w){_DIE}|[-+*]\s*+[0-9]|(?<!\w){_ADVANTAGE}\b")
 
@@ -66,7 +69,7 @@ class Token(NamedTuple):
 
 
 def tokens(typed: str) -> list[Token]:
-    text = plain(typed)
+    text = _QUOTED_ROLL.sub(r" \2 ", plain(typed))
     found: list[Token] = []
     habit = _ANOTHER_ROLLERS_COMMAND.match(text)
     position = habit.end() if habit else 0

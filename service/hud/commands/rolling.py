@@ -43,8 +43,7 @@ def roll(context: AnyContext, rest: str) -> None:
     if len(wanted.label) > MAX_LABEL:
         raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
     outcome = wanted.outcome(table.dice, context.me)
-    event = table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
-    event.text = roll_wording.free_roll(table, event)
+    table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
     _explain_strict_tests(context, wanted)
 
 
