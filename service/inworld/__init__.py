@@ -1,0 +1,1 @@
+"""What staff take in-world to build HUDs from."""
