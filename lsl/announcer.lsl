@@ -2,18 +2,18 @@
 
 string TITLE = "Combat announcer";
 vector COLOUR = <0.85, 0.65, 0.15>;
+vector CUBE_SIZE = <0.4, 0.4, 0.4>;
 string PATH = "/v1/announcer";
 
 #include "include/settings.lsl"
 
-#include "include/prim.lsl"
+#include "include/text.lsl"
 
 #include "include/client.lsl"
 
 integer LINK_CHANNEL = -7400000;
 integer POLL_GAP = 15;
 integer NEWS_LIFE = 300;
-integer MAX_MUTED = 500;
 // Messages in any 10 seconds. At 200, the region silences all of the owner's objects.
 integer NEWS_ALLOWANCE = 130;
 integer TOUCH_ALLOWANCE = 15;
@@ -21,83 +21,79 @@ integer TOUCH_ALLOWANCE = 15;
 string gSeen; // how far the news has been told to everyone
 string gFetched; // how far it has been fetched
 integer gFetchedAt;
-list gMessages; // fetched lines, joined into as few messages as hold them
-list gAudience; // who is to hear the first message
-integer gNext; // the first of them who has not
+list gMessages;
+list gAudience; // who has yet to hear the first message
 list gSent; // in twos: time, messages sent then
 list gTouchTimes;
-list gMuted; // the first 32 bits of each key, oldest first
+string gId; // "" while no request is in hand
 integer gPolledAt;
 integer gWanted;
 integer gCheckingIn; // this request only keeps our turn of duty: its news is in hand already
 integer gListen;
 string gTrouble;
+integer gBlocked; // by the region, which shows an error to everyone near at each try
 
-string freshFields()
+string fields()
 {
-    return "";
+    return "&id=" + gId + "&seen=" + gSeen + "&busy=" + (string)gCheckingIn;
+}
+
+hover(string text)
+{
+    llSetText(llGetSubString(text, 0, 239), <1.0, 1.0, 1.0>, 1.0);
 }
 
 delayed(string why)
 {
-    hover(TITLE + "|Waiting for the referee");
+    hover(TITLE + "\nWaiting for the referee");
 }
 
 failed(string why)
 {
-    hover(TITLE + "|Not connected");
+    gId = "";
+    gBlocked = gRequests != [] && llList2String(gRequests, 0) == "";
+    if (gBlocked) why += " To try again, touch this as its owner.";
     if (why != gTrouble) llOwnerSay(why);
     gTrouble = why;
-}
-
-addNews(string text)
-{
-    string joined = llList2String(gMessages, -1) + "\n" + text;
-    if (gMessages != [] && fitsOneMessage(joined))
-        gMessages = llListReplaceList(gMessages, [joined], -1, -1);
-    else gMessages += [text];
+    // A group hears no llOwnerSay, so the cause is shown too, though not the address.
+    if (llList2Key(llGetObjectDetails(llGetKey(), [OBJECT_GROUP]), 0) == gOwner)
+        why = "Deeded to a group, which may be why: rez one that an avatar owns.\n" + why;
+    hover("Not connected\n" + llDumpList2String(llParseStringKeepNulls(why, [URL], []), "its address"));
 }
 
 obey(list lines)
 {
+    gId = "";
     integer channel = LINK_CHANNEL;
     string refusal;
-    integer i;
-    for (i = 0; i < llGetListLength(lines); i += 1)
+    while (lines != [])
     {
-        string verb = before(llList2String(lines, i), " ");
-        string rest = after(llList2String(lines, i), " ");
-        if (verb == "poke") llRegionSayTo((key)rest, channel, "poke");
-        else if (verb == "channel") channel = (integer)rest;
-        else if (verb == "hover") hover(rest);
-        else if (verb == "deny") refusal = after(rest, " ");
+        // A verb keeps the space after it, if there is one.
+        string text = llList2String(lines, 0);
+        string verb = llGetSubString(text, 0, llSubStringIndex(text, " "));
+        lines = llDeleteSubList(lines, 0, 0);
+        text = textOf(text);
+        if (verb == "poke ") llRegionSayTo((key)text, channel, "poke");
+        else if (verb == "channel ") channel = (integer)text;
+        else if (verb == "hover ") hover(text);
+        else if (verb == "deny ") refusal = after(text, " ");
         else if (!gCheckingIn)
         {
-            if (verb == "announce") addNews(rest);
-            else if (verb == "seen") gFetched = rest;
+            gFetchedAt = llGetUnixTime();
+            if (verb == "announce ") gMessages += [text];
+            else if (verb == "seen ") gFetched = text;
             else if (verb == "more") gWanted = TRUE;
         }
     }
-    if (!gCheckingIn) gFetchedAt = llGetUnixTime();
     if (refusal != "") failed(refusal);
     else gTrouble = "";
-}
-
-integer shortKey(key avatar)
-{
-    return (integer)("0x" + llGetSubString((string)avatar, 0, 7));
-}
-
-dropNews()
-{
-    gMessages = [];
-    gAudience = [];
 }
 
 // Tells as much of the news as the allowance lets us now.
 announce(integer now)
 {
-    if (now - gFetchedAt > NEWS_LIFE) dropNews();
+    if (now - gFetchedAt > NEWS_LIFE) gMessages = [];
+    if (gMessages == []) gAudience = [];
     while (gSent != [] && now - llList2Integer(gSent, 0) > 10) gSent = llDeleteSubList(gSent, 0, 1);
     integer spare = NEWS_ALLOWANCE;
     integer i;
@@ -105,22 +101,19 @@ announce(integer now)
     integer sent = 0;
     while (gMessages != [] && sent < spare)
     {
-        if (gAudience == [])
+        if (gAudience == []) gAudience = llGetAgentList(AGENT_LIST_REGION, []);
+        string avatar = llList2String(gAudience, 0);
+        gAudience = llDeleteSubList(gAudience, 0, 0);
+        if (avatar != "" && avatar != NULL_KEY && llLinksetDataRead("muted " + avatar) == "")
         {
-            gAudience = llGetAgentList(AGENT_LIST_REGION, []);
-            gNext = 0;
-        }
-        key avatar = llList2Key(gAudience, gNext);
-        if (gAudience != [] && avatar != NULL_KEY && llListFindList(gMuted, [shortKey(avatar)]) < 0)
-        {
-            llRegionSayTo(avatar, 0, llList2String(gMessages, 0));
+            llRegionSayTo((key)avatar, 0, llList2String(gMessages, 0));
             sent += 1;
         }
-        gNext += 1;
-        if (gNext >= llGetListLength(gAudience))
+        if (gAudience == [])
         {
-            gAudience = [];
             gMessages = llDeleteSubList(gMessages, 0, 0);
+            // Two messages sent together may arrive in either order.
+            llSleep(0.25);
         }
     }
     if (sent) gSent += [llGetUnixTime(), sent];
@@ -135,30 +128,33 @@ work()
     announce(llGetUnixTime());
     integer now = llGetUnixTime();
     integer busy = gMessages != [];
-    if (gId == "" && (now - gPolledAt >= POLL_GAP || (gWanted && !busy && now > gPolledAt)))
+    if (gId == "" && !gBlocked
+        && (now - gPolledAt >= POLL_GAP || (gWanted && !busy && now > gPolledAt)))
     {
         gCheckingIn = busy;
         if (!busy) gWanted = FALSE;
         gPolledAt = now;
-        if (gSeen == "") begin("");
-        else begin("&seen=" + llEscapeURL(gSeen));
+        gId = (string)llGenerateKey();
     }
     // While a fetch is owed, more pokes add nothing, so a flood of them is not even heard.
     llListenControl(gListen, !gWanted);
-    transmit();
-    if (gId != "" || gWanted || busy) llSetTimerEvent(0.5);
+    if (gId != "") transmit(gPolledAt);
+    if (gBlocked && !busy) llSetTimerEvent(0.0);
+    else if (gId != "" || gWanted || busy) llSetTimerEvent(0.5);
     else llSetTimerEvent(gPolledAt + POLL_GAP - now);
 }
 
+// Mutes are kept in the object's linkset data, which takes none of the script's memory.
 toggleMute(key avatar)
 {
     string text = "Announcements are on for you again.";
-    integer at = llListFindList(gMuted, [shortKey(avatar)]);
-    if (at >= 0) gMuted = llDeleteSubList(gMuted, at, at);
+    string name = "muted " + (string)avatar;
+    if (llLinksetDataRead(name) != "") llLinksetDataDelete(name);
     else
     {
-        if (llGetListLength(gMuted) >= MAX_MUTED) gMuted = llDeleteSubList(gMuted, 0, 0);
-        gMuted += [shortKey(avatar)];
+        if (llLinksetDataAvailable() < 1000)
+            llLinksetDataDelete((string)llLinksetDataFindKeys("^muted ", 0, 1));
+        llLinksetDataWrite(name, "1");
         text = "Announcements are muted for you. Touch again to hear them.";
     }
     // Touches have an allowance of their own, so that they cannot hold up the news.
@@ -176,19 +172,17 @@ default
 {
     state_entry()
     {
-        gOwner = llGetOwner();
+#include "include/start.lsl"
         gListen = llListen(LINK_CHANNEL, "", NULL_KEY, "poke");
-        dress(0.4);
-        hover(TITLE);
         work();
     }
 
     // Rezzed anew, perhaps in another region: start from now, but keep the mutes.
     on_rez(integer parameter)
     {
-        dropNews();
-        gId = "";
-        gFetched = "";
+        gRequests = gMessages = [];
+        gId = gFetched = "";
+        gBlocked = FALSE;
         gWanted = TRUE;
         work();
     }
@@ -197,7 +191,8 @@ default
     {
         if (change & (CHANGED_REGION_START | CHANGED_REGION))
         {
-            expectNoReply();
+            // A reply on its way is lost.
+            gAwaiting = gDue = gBlocked = 0;
             gWanted = TRUE;
         }
         work();
@@ -206,7 +201,10 @@ default
     touch_start(integer count)
     {
         integer i;
-        for (i = 0; i < count; i += 1) toggleMute(llDetectedKey(i));
+        if (llGetOwner() != gOwner) llResetScript();
+        else if (gBlocked && llDetectedKey(0) == gOwner) gBlocked = FALSE;
+        else for (; i < count; i += 1) toggleMute(llDetectedKey(i));
+        work();
     }
 
     listen(integer channel, string name, key speaker, string text)

@@ -1,17 +1,20 @@
 """Turns the files of lsl/ into scripts that are ready to paste into a prim."""
 
 import ipaddress
-import re
 import socket
 import textwrap
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
+
+import jinja2
 
 # lsl/ lies beside service/ in a checkout and in an installed wheel alike.
 LSL_FOLDER = Path(__file__).resolve().parent.parent / "lsl"
 
-_INCLUDE = re.compile(r'^#include "([^"]+)"\n', re.MULTILINE)
-_BLANK = re.compile(r'"\{\{(url|realm|key)\}\}"')
+Grid = Literal["secondlife", "opensim"]
+GRIDS: dict[Grid, str] = {"secondlife": "Second Life", "opensim": "OpenSimulator"}
+
 _LOCAL_SUFFIXES = (".local", ".localdomain", ".internal", ".lan", ".home", ".home.arpa")
 _ADVICE = (
     "Set KNUCKLEBONE_PUBLIC_URL to the service's public address (on a home computer, "
@@ -23,7 +26,22 @@ def script_names() -> list[str]:
     return sorted(path.name for path in LSL_FOLDER.glob("*.lsl"))
 
 
-def render_script(name: str, *, url: str, realm: str, key: str) -> str:
+def _inside_quotes(value: object) -> str:
+    return str(value).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+
+
+# With this prefix, `#include` and `#if` lines read as they do in a viewer's own preprocessor.
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(LSL_FOLDER),
+    line_statement_prefix="#",
+    keep_trailing_newline=True,
+    finalize=_inside_quotes,
+)
+
+
+def render_script(
+    name: str, *, url: str, realm: str, key: str, grid: Grid = "secondlife", panel: bool = False
+) -> str:
     """The script with its includes resolved and its settings filled in.
 
     `url` is the service's base address. Raises LookupError for a name not in `script_names()`.
@@ -31,24 +49,31 @@ def render_script(name: str, *, url: str, realm: str, key: str) -> str:
     names = script_names()
     if name not in names:
         raise LookupError(f"There is no script {name!r}. The scripts are: {', '.join(names)}.")
-    values = {"url": url.rstrip("/"), "realm": realm, "key": key}
-    source = _BLANK.sub(lambda blank: _literal(values[blank[1]]), _resolved(LSL_FOLDER / name))
-    if reason := unreachable_reason(url):
+    source = _TEMPLATES.get_template(name).render(
+        url=url.rstrip("/"), realm=realm, key=key, opensim=grid == "opensim", panel=panel
+    )
+    if reason := unreachable_reason(url, grid):
         lines = textwrap.wrap(f"WARNING: {reason}", 96, break_on_hyphens=False)
         return "".join(f"// {line}\n" for line in lines) + "\n" + source
     return source
 
 
-def unreachable_reason(url: str) -> str | None:
+def unreachable_reason(url: str, grid: Grid = "secondlife") -> str | None:
     """Why a simulator could not call this address, and what to do. Looks nothing up."""
-    problem = _problem_with(url)
+    malformation = _malformation(url)
+    problem = malformation or _why_not_public(url)
     if problem is None:
         return None
     shown = "".join(letter if letter.isprintable() else "?" for letter in url)
-    return f"Second Life cannot reach {shown}: {problem}. {_ADVICE}"
+    if grid == "opensim" and not malformation:
+        return (
+            f"OpenSimulator blocks {shown} by default: {problem}. Whoever runs the simulator "
+            f"can allow it with OutboundDisallowForUserScriptsExcept. Otherwise: {_ADVICE}"
+        )
+    return f"{GRIDS[grid]} cannot reach {shown}: {problem}. {_ADVICE}"
 
 
-def _problem_with(url: str) -> str | None:
+def _malformation(url: str) -> str | None:
     try:
         parts = urlsplit(url)
         host, _ = (parts.hostname or "").rstrip("."), parts.port
@@ -58,6 +83,11 @@ def _problem_with(url: str) -> str | None:
         return "it is not an http:// or https:// address"
     if " " in url or not url.isprintable():
         return "it holds a space or a control character"
+    return None
+
+
+def _why_not_public(url: str) -> str | None:
+    host = (urlsplit(url).hostname or "").rstrip(".")
     address = _ip_address(host)
     if address is None:
         if host == "localhost" or host.endswith(".localhost"):
@@ -82,13 +112,3 @@ def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | No
         return ipaddress.IPv4Address(socket.inet_aton(host))
     except (OSError, ValueError):
         return None
-
-
-def _resolved(path: Path) -> str:
-    source = path.read_text(encoding="utf-8")
-    return _INCLUDE.sub(lambda include: _resolved(path.parent / include[1]), source)
-
-
-def _literal(text: str) -> str:
-    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-    return f'"{escaped}"'

@@ -1,141 +1,118 @@
 // One action at a time: signed, paced, and retried under one id until it is answered.
-// The including script supplies PATH, freshFields, obey, delayed and failed.
+// The including script supplies PATH, fields, obey, delayed and failed.
 
 list RETRY_WAITS = [2, 4, 8, 15, 15];
 integer REPLY_WAIT = 10;
 // Well inside the 10 minutes for which the service remembers an id.
 integer ACTION_LIFE = 240;
+integer THROTTLED = 420; // stands for a status when the region sends no request
 
 key gOwner;
-string gId; // "" when there is no action
-string gFields;
-integer gBegan;
-list gRequests; // a key for each try, since a late reply is as good as any
+list gRequests; // a key for each try, newest first, since a late reply is as good as any
 integer gAwaiting;
-integer gDue;
-integer gPace;
-integer gQuietUntil;
-list gErrorTimes;
-
-begin(string fields)
-{
-    gId = (string)llGenerateKey();
-    gFields = fields;
-    gBegan = llGetUnixTime();
-    gRequests = [];
-    gAwaiting = FALSE;
-    gDue = 0;
-}
-
-// A fifth server error in a minute would shut off this script's HTTP.
-countError()
-{
-    gErrorTimes += [llGetUnixTime()];
-    if (llGetListLength(gErrorTimes) < 4) return;
-    gQuietUntil = llList2Integer(gErrorTimes, 0) + 61;
-    gErrorTimes = llDeleteSubList(gErrorTimes, 0, 0);
-}
+integer gDue; // when to try again, or to stop waiting for a reply
+integer gPace; // no request goes out until a second before this
+list gErrorTimes = [0, 0, 0, 0]; // when each of the last four server errors is forgotten
 
 giveUp(string why)
 {
-    gId = "";
     failed(why);
-}
-
-retryLater(string why)
-{
-    integer tries = llGetListLength(gRequests);
-    gAwaiting = FALSE;
-    if (tries > llGetListLength(RETRY_WAITS))
-    {
-        giveUp("The referee cannot be reached (" + why + ").");
-        return;
-    }
-    gDue = llGetUnixTime() + llList2Integer(RETRY_WAITS, tries - 1);
-    if (tries == 2) delayed(why);
-}
-
-// Sends the action if a try is due.
-transmit()
-{
-    integer now = llGetUnixTime();
-    if (gId == "") return;
-    if (now - gBegan > ACTION_LIFE)
-    {
-        giveUp("The referee did not answer in time.");
-        return;
-    }
-    if (now < gDue) return;
-    if (gAwaiting)
-    {
-        countError(); // it may still end as one
-        retryLater("no answer");
-        return;
-    }
-    // Two at once, then one a second: inside both grids' throttles.
-    if (now < gQuietUntil || now < gPace - 1) return;
-    if (gPace < now) gPace = now;
-    gPace += 1;
-
-    string body = "realm=" + llEscapeURL(REALM) + "&id=" + gId + "&time=" + (string)now
-        + freshFields() + gFields;
-    key request = llHTTPRequest(URL + PATH, [
-        HTTP_METHOD, "POST",
-        HTTP_MIMETYPE, "application/x-www-form-urlencoded",
-        HTTP_VERBOSE_THROTTLE, FALSE,
-        HTTP_CUSTOM_HEADER, "X-Signature", llHMAC(KEY, (string)gOwner + "\n" + body, "sha256")
-        ], body);
-    gRequests += [request];
-    gAwaiting = TRUE;
-    gDue = now + REPLY_WAIT;
-    if ((string)request == "") retryLater("this region may not call " + URL);
-    else if (request == NULL_KEY)
-    {
-        // Second Life's throttle opens only after 20 seconds of silence.
-        if (llGetEnv("sim_channel") != "OpenSim") gQuietUntil = now + 25;
-        retryLater("the region is throttling web requests, or refuses " + URL);
-    }
-}
-
-string explain(integer status, string body)
-{
-    if (before(body, " ") == "deny") return before(after(after(body, " "), " "), "\n");
-    if (status == 403) return "The referee refused this script's key. Ask staff for a new copy.";
-    if (status == 413) return "That is too long. Try something shorter.";
-    if (status == 400) return "The referee could not read that request.";
-    return "There is no referee at " + URL + " (HTTP " + (string)status + "). Please tell staff.";
+    gRequests = [];
 }
 
 receive(key request, integer status, string body)
 {
-    if (status >= 499) countError();
-    integer attempt = llListFindList(gRequests, [request]);
-    if (gId == "" || attempt < 0) return;
+    integer isBadName = llSubStringIndex(body, "must contain only ASCII") > 0;
+    if (status >= 499 && !isBadName)
+    {
+        // A fifth server error in a minute would shut off this script's HTTP.
+        gErrorTimes = llDeleteSubList(gErrorTimes, 0, 0) + [llGetUnixTime() + 62];
+        if (gPace < llList2Integer(gErrorTimes, 0)) gPace = llList2Integer(gErrorTimes, 0);
+    }
+    integer newerTries = llListFindList(gRequests, [request]);
+    if (newerTries < 0) return;
     string why = "HTTP " + (string)status;
     if (status == 200)
     {
-        list lines = llParseString2List(body, ["\n"], []);
-        if (llList2String(lines, -1) != "end") why = "its reply was cut short";
-        else if (llSubStringIndex("\n" + body, "\ndeny unavailable ") >= 0) why = "it is unavailable";
-        else
+        why = "its reply was cut short";
+        if (llSubStringIndex(body, "deny unavailable ") == 0) why = "it is unavailable";
+        else if (llSubStringIndex(body, "\nend") > 0)
         {
-            gId = "";
-            obey(lines);
-            return;
+            gRequests = [];
+            obey(llParseString2List(body, ["\n"], []));
+        }
+    }
+    else if (status == 404) why += ": its tunnel may be off, or its address may have changed";
+    else if (status == THROTTLED) why = "this region throttles or refuses requests to " + URL;
+    else if (status == 499)
+    {
+        why = "no answer";
+        if (isBadName)
+        {
+#if opensim
+            why = "its owner";
+            if (!isAscii(llGetRegionName())) why = "this region";
+            if (!isAscii(llGetObjectName())) why = "this object";
+            giveUp("Rename " + why + " in plain letters: OpenSimulator cannot send accents or symbols.");
+#else
+            giveUp("Rename this region, this object or its owner: one has an accent or a symbol.");
+#endif
         }
     }
     else if (status < 499 && status != 408 && status != 429)
     {
-        giveUp(explain(status, body));
-        return;
+        why = "The request to " + URL + " was turned away (" + why + ")";
+        if (status == 403) why += " by a firewall or a bot check";
+        // The referee's own refusals explain themselves, unless the grid drops their text.
+        if (status == 403 && body == "") why += ", or because this script is out of date";
+        why += ". Please tell staff.";
+        if (llSubStringIndex(body, "deny ") == 0) why = before(after(after(body, " "), " "), "\n");
+        giveUp(why);
     }
-    if (gAwaiting && attempt == llGetListLength(gRequests) - 1) retryLater(why);
+    integer tries = llGetListLength(gRequests);
+    if (tries && gAwaiting && !newerTries)
+    {
+        gAwaiting = FALSE;
+        gDue = llGetUnixTime() + llList2Integer(RETRY_WAITS, tries - 1);
+        if (tries == 2) delayed(why);
+        if (tries > 5) giveUp("The referee cannot be reached (" + why + ").");
+    }
 }
 
-// A reply on its way is lost in a teleport, a detach or a region restart.
-expectNoReply()
+// Sends the action, which was asked for at `began`, if a try is due.
+transmit(integer began)
 {
-    if (!gAwaiting) return;
-    gAwaiting = FALSE;
-    gDue = 0;
+    integer now = llGetUnixTime();
+    if (now - began > ACTION_LIFE) giveUp("The referee did not answer in time.");
+    else if (gRequests != [] && (gAwaiting || now < gDue))
+    {
+        if (now >= gDue) receive(llList2Key(gRequests, 0), 499, "");
+    }
+    else if (now >= gPace - 1)
+    {
+        // Two at once, then one a second: inside both grids' throttles.
+        if (gPace < now) gPace = now;
+        gPace += 1;
+        string body = "script=2&realm=" + REALM + "&time=" + (string)now + fields();
+        key request = llHTTPRequest(URL + PATH, [
+            HTTP_METHOD, "POST", HTTP_MIMETYPE, "application/x-www-form-urlencoded",
+            HTTP_VERBOSE_THROTTLE, FALSE, HTTP_CUSTOM_HEADER, "X-Signature",
+#if opensim
+            llSHA256String(KEY + ":" + llSHA256String(KEY + "\n" + (string)gOwner + "\n" + body))
+#else
+            llHMAC(KEY, (string)gOwner + "\n" + body, "sha256")
+#endif
+            ], body);
+        gRequests = [request] + gRequests;
+        gAwaiting = TRUE;
+        gDue = now + REPLY_WAIT;
+        // OpenSimulator shows everyone near an error for each call to a blocked address.
+        if ((string)request == "") giveUp("This region may not call " + URL + ". Please tell staff.");
+        else if (request == NULL_KEY)
+        {
+            // Second Life's throttle opens only after 20 seconds of silence.
+            gPace = now + 26;
+            receive(request, THROTTLED, "");
+        }
+    }
 }

@@ -1,263 +1,185 @@
 string PATH = "/v1/hud";
+vector CUBE_SIZE = <0.08, 0.08, 0.08>;
 
-#include "settings.lsl"
+#include "include/settings.lsl"
 
-#include "prim.lsl"
+#include "include/text.lsl"
 
-#include "client.lsl"
+#include "include/client.lsl"
+#if panel
+
+#include "include/panel.lsl"
+#endif
 
 // The HUD holds no rules: it sends commands and does what the replies say.
 
-integer MAX_WAITING = 4;
-integer MAX_NEAR = 20;
+// These two keep the script inside its 64 KB.
+integer MAX_QUEUE_TEXT = 1200;
+integer MAX_QUEUE = 15; // the command in hand, and four more
 integer SYNC_GAP = 3;
 
-integer gLinkChannel;
-integer gLinkListen;
-integer gOwnerOnly;
-string gSeen;
-string gCommand; // the wearer's command in hand; "" during a hello or sync
-list gWaiting; // in threes: command, extra fields, time
+list gQueue; // in threes: command, its other fields, time. The first is in hand
 string gErrand; // the hello or sync to send when nothing else waits
 integer gErrandDue;
+string gSeen;
+integer gPokeListen;
+integer gDialogChannel; // this script's own, so that a second HUD never hears the answer
 list gLabels;
 list gCommands;
 string gAsking; // the command that the open text box completes
-integer gAskedAt;
-string gTold; // lines for the wearer, joined because separate ones arrive in any order
 
-// Each entry packs a distance above an index, as a list of keys would fill the memory.
+// The 20 nearest avatars in chat range. One list shrinks as the other grows, since the memory
+// would not hold a full region twice.
 string nearby()
 {
     float range = (float)llGetEnv("chat_range");
     if (range <= 0.0) range = 20.0;
+    list found; // in twos: distance, key
     list agents = llGetAgentList(AGENT_LIST_REGION, []);
-    vector here = llGetPos();
-    list found;
-    integer i;
-    for (i = llGetListLength(agents) - 1; i >= 0; i -= 1)
+    for (; agents != []; agents = llDeleteSubList(agents, 0, 0))
     {
-        key agent = llList2Key(agents, i);
-        list details = llGetObjectDetails(agent, [OBJECT_POS]);
-        float distance = llVecDist(here, llList2Vector(details, 0));
-        if (details != [] && agent != gOwner && distance <= range)
-            found += [(integer)(distance * 100.0) * 1024 + i];
+        string agent = llList2String(agents, 0);
+        list place = llGetObjectDetails(agent, [OBJECT_POS]);
+        float distance = llVecDist(llGetPos(), llList2Vector(place, 0));
+        if (place != [] && agent != gOwner && distance <= range) found += [distance, agent];
     }
-    found = llListSort(found, 1, TRUE);
-    string keys;
-    for (i = 0; i < llGetListLength(found) && i < MAX_NEAR; i += 1)
-        keys += "," + llList2String(agents, llList2Integer(found, i) % 1024);
-    return after(keys, ",");
+    found = llList2List(llListSort(found, 2, TRUE), 1, 39);
+    return llDumpList2String(llList2ListStrided(found, 0, -1, 2), ",");
 }
 
-string field(string name, string value)
+string fields()
 {
-    if (value == "") return "";
-    return "&" + name + "=" + llEscapeURL(value);
+    // There is no room for a long command, a full region and an open menu's commands at once.
+    if (llStringLength((string)gQueue) > 500) gLabels = gCommands = [];
+    string others = "{{ '&panel=1' if panel }}&near=" + nearby() + "&system=" + SYSTEM + "&seen=" + gSeen + "&name="
+        + llEscapeURL(llGetDisplayName(gOwner)) + llList2String(gQueue, 1);
+    string command = llList2String(gQueue, 0);
+    // Escaping makes a Cyrillic letter six characters, which a long command has no room for.
+    if (llStringLength(command) > 100) return others + "&cmd64=" + llStringToBase64(command);
+    return others + "&cmd=" + llEscapeURL(command);
 }
 
-string freshFields()
+// Tells the wearer about one of their own commands.
+report(string lead, string command, string news)
 {
-    string name = llGetDisplayName(gOwner);
-    if (name == "???" || name == "Loading...") name = "";
-    return field("system", SYSTEM) + field("name", name) + field("near", nearby())
-        + field("seen", gSeen);
-}
-
-string quoted(string command)
-{
-    return "\"" + llGetSubString(command, 0, 59) + "\"";
+    if (command != "hello" && command != "sync")
+        llOwnerSay(lead + "\"" + llGetSubString(command, 0, 59) + "\"" + news);
 }
 
 delayed(string why)
 {
-    if (gCommand != "") llOwnerSay("Still trying " + quoted(gCommand) + " (" + why + ").");
-}
-
-dropWaiting()
-{
-    llOwnerSay(quoted(llList2String(gWaiting, 0)) + " was not sent. Try it again.");
-    gWaiting = llDeleteSubList(gWaiting, 0, 2);
+    report("Still trying ", llList2String(gQueue, 0), " (" + why + ").");
 }
 
 failed(string why)
 {
-    // After more than one try, or a silence, the service may have acted unheard.
-    if (gCommand != "" && (llGetListLength(gRequests) > 1 || llGetUnixTime() - gBegan > REPLY_WAIT))
-        why += " Click the dice to see whether " + quoted(gCommand) + " went through.";
     llOwnerSay(why);
-    while (gWaiting != []) dropWaiting();
-}
-
-// While a sync is owed, more pokes add nothing, so a flood of them is not even heard.
-listenOnLink(integer ownerOnly)
-{
-    if (gLinkListen && ownerOnly == gOwnerOnly) return;
-    gOwnerOnly = ownerOnly;
-    if (gLinkListen) llListenRemove(gLinkListen);
-    key speaker = NULL_KEY;
-    if (ownerOnly) speaker = gOwner;
-    gLinkListen = llListen(gLinkChannel, "", speaker, "");
-}
-
-// Every event ends here.
-work()
-{
-    // Nothing of the last owner's may go out under a new one's name.
-    if (llGetOwner() != gOwner) llResetScript();
-    integer now = llGetUnixTime();
-    while (gWaiting != [] && now - llList2Integer(gWaiting, 2) > ACTION_LIFE) dropWaiting();
-    if (gId == "")
+    if (gRequests != [])
     {
-        if (gWaiting != [] && gErrand != "hello")
-        {
-            gCommand = llList2String(gWaiting, 0);
-            begin(field("cmd", gCommand) + llList2String(gWaiting, 1));
-            gWaiting = llDeleteSubList(gWaiting, 0, 2);
-        }
-        else if (gErrand == "hello" || (gErrand != "" && now >= gErrandDue))
-        {
-            gCommand = "";
-            begin(field("cmd", gErrand));
-            if (gErrand == "sync") gErrandDue = now + SYNC_GAP;
-            gErrand = "";
-        }
+        // After a silence, or more than one try, the service may have acted unheard.
+        if (llGetListLength(gRequests) > 1 || llGetUnixTime() >= gDue)
+            report("Click the dice to see whether ", llList2String(gQueue, 0), " went through.");
+        gQueue = llDeleteSubList(gQueue, 0, 2);
     }
-    listenOnLink(gErrand != "");
-    transmit();
-    llSetTimerEvent(0.5 * (gId != "" || gErrand != "" || gWaiting != []));
+    for (; gQueue != []; gQueue = llDeleteSubList(gQueue, 0, 2))
+        report("", llList2String(gQueue, 0), " was not sent. Try it again.");
 }
 
 submit(string command, string extra)
 {
-    command = llStringTrim(command, STRING_TRIM);
-    if (command == "") command = "menu";
-    integer count = llGetListLength(gWaiting) / 3;
     integer now = llGetUnixTime();
-    string last;
-    if (count) last = llList2String(gWaiting, -3);
-    else if (gId != "") last = gCommand;
-    if (count >= MAX_WAITING)
+    if (llGetListLength(gQueue) >= MAX_QUEUE
+        || llStringLength((string)gQueue + command) > MAX_QUEUE_TEXT)
+        report("Too much is waiting, so ", command, " was not sent.");
+    else
     {
-        llOwnerSay("Too much is waiting, so " + quoted(command) + " was not sent.");
-        return;
+        // It gets its id now, so that a script rolled back by a crash cannot act twice.
+        gQueue += [command, "&id=" + (string)llGenerateKey() + extra, now];
+        if (now - llList2Integer(gQueue, 2) > 4 || gPace - now > 2)
+            report("The referee is slow to answer. ", command, " is waiting its turn.");
     }
-    if (now < gQuietUntil || (gId != "" && now - gBegan > 2))
-        llOwnerSay("The referee is slow to answer. " + quoted(command) + " is waiting its turn.");
-    // A double click asks for one menu.
-    if (command != "menu" || last != "menu" || extra != "") gWaiting += [command, extra, now];
-}
-
-wantSync()
-{
-    if (gErrand == "") gErrand = "sync";
-}
-
-flush()
-{
-    if (gTold != "") llOwnerSay(gTold);
-    gTold = "";
-}
-
-tell(string text)
-{
-    if (!fitsOneMessage(gTold + "\n" + text)) flush();
-    if (gTold != "") gTold += "\n";
-    gTold += text;
-}
-
-closeDialog()
-{
-    gLabels = [];
-    gCommands = [];
-    gAsking = "";
 }
 
 obey(list lines)
 {
-    integer channel = gLinkChannel;
+    gQueue = llDeleteSubList(gQueue, 0, 2);
+    integer channel = LINK_CHANNEL;
     string prompt;
-    integer i;
-    for (i = 0; i < llGetListLength(lines); i += 1)
+    while (lines != [])
     {
-        string verb = before(llList2String(lines, i), " ");
-        string rest = after(llList2String(lines, i), " ");
-        if (verb == "say")
+        // A verb keeps the space after it, if there is one.
+        string text = llList2String(lines, 0);
+        string verb = llGetSubString(text, 0, llSubStringIndex(text, " "));
+        lines = llDeleteSubList(lines, 0, 0);
+        text = textOf(text);
+        if (verb == "say ") llSay(0, text);
+        else if (verb == "tell ") llOwnerSay(text);
+        else if (verb == "deny ") llOwnerSay(after(text, " "));
+        else if (verb == "hover ") llSetText(text, <1.0, 1.0, 1.0>, 1.0);
+        else if (verb == "poke ") llRegionSayTo((key)text, channel, "poke");
+        else if (verb == "channel ") channel = (integer)text;
+        else if (verb == "seen ") gSeen = text;
+#if panel
+        else if (verb == "state ") gState = text;
+#endif
+        else if (verb == "more" && gErrand == "") gErrand = "sync";
+        else if (verb == "button ")
         {
-            flush();
-            llSay(0, rest);
+            gLabels += [before(text, "\n")];
+            gCommands += [after(text, "\n")];
         }
-        else if (verb == "tell") tell(rest);
-        else if (verb == "deny") tell(after(rest, " "));
-        else if (verb == "hover") hover(rest);
-        else if (verb == "poke") llRegionSayTo((key)rest, channel, "poke");
-        else if (verb == "channel") channel = (integer)rest;
-        else if (verb == "seen") gSeen = rest;
-        else if (verb == "more") wantSync();
-        else if (verb == "menu")
+        else if (verb == "menu " || verb == "ask ")
         {
-            closeDialog();
-            prompt = rest;
-        }
-        else if (verb == "ask")
-        {
-            closeDialog();
-            gAsking = before(rest, "|");
-            prompt = after(rest, "|");
-        }
-        else if (verb == "button" && llGetListLength(gLabels) < 12)
-        {
-            gLabels += [before(rest, "|")];
-            gCommands += [after(rest, "|")];
+            gLabels = gCommands = [];
+            gAsking = "";
+            prompt = text;
+            if (verb == "ask ") gAsking = before(text, "\n") + " ";
         }
     }
-    flush();
-    if (prompt == "") return;
-    gAskedAt = llGetUnixTime();
-    // A second HUD of this system hears the answer too, and must not take it for its own.
-    llRegionSayTo(gOwner, gLinkChannel, "asking");
-    if (gAsking != "") llTextBox(gOwner, withLineBreaks(prompt), gLinkChannel);
-    else llDialog(gOwner, withLineBreaks(prompt), gLabels, gLinkChannel);
+    if (gAsking != "" && prompt != "") llTextBox(gOwner, after(prompt, "\n"), gDialogChannel);
+    else if (prompt != "") llDialog(gOwner, prompt, gLabels, gDialogChannel);
+#if panel
+    llResetTime();
+#endif
 }
 
-answer(string text, string extra)
+// Every event leads here.
+work()
 {
-    integer button = llListFindList(gLabels, [text]);
-    if (gAsking != "") submit(gAsking + " " + text, extra);
-    else if (button >= 0) submit(llList2String(gCommands, button), extra);
-    else
+    // Nothing of the last owner's may go out under a new one's name.
+    if (llGetOwner() != gOwner) llResetScript();
+    if (gQueue == [] && gErrand != "" && llGetUnixTime() >= gErrandDue)
     {
-        if (gLabels != []) llOwnerSay("That menu is out of date. Click the dice again.");
-        return;
+        submit(gErrand, "");
+        if (gErrand == "sync") gErrandDue = llGetUnixTime() + SYNC_GAP;
+        gErrand = "";
     }
-    closeDialog();
+    // While a sync is owed, more pokes add nothing, so a flood of them is not even heard.
+    llListenControl(gPokeListen, gErrand == "");
+    if (gQueue != []) transmit(llList2Integer(gQueue, 2));
+    llSetTimerEvent(0.5 * (gQueue != [] || gErrand != ""));
 }
 
 start()
 {
-    if (llGetOwner() != gOwner) llResetScript();
-    expectNoReply();
+    // A reply on its way was lost in the detach.
+    gAwaiting = gDue = 0;
     gErrand = "hello";
+    work();
     if (llGetAttached()) llRequestPermissions(gOwner, PERMISSION_TAKE_CONTROLS);
     else llOwnerSay("To play, take this object and attach it to your HUD.");
-    work();
 }
 
 default
 {
     state_entry()
     {
-        gOwner = llGetOwner();
-        gLinkChannel = -7400000 - TYPED_CHANNEL;
+#include "include/start.lsl"
+        gDialogChannel = -1000000000 - (integer)("0x" + llGetSubString(llGenerateKey(), 0, 6));
+        llListen(gDialogChannel, "", gOwner, "");
         llListen(TYPED_CHANNEL, "", gOwner, "");
-        dress(0.08);
-        hover(TITLE);
+        gPokeListen = llListen(LINK_CHANNEL, "", NULL_KEY, "poke");
         start();
-    }
-
-    on_rez(integer parameter)
-    {
-        if (!llGetAttached()) start();
     }
 
     attach(key wearer)
@@ -268,52 +190,63 @@ default
     // Holding a control, and passing it on, keeps the HUD running on no-script land.
     run_time_permissions(integer granted)
     {
-        if (granted & PERMISSION_TAKE_CONTROLS) llTakeControls(CONTROL_DOWN, TRUE, TRUE);
+        llTakeControls(CONTROL_DOWN, TRUE, TRUE);
     }
 
     changed(integer change)
     {
-        if (change & (CHANGED_REGION | CHANGED_TELEPORT)) expectNoReply();
-        if (change & CHANGED_REGION) wantSync();
+        // A reply on its way is lost in a teleport.
+        if (change & (CHANGED_REGION | CHANGED_TELEPORT)) gAwaiting = gDue = 0;
+        if (change & CHANGED_REGION && gErrand == "") gErrand = "sync";
+#if panel
+        showPicture();
+#endif
         work();
     }
 
     touch_start(integer count)
     {
-        integer i;
-        for (i = 0; i < count; i += 1)
-        {
-            // The root's description is the whole item's, so only other prims are buttons.
-            integer link = llDetectedLinkNumber(i);
-            string command = "";
-            if (link > 1) command = llList2String(llGetLinkPrimitiveParams(link, [PRIM_DESC]), 0);
-            if (command == "(No Description)") command = "";
-            if (llDetectedKey(i) == gOwner) submit(command, "");
-        }
+        if (llDetectedKey(0) != llGetOwner()) return;
+        // The root's description is the whole item's, so only other prims are buttons.
+        integer link = llDetectedLinkNumber(0);
+        if (link > 1) submit((string)llGetLinkPrimitiveParams(link, [PRIM_DESC]), "");
+#if panel
+        else if (gIsPanel && llGetTime() > SETTLE_SECONDS)
+            submit("click", "&state=" + gState + "&touch=" + llEscapeURL((string)llDetectedTouchUV(0)));
+#endif
+        // A double click asks for one menu.
+        else if (llList2String(gQueue, -3) != "menu") submit("menu", "");
         work();
     }
 
     listen(integer channel, string name, key speaker, string text)
     {
-        if (speaker == gOwner)
+        string heard = "&heard=" + (string)llGetUnixTime();
+        if (channel == LINK_CHANNEL)
         {
-            string heard = "&heard=" + (string)llGetUnixTime();
-            if (channel == TYPED_CHANNEL) submit(text, heard + "&typed=1");
-            else answer(text, heard);
+            if (gErrand == "") gErrand = "sync";
         }
-        else if (text == "poke") wantSync();
-        else if (text == "asking" && llGetOwnerKey(speaker) == gOwner)
+        else if (channel == gDialogChannel)
         {
-            // Two HUDs that were poked together show the same prompt, and both keep it.
-            if (llGetUnixTime() - gAskedAt > SYNC_GAP) closeDialog();
+            integer button = llListFindList(gLabels, [text]);
+            if (gAsking != "") submit(gAsking + text, heard);
+            else if (button >= 0) submit(llList2String(gCommands, button), heard);
+            else llOwnerSay("That menu is out of date. Click the dice again.");
+            gLabels = gCommands = [];
+            gAsking = "";
         }
+        else if (llToLower(llStringTrim(text, STRING_TRIM)) == "memory")
+            llOwnerSay("This script uses " + (string)llGetUsedMemory() + " bytes of memory. The "
+                + "least that it has had free is " + (string)llGetFreeMemory() + ".");
+        else submit(text, heard + "&typed=1");
         work();
     }
 
     http_response(key request, integer status, list metadata, string body)
     {
         if (llGetOwner() == gOwner) receive(request, status, body);
-        work();
+        // The next request waits for the timer, when this reply is out of memory.
+        llSetTimerEvent(0.02);
     }
 
     timer()

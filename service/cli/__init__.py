@@ -3,7 +3,7 @@
 import click
 
 from service.cli.chores import CHORES
-from service.cli.huds import script
+from service.cli.huds import panel, script
 from service.cli.serve import serve
 from service.cli.verify import verify
 
@@ -15,6 +15,7 @@ def main() -> None:
 
 main.add_command(serve)
 main.add_command(script)
+main.add_command(panel)
 for _chore in CHORES:
     main.add_command(_chore)
 main.add_command(verify)

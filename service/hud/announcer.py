@@ -5,7 +5,7 @@ from service.action import ANNOUNCER_CHANNEL
 from service.hud.dispatch import Authenticate
 from service.hud.wire import Reply, seen_position, seen_token
 from service.referee import Referee
-from service.store import layout, mail
+from service.store import contact, layout, mail
 from service.store.directory import DUTY_SECONDS, Region
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS
@@ -20,20 +20,32 @@ def answer(
     region_name: str,
     announcer: str,
     seen: str,
+    script: int = 1,
+    busy: bool = False,
 ) -> str:
+    """A `busy` announcer is still telling its last news, and calls only to stay on duty."""
+
     def attempt() -> str:
         tx = referee.open(realm)
         credential = authenticate(tx.realm, tx.now)
-        reply = Reply(ANNOUNCER_CHANNEL)
-        closing = _serve(tx, reply, region_name, announcer, seen, credential.until)
+        reply = Reply(ANNOUNCER_CHANNEL, script)
+        closing = _serve(tx, reply, region_name, announcer, seen, credential.until, busy)
         tx.commit()
+        if credential.until is None:
+            contact.note(tx, credential.scope)
         return reply.close(*closing)
 
     return referee.retrying(realm, attempt)
 
 
 def _serve(
-    tx: Transaction, reply: Reply, name: str, announcer: str, seen: str, key_until: int | None
+    tx: Transaction,
+    reply: Reply,
+    name: str,
+    announcer: str,
+    seen: str,
+    key_until: int | None,
+    busy: bool,
 ) -> list[str]:
     epoch = tx.realm.epoch
     region = tx.get(layout.REGIONS, fold(name), Region) or Region(name=name)
@@ -60,6 +72,9 @@ def _serve(
     tx.put(layout.REGIONS, fold(name), region)
 
     reply.add(f"hover Announcer: on duty{warning}")
+    if busy:
+        # It has a list of the whole region in memory, and no room for a long reply.
+        return []
     reached = reply.add_mail("announce", news, position)
     unread = [(SYSTEMS[system].link_channel, avatar) for system, avatar in mail.unread_in(tx, name)]
     # Those who never fetch must not crowd out the rest, so each call starts somewhere else.

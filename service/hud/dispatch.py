@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from msgspec import Struct, structs
+from msgspec import structs
 
-from engine import pacing
+from engine import notation, pacing
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service.action import Action
-from service.hud import menus
+from service.hud import echoes, menus, panel
 from service.hud.command import Command, Commands, split_verb, whole_number
 from service.hud.commands import EVERY_SYSTEM
 from service.hud.context import AnyContext, Context
@@ -19,7 +19,7 @@ from service.hud.request import Credential, HudRequest, Rejected
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
 from service.realm import Realm
 from service.referee import Referee
-from service.store import directory, layout, undo
+from service.store import contact, directory, layout, undo
 from service.store.codec import encode
 from service.store.realms import Revision
 from service.store.transaction import Transaction
@@ -28,17 +28,10 @@ from service.systems import SYSTEMS
 # Says which key signed the request, or raises Rejected.
 Authenticate = Callable[[Realm, int], Credential]
 
-_ECHO_SECONDS = 2
-_ECHO_MEMORY = 8
 # Refusals end in advice such as "say: decline", which does nothing if said in local chat.
 _ADVISED_COMMAND = re.compile(r"\b(?:[Ss]ay|See): (?=[a-z])")
-_BARE_DICE = re.compile(r"[0-9]*d[0-9%]")
-
-
-class _Heard(Struct, array_like=True):
-    command: str
-    object: str
-    time: int
+# What OpenSimulator makes of a description that a viewer set with a letter outside ASCII.
+_HEX_DUMP = re.compile(r"(?:[0-9A-F]{2} ){3,16}\S")
 
 
 def authenticated(
@@ -103,7 +96,11 @@ class _Attempt:
             if refused or context.action.entries or tx.has_changes():
                 tx.put_expiring(reply_key, result, layout.REPLY_SECONDS)
         hover = self.system.hover(context.table, request.avatar)
+        if request.panel:
+            hover += panel.hint(context)
         context.action.tx.commit()
+        if self.credential.until is None:
+            contact.note(self.tx, self.credential.scope)
         result.pokes += [p for p in owed_pokes if p[1] != request.avatar and p not in result.pokes]
         return hud_reply(
             result,
@@ -114,11 +111,16 @@ class _Attempt:
             epoch=self.tx.realm.epoch,
             position=self.inbox.clock if self.seen is None else self.seen,
             mail_first=request.cmd.casefold() == "sync",
+            script=request.script,
+            state=panel.state_of(context) if request.panel else "",
         )
 
     def _context(self, tx: Transaction) -> AnyContext:
         request = self.request
-        avatar = _meet(tx, request)
+        known = tx.get(layout.AVATARS, request.avatar, Avatar)
+        # A dialog that was opened in another region can no longer be answered.
+        has_moved = known is not None and known.region != request.region
+        avatar = _meet(tx, request, known)
         action = Action(
             tx, self.referee.make_dice, avatar=avatar, request_id=request.id, near=request.near
         )
@@ -133,30 +135,34 @@ class _Attempt:
             avatar=avatar,
             staff=self.credential.scope == "staff" and avatar.key in tx.realm.staff,
             fresh=self.seen is None,
-            has_mail=bool(self.inbox.items),
+            has_mail=bool(self.inbox.items) or has_moved,
             typed=request.typed,
         )
 
     def _act(self, context: AnyContext) -> tuple[AnyContext, Result, bool]:
         if context.avatar.banned:
             return context, Result([denial("banned", "You are banned here. Ask staff why.")]), False
-        if self._is_echo(context.action.tx):
+        if echoes.is_echo(context.action.tx, self.request):
             return context, Result(), False
         command = None
         try:
-            command, rest = _parse(context, self.request.cmd)
+            command, rest = _parse(context, _text_of(context, self.request))
             _run(context, command, rest)
         except Refusal as refusal:
             # Start again from what was read: only the click itself still counts.
             context = self._context(self.tx.again())
             if not (command and command.automatic):
                 _click(context)
+            # A player's HUD may refuse what the staff HUD worn beside it can do.
+            if context.staff or context.me not in self.tx.realm.staff:
+                echoes.remember(context.action.tx, self.request)
             result = self._conclude(context)
             text = _ADVISED_COMMAND.sub(rf"\g<0>{self.system.typed('')}", refusal.text)
             result.lines.insert(0, denial(refusal.code, text))
             return context, result, True
-        if context.action.event_count() or context.action.tx.has_changes():
-            self._remember_heard(context.action.tx)
+        tx = context.action.tx
+        if self.request.typed or context.action.event_count() or tx.has_changes():
+            echoes.remember(tx, self.request)
         return context, self._conclude(context), False
 
     def _conclude(self, context: AnyContext) -> Result:
@@ -182,27 +188,6 @@ class _Attempt:
                 result.hint = f"{asked} Type /{self.system.channel} and one of: {choices}"
         return result
 
-    def _heard_before(self, tx: Transaction) -> list[_Heard]:
-        name = layout.heard(self.request.avatar, self.request.system)
-        return tx.get(name, "", list[_Heard]) or []
-
-    def _is_echo(self, tx: Transaction) -> bool:
-        """Whether another HUD on this avatar heard the same words and has acted on them."""
-        request = self.request
-        return request.heard is not None and any(
-            heard.command == request.cmd
-            and heard.object != request.object
-            and abs(heard.time - request.heard) <= _ECHO_SECONDS
-            for heard in self._heard_before(tx)
-        )
-
-    def _remember_heard(self, tx: Transaction) -> None:
-        request = self.request
-        if request.heard is not None:
-            recent = [*self._heard_before(tx), _Heard(request.cmd, request.object, request.heard)]
-            name = layout.heard(request.avatar, request.system)
-            tx.put_expiring(name, recent[-_ECHO_MEMORY:], layout.REPLY_SECONDS)
-
     def _notices(self) -> list[str]:
         until = self.credential.until
         if until is None or self.request.cmd.casefold() == "sync":
@@ -210,18 +195,32 @@ class _Attempt:
         return [f"This HUD stops working in {duration(until - self.tx.now)}. Get a new one."]
 
 
+def _text_of(context: AnyContext, request: HudRequest) -> str:
+    """The command that a request stands for, which for a touch is not what it says."""
+    if request.cmd == "click":
+        return panel.command_for(context, request.touch, request.state)
+    if request.heard is None and _HEX_DUMP.match(request.cmd):
+        raise Refusal(
+            "garbled_button",
+            "OpenSimulator has garbled this button's description, which holds an accent or a "
+            "symbol. Ask its builder to write it in plain letters.",
+        )
+    return "menu" if request.cmd == "(No Description)" else request.cmd
+
+
 def _parse(context: AnyContext, text: str) -> tuple[Command, str]:
     verb, rest = split_verb(text or "menu")
     if verb == str(context.system.channel):
         # Advice copied whole into a button's description or the practice table.
-        verb, rest = split_verb(rest or "menu")
+        text = rest
+        verb, rest = split_verb(text or "menu")
     if verb == "page":
-        number, _, inner = rest.partition(" ")
+        number, _, text = rest.partition(" ")
         context.page = max(whole_number(number, "A page"), 1)
         context.paging = True
-        verb, rest = split_verb(inner or "menu")
-    if _BARE_DICE.match(verb):
-        verb, rest = "roll", f"{verb} {rest}"
+        verb, rest = split_verb(text or "menu")
+    if not context.commands.get(verb) and notation.starts_with_dice(text):
+        verb, rest = "roll", text
     return context.commands.find(verb), rest
 
 
@@ -240,7 +239,12 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
 
 
 def _click(context: AnyContext) -> None:
-    """A click may mark a sheet. Paging staff about a blow must not keep them from undoing it."""
+    """Note that the player is at the keyboard.
+
+    That can change their sheet: RPCSS ends a victim's protection. Undo refuses a sheet that has
+    changed since, so this change is recorded as one that does not count. Otherwise a victim who
+    clicked "Call a GM" would have made the blow impossible to undo.
+    """
     tx, character = context.action.tx, context.table.character(context.me)
     before = encode(character)
     pacing.click(context.table, context.me)
@@ -249,9 +253,8 @@ def _click(context: AnyContext) -> None:
         undo.note_stand_in(tx, stored, character)
 
 
-def _meet(tx: Transaction, request: HudRequest) -> Avatar:
+def _meet(tx: Transaction, request: HudRequest, known: Avatar | None) -> Avatar:
     """The avatar, made or brought up to date."""
-    known = tx.get(layout.AVATARS, request.avatar, Avatar)
     avatar = known or Avatar(key=request.avatar, actions=tx.realm.first_count)
     username = request.username or avatar.username
     name = request.name or avatar.name or request.legacy_name

@@ -1,6 +1,7 @@
 """Reading and checking what a script sends."""
 
 import base64
+import hashlib
 import hmac
 import re
 from collections.abc import Mapping
@@ -22,6 +23,8 @@ MAX_NEAR = 20
 CLOCK_TOLERANCE = 120
 
 _NAMES_NOT_LOADED = ("???", "Loading...", "(Loading...)", "(???)")
+_BETA_SHARD = "testing"
+_TOUCH = re.compile(r"<?\s*(-?[0-9]+\.?[0-9]*)\s*,\s*(-?[0-9]+\.?[0-9]*)\s*(?:,[^,]*)?")
 _REGION_CORNER = re.compile(r"\(\s*-?\d+\s*,\s*-?\d+\s*\)\s*$")
 
 
@@ -52,6 +55,12 @@ class HudRequest:
     seen: str = ""
     heard: int | None = None
     typed: bool = False
+    # Which generation of script sent it. From 2 on, a script leaves joining lines to the service.
+    script: int = 1
+    # A panel is sent its state, and a touch on it comes with the state that it was showing.
+    panel: bool = False
+    touch: tuple[float, float] | None = None
+    state: str = ""
 
 
 class Credential(NamedTuple):
@@ -68,6 +77,13 @@ class _Keys(fields.Field[tuple[str, ...]]):
         if not all(map(is_key, keys)):
             raise ValidationError("must be avatar keys joined by commas")
         return tuple(dict.fromkeys(keys))
+
+
+class _Touch(fields.Field[tuple[float, float] | None]):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> tuple[float, float] | None:
+        # The viewer supplies it unchecked, so nonsense is only a touch with no position.
+        place = _TOUCH.fullmatch(value[:80])
+        return (float(place[1]), float(place[2])) if place else None
 
 
 def _fits_chat(command: str) -> None:
@@ -87,6 +103,11 @@ class SignedForm(Schema):
     )
     time = fields.Integer(required=True)
     seen = fields.String(load_default="")
+    script = fields.Integer(load_default=1)
+
+
+class AnnouncerForm(SignedForm):
+    busy = fields.Boolean(load_default=False)
 
 
 class HudForm(SignedForm):
@@ -98,6 +119,9 @@ class HudForm(SignedForm):
     near = _Keys(load_default=())
     heard = fields.Integer(load_default=None, validate=validate.Range(0, 2**40))
     typed = fields.Boolean(load_default=False)
+    panel = fields.Boolean(load_default=False)
+    touch = _Touch(load_default=None)
+    state = fields.String(load_default="")
 
 
 class Signed:
@@ -110,8 +134,10 @@ class Signed:
         if not is_key(self.owner):
             raise _malformed("the X-SecondLife-Owner-Key header must be a key")
         try:
-            pairs = parse_qsl(body.decode(), keep_blank_values=True, errors="strict")
-            self.form: dict[str, Any] = schema.load(dict(pairs))
+            sent = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
+            if "cmd64" in sent:
+                sent["cmd"] = _from_base64(sent["cmd64"])
+            self.form: dict[str, Any] = schema.load(sent)
         except UnicodeDecodeError:
             raise _malformed("the body is not UTF-8") from None
         except ValidationError as error:
@@ -141,6 +167,14 @@ class Signed:
                 f"The request's time is over {CLOCK_TOLERANCE} s off. "
                 "Ask the sim owner to check the server's clock.",
             )
+        if self._header("SHARD").lower() == _BETA_SHARD and not realm.allow_beta_grid:
+            # Not 403, whose text may not arrive.
+            raise Rejected(
+                200,
+                "beta_grid",
+                "This realm does not play on the beta grid. "
+                "Staff can allow that with the setting allow_beta_grid.",
+            )
         return credential
 
     def _signer(self, realm: Realm, now: int, scopes: tuple[Scope, ...]) -> Credential | None:
@@ -159,6 +193,8 @@ class Signed:
         ]
         for key, credential in keys:
             if hmac.compare_digest(given, keyed_hash(key.encode(), self._message)):
+                return credential
+            if len(text) == 64 and hmac.compare_digest(given, _nested_hash(key, self._message)):
                 return credential
         return None
 
@@ -180,7 +216,25 @@ class Signed:
             seen=form["seen"],
             heard=form["heard"],
             typed=form["typed"],
+            script=form["script"],
+            panel=form["panel"],
+            touch=form["touch"],
+            state=form["state"],
         )
+
+
+def _nested_hash(key: str, message: bytes) -> bytes:
+    """The signature of a script that has no llHMAC. The outer hash stops length extension."""
+    inner = hashlib.sha256(key.encode() + b"\n" + message).hexdigest()
+    return hashlib.sha256(f"{key}:{inner}".encode()).digest()
+
+
+def _from_base64(text: str) -> str:
+    try:
+        # Scripts do not escape it, so a form's rules have made each + a space.
+        return base64.b64decode(text.replace(" ", "+"), validate=True).decode()
+    except ValueError:
+        raise _malformed("cmd64 must be UTF-8 text in Base64") from None
 
 
 def _loaded(name: str) -> str:

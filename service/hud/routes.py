@@ -13,10 +13,10 @@ from service import links
 from service.hud import announcer, dispatch
 from service.hud.request import (
     MAX_BODY_BYTES,
+    AnnouncerForm,
     HudForm,
     Rejected,
     Signed,
-    SignedForm,
     bad_signature,
 )
 from service.hud.wire import denial
@@ -44,12 +44,14 @@ def _announce(referee: Referee, call: Signed) -> str:
         region_name=call.region,
         announcer=call.object or call.owner,
         seen=call.form["seen"],
+        script=call.form["script"],
+        busy=call.form["busy"],
     )
 
 
 _ROUTES: dict[str, tuple[Schema, Respond]] = {
     "v1/hud": (HudForm(), _play),
-    "v1/announcer": (SignedForm(), _announce),
+    "v1/announcer": (AnnouncerForm(), _announce),
 }
 
 

@@ -52,7 +52,8 @@ def seen_position(epoch: str, token: str) -> int | None:
 class Reply:
     """Takes lines, most important first, for as long as they fit."""
 
-    def __init__(self, own_channel: int) -> None:
+    def __init__(self, own_channel: int, script: int = 1) -> None:
+        self._joins_lines = script >= 2
         self._lines: list[str] = []
         self._room = MAX_REPLY_BYTES - _CLOSING_BYTES
         self._channel = own_channel
@@ -92,7 +93,28 @@ class Reply:
         return inbox.clock
 
     def close(self, *lines: str) -> str:
-        return "\n".join([*self._lines, *lines, "end"])
+        body = _joined(self._lines) if self._joins_lines else self._lines
+        return "\n".join([*body, *lines, "end"])
+
+
+def _joined(lines: list[str]) -> list[str]:
+    """Lines for one reader as few chat messages, since separate ones may arrive in any order."""
+    joined: list[str] = []
+    # The message that the next line may still be added to.
+    latest = None
+    for line in lines:
+        verb, _, text = line.partition(" ")
+        if verb in ("tell", "announce") and latest is not None:
+            longer = f"{joined[latest]}|{text}"
+            if len(longer.partition(" ")[2].encode()) <= MAX_TEXT_BYTES:
+                joined[latest] = longer
+                continue
+        if verb in ("tell", "announce", "deny"):
+            latest = len(joined)
+        elif verb == "say":
+            latest = None
+        joined.append(line)
+    return joined
 
 
 def hud_reply(
@@ -105,15 +127,18 @@ def hud_reply(
     epoch: str,
     position: int,
     mail_first: bool,
+    script: int = 1,
+    state: str = "",
 ) -> str:
     """`mail_first` is for `sync`, which must always move the mailbox on."""
-    reply = Reply(channel)
+    reply = Reply(channel, script)
     if mail_first:
         position = reply.add_mail("tell", inbox, position)
     for line in result.lines:
         reply.add_clipped(line)
     reply.add_pokes(result.pokes[:_FIRST_POKES])
-    reply.add(f"hover {clip(hover, MAX_HOVER_BYTES)}")
+    # Together or not at all: the state is a name for what the hover text shows.
+    reply.add(f"hover {clip(hover, MAX_HOVER_BYTES)}", *([f"state {state}"] if state else []))
     reply.add(*result.dialog)
     reply.add(*(directive("tell", notice) for notice in notices))
     reply.add_pokes(result.pokes[_FIRST_POKES:])

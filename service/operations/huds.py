@@ -1,16 +1,24 @@
-"""Scripts ready to paste."""
+"""Scripts ready to paste, and the pictures for their panels."""
 
 from engine.phrases import listing
 from engine.refusal import Refusal
 from service.operations import NotFound
 from service.realm import Realm, Scope
-from service.scripts import render_script, script_names
+from service.scripts import Grid, render_script, script_names
+from service.systems.base import AnySystem
 from service.text import clean, clip
 
 ANNOUNCER_SCRIPT = "announcer.lsl"
 
 
-def script(realm: Realm, name: str, url: str, scope: Scope | None = None) -> str:
+def script(
+    realm: Realm,
+    name: str,
+    url: str,
+    scope: Scope | None = None,
+    grid: Grid = "secondlife",
+    panel: bool = False,
+) -> str:
     names = script_names()
     if name not in names:
         problem = f"There is no script '{clip(clean(name), 40)}'. Use {listing(names, 'or')}."
@@ -18,4 +26,15 @@ def script(realm: Realm, name: str, url: str, scope: Scope | None = None) -> str
     scopes: tuple[Scope, ...] = ("announcer",) if name == ANNOUNCER_SCRIPT else ("player", "staff")
     if scope and scope not in scopes:
         raise Refusal("bad_value", f"scope: for {name} it must be {listing(scopes, 'or')}.")
-    return render_script(name, url=url, realm=realm.name, key=realm.keys[scope or scopes[0]])
+    if panel and name == ANNOUNCER_SCRIPT:
+        raise Refusal("bad_value", "panel: only a HUD can be a panel, and this is the announcer.")
+    key = realm.keys[scope or scopes[0]]
+    return render_script(name, url=url, realm=realm.name, key=key, grid=grid, panel=panel)
+
+
+def panel_picture(system: AnySystem) -> bytes:
+    """A PNG file."""
+    # Imported late, so that a worker which never draws one does not hold Pillow in memory.
+    from service.inworld import picture
+
+    return picture.draw(system.title, system.colour, system.die_sides)

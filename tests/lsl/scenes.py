@@ -1,6 +1,7 @@
 """Set-ups that the in-world tests share."""
 
 DICE = "rp_tools_dice.lsl"
+PICTURE = "0b5e1a52-7a3c-4c1e-9d55-3f1c2b7e9a10"
 TYPED = 7
 LINK = -7400007
 ANNOUNCER_LINK = -7400000

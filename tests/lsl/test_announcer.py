@@ -1,7 +1,6 @@
 import pytest
 
 from tests.lsl.scenes import ANNOUNCER_LINK, TYPED, duel, load_hit, player
-from tests.region.runtime import MEMORY
 from tests.support.service import Service
 
 ANNOUNCER = "announcer.lsl"
@@ -178,19 +177,16 @@ def test_a_touch_mutes_and_unmutes_one_person(region, service):
     assert (news(quiet, lines), news(other, lines)) == (lines[1:], lines)
 
 
-def test_the_oldest_mute_is_forgotten_rather_than_memory_run_out(region, service):
-    announcer = region.rez(ANNOUNCER)
-    guests, lines = crowd(region, 100), burst(8, padding=220)
-    guests[0].touch(announcer)
-    guests[1].touch(announcer)
-    for number in range(499):
-        visitor = region.avatar(f"Visitor{number}")
-        visitor.touch(announcer)
-        visitor.leave()
+def test_mutes_outlast_a_reset_and_a_full_store_makes_room_for_one_more(opensim, service):
+    announcer = opensim.rez(ANNOUNCER)
+    (first, last), lines = crowd(opensim, 2), burst(1)
+    first.touch(announcer)
+    announcer.data |= {f"muted 00000000-0000-0000-0000-{n:012}": "1" for n in range(761)}
+    last.touch(announcer)
+    announcer.reset()
     announce(service, *lines)
-    region.wait(100)
-    assert (news(guests[0], lines), news(guests[1], lines)) == (lines, [])
-    assert announcer.script.peak_memory < MEMORY * 0.9
+    opensim.wait(20)
+    assert (news(first, lines), news(last, lines), len(announcer.data)) == ([], [], 762)
 
 
 def test_floods_of_pokes_and_touches_neither_speak_nor_stop_the_news(any_region, service):
@@ -226,3 +222,23 @@ def test_a_refused_announcer_tells_its_owner_once(region):
     assert "Not connected" in announcer.hover
     region.wait(15)
     assert "Not connected" not in announcer.hover
+
+
+def test_one_that_is_deeded_to_a_group_shows_why_it_fails(region):
+    announcer = region.rez(ANNOUNCER)
+    announcer.deed(region.group("The Guild"))
+    assert announcer.hover.startswith("Not connected\nDeeded to a group")
+    assert "rez one that an avatar owns" in announcer.hover
+
+
+def test_one_that_is_deeded_on_opensimulator_just_works(opensim):
+    announcer = opensim.rez(ANNOUNCER)
+    announcer.deed(opensim.group("The Guild"))
+    assert announcer.hover == "Announcer: on duty"
+
+
+def test_hover_text_gives_the_cause_of_trouble_but_not_the_address(region):
+    announcer = region.rez(ANNOUNCER)
+    announcer.fail((301, ""))
+    region.wait(16)
+    assert "its address was turned away (HTTP 301)" in announcer.hover

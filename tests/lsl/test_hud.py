@@ -3,8 +3,7 @@
 import pytest
 
 from tests.lsl.scenes import DICE, LINK, TYPED, player, sent
-from tests.region.runtime import MEMORY
-from tests.region.world import TEXTURE_PLYWOOD
+from tests.region.things import TEXTURE_PLYWOOD
 
 
 def reply(*lines):
@@ -20,16 +19,19 @@ def reply(*lines):
         ("long_march.lsl", "march", 10, -7400010),
     ],
 )
-def test_each_hud_greets_its_system_and_holds_its_two_channels(region, script, system, typed, link):
+def test_each_hud_greets_its_system_and_listens_on_its_channels(
+    region, script, system, typed, link
+):
     hud = region.avatar("Bob Smith").wear(script)
     assert [(r.fields["system"], r.fields["cmd"]) for r in hud.requests] == [(system, "hello")]
-    assert {listen.channel for listen in hud.script.listens.values()} == {typed, link}
+    (for_dialogs,) = {listen.channel for listen in hud.script.listens.values()} - {typed, link}
+    assert (for_dialogs < 0, len(hud.script.listens)) == (True, 3)
 
 
 def test_a_plain_cube_becomes_a_dice_button(any_region):
     hud = player(any_region, "Bob Smith").hud
     assert hud.name == "RP Tools dice"
-    assert hud.texture != TEXTURE_PLYWOOD
+    assert TEXTURE_PLYWOOD not in hud.textures
     assert max(hud.size) < 0.1
     assert hud.hover.count("♥") == 2
     assert hud.script.holds_controls
@@ -47,10 +49,11 @@ def test_a_builders_prims_are_buttons_and_keep_their_looks(region):
     bob = player(region, "Bob Smith", buttons=buttons, name="Ivory dice")
     bob.hud.description = "Version 2"
     for button in [*buttons, None]:
+        bob.dialogs.clear()
         bob.click(button)
-    commands = [request.fields["cmd"] for request in bob.hud.requests]
-    assert commands == ["hello", "roll d20", "menu", "menu", "menu"]
-    assert (bob.hud.name, bob.hud.texture) == ("Ivory dice", TEXTURE_PLYWOOD)
+        assert ("Challenge" in bob.buttons) == (button != "roll d20")
+    assert [line.partition(":")[0] for line in region.said] == ["Bob Smith rolls d20"]
+    assert (bob.hud.name, set(bob.hud.textures)) == ("Ivory dice", {TEXTURE_PLYWOOD})
 
 
 def test_an_idle_hud_sends_nothing_and_runs_no_timer(region):
@@ -102,7 +105,7 @@ def test_it_obeys_only_its_owner(region):
     bob.click()
     before = len(bob.hud.requests)
     eve.touch(bob.hud)
-    for channel in (TYPED, LINK):
+    for channel in (TYPED, LINK, bob.dialog.channel):
         eve.type(channel, "roll")
         region.object_says(channel, "roll", name="Bob Smith")
         bob.wear(f'default {{ state_entry() {{ llSay({channel}, "roll"); }} }}')
@@ -124,22 +127,61 @@ def test_near_is_the_twenty_nearest_in_chat_range(region):
 
 
 @pytest.mark.parametrize("placeholder", ["???", "Loading..."])
-def test_a_display_name_that_has_not_loaded_is_not_sent(region, placeholder):
-    hud = player(region, "Bob Smith", display_name=placeholder).hud
-    assert "name" not in hud.requests[0].fields
+def test_a_display_name_that_has_not_loaded_is_not_used(region, placeholder):
+    player(region, "Bob Smith", display_name=placeholder).type(TYPED, "roll")
+    assert region.said[0].startswith("Bob Smith rolls")
 
 
-def test_the_longest_commands_in_the_fullest_region_leave_memory_to_spare(region):
-    bob = player(region, "Bob Smith", display_name="𝔅" * 31)
-    for number in range(99):
-        region.avatar(f"Guest{number}")
+def test_it_goes_on_working_on_no_script_land(region):
+    bob = player(region, "Bob Smith")
+    region.forbid_scripts()
     bob.click()
-    with region.at_once():
-        for _ in range(8):
-            bob.type(TYPED, "roll d6 " + "!" * 1015)
-    region.wait(10)
-    assert len(bob.hud.requests) == 7
-    assert bob.hud.script.peak_memory < MEMORY * 0.9
+    assert "Challenge" in bob.buttons
+
+
+def test_a_question_is_asked_again_after_a_region_change_has_killed_its_dialog(region):
+    bob, sue = player(region, "Bob Smith"), player(region, "Sue Jones")
+    bob.type(TYPED, "challenge sue")
+    region.wait(5)
+    teal = region.neighbour("Teal")
+    sue.teleport(teal)
+    region.wait(5)
+    sue.press("Decline")
+    assert "Sue Jones declines" in sue.read()
+
+
+def test_lines_for_the_wearer_come_as_one_message(region):
+    bob = region.avatar("Bob Smith")
+    bob.wear(DICE)
+    (message,) = bob.messages
+    ready, status = message.text.split("\n")
+    assert ready.startswith("RP Tools is ready")
+    assert status.startswith("Bob Smith: level 1")
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        ("help", "/7 challenge"),
+        ("status", "level 1"),
+        ("attack", "not in a fight"),
+        ("x", "no command"),
+    ],
+)
+def test_two_huds_of_one_system_answer_once(any_region, typed, answer):
+    bob = player(any_region, "Bob Smith")
+    bob.wear(DICE)
+    bob.read()
+    bob.type(TYPED, typed)
+    assert bob.read().count(answer) == 1
+
+
+def test_a_players_hud_does_not_silence_the_staff_hud_beside_it(region, service):
+    bob = player(region, "Bob Smith")
+    service.edit_realm(staff=[bob.key])
+    staff_hud = bob.wear(DICE, scope="staff")
+    bob.type(TYPED, "staff")
+    assert (bob.dialog.source, "Reset" in bob.buttons) == (staff_hud, True)
 
 
 def test_two_huds_of_one_system_act_once(any_region, service):

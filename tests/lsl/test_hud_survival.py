@@ -16,8 +16,8 @@ def assert_one_hit(region, service, bob, sue):
 @pytest.mark.parametrize(
     "fault",
     [
-        *("lost", "twice", "cut", "slow", "timeout", "bad gateway", "throttled", "refused"),
-        *(499, 502, 503, 429),
+        *("lost", "twice", "cut", "slow", "timeout", "bad gateway", "throttled"),
+        *(404, 499, 502, 503, 429),
         (200, "deny unavailable The store did not answer.\nend\n"),
         (200, "<html>Welcome to the tunnel</html>"),
     ],
@@ -120,12 +120,12 @@ def test_errors_between_successes_do_not_add_up_to_five_a_minute(region, service
 @pytest.mark.parametrize(
     ("answer", "words"),
     [
-        ((403, ""), "refused this script's key"),
+        ((403, ""), "bot check, or because this script is out of date"),
+        ((403, "<html>Just a moment...</html>"), "(HTTP 403) by a firewall or a bot check. Please"),
         ((403, "deny bad_time The clocks differ.\nend\n"), "The clocks differ."),
-        ((400, ""), "could not read"),
-        ((413, ""), "too long"),
-        ((301, ""), "no referee at http://referee.example.org (HTTP 301)"),
-        ((404, "say Not from the referee\nend\n"), "(HTTP 404)"),
+        ((400, ""), "turned away (HTTP 400)"),
+        ((301, ""), "http://referee.example.org was turned away (HTTP 301)"),
+        ((405, "say Not from the referee\nend\n"), "(HTTP 405)"),
     ],
 )
 def test_a_final_refusal_is_explained_and_not_retried(region, answer, words):
@@ -138,12 +138,34 @@ def test_a_final_refusal_is_explained_and_not_retried(region, answer, words):
     assert len(sent(bob.hud, "roll")) == 1
 
 
-def test_an_address_that_opensimulator_blocks_is_named(opensim):
-    bob = player(opensim, "Bob Smith")
-    bob.hud.fail("refused", times=6)
-    bob.click()
-    opensim.wait(90)
-    assert "may not call http://referee.example.org" in bob.chat[-1]
+def test_a_tunnel_that_stays_off_is_named_as_the_likely_cause(region):
+    bob = player(region, "Bob Smith")
+    bob.hud.fail((404, "The endpoint is offline."), times=6)
+    bob.type(TYPED, "roll")
+    region.wait(90)
+    assert "cannot be reached (HTTP 404: its tunnel may be off" in bob.read()
+
+
+def test_a_call_that_second_life_refuses_is_tried_again(region, service):
+    bob, sue = duel(region)
+    load_hit(service)
+    bob.hud.fail("refused", times=2)
+    bob.type(TYPED, "attack sue")
+    assert_one_hit(region, service, bob, sue)
+
+
+def test_a_crash_that_rolls_the_script_back_rolls_nothing_twice(any_region, service):
+    bob = player(any_region, "Bob Smith")
+    with any_region.at_once():
+        bob.type(TYPED, "roll d20")
+        bob.type(TYPED, "roll d6")
+        any_region.wait(0.08)
+    saved = any_region.save()
+    any_region.wait(5)
+    any_region.crash(saved)
+    any_region.wait(20)
+    assert len(sent(bob.hud, "roll d6")) == 2
+    assert [event["rolls"][0]["sides"] for event in service.events("roll")] == [20, 6]
 
 
 def test_frantic_clicking_is_paced_and_each_click_is_accounted_for(any_region, service):
@@ -179,7 +201,7 @@ def test_a_flood_of_pokes_costs_few_requests_and_no_clicks(any_region, service):
     assert len(service.events("roll")) == 6
     assert 2 <= len(sent(bob.hud, "sync")) <= 12
     assert bob.hud.script.dropped_events == 0
-    assert len(bob.hud.script.listens) == 2
+    assert len(bob.hud.script.listens) == 3
 
 
 def test_a_lost_poke_only_delays_mail(region):
@@ -215,7 +237,7 @@ def test_a_new_owner_inherits_nothing(region, service):
     bob.type(TYPED, "roll d4")
     region.wait(30)
     assert [(r.fields["cmd"], r.fields.get("seen")) for r in hud.requests[before:]] == [
-        ("hello", None)
+        ("hello", "")
     ]
     sue.type(TYPED, "roll d8")
     assert [event["actor"] for event in service.events("roll")] == [sue.key]

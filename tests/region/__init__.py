@@ -24,14 +24,16 @@ Avatar   key, name, position, hud (the last worn)
          press(label, ...) takes a whole label or an unambiguous part; answer(text); ignore()
          type(channel, text), touch(thing), move(x, y, z), teleport(region), leave()
 Thing    (a HUD or a rezzed object) key, name, hover, requests (each with fields, status, reply)
-         click(), detach(), attach(), give(avatar), delete(), reset()
+         click(), detach(), attach(), give(avatar), delete(), reset(), deed(group)
+         with panel=True: drop_picture(texture, face), then click(at=(across, up))
          fail(fault, times=1) spoils its next requests: see `network.FAULTS`
 Region   avatar(), rez("announcer.lsl"), wait(s), at_once(), said (objects' local chat),
-         neighbour(name), restart(downtime), object_says(channel, text), now
+         neighbour(name), restart(downtime), object_says(channel, text), now, group(name),
+         save() and crash(saved), forbid_scripts()
          network.down = True makes every request a 502
 
 A script that breaks a limit of the platform (sizes, throttles, listens, estimated memory) raises
-`LimitBroken` from whichever call was running the world.
+`LimitBroken` from whichever call was running the world. `opensim` is the release 0.9.3.0.
 """
 
 from tests.region.grid import Grid, LimitBroken

@@ -16,7 +16,7 @@ class QuietHandler(WSGIRequestHandler):
 
 
 @contextlib.contextmanager
-def open_region(service, *, opensim=False):
+def open_region(service, **kind_of_grid):
     def app(environ, start_response):
         # Looked up on each request, so that a test can restart the service.
         return service.app(environ, start_response)
@@ -25,7 +25,7 @@ def open_region(service, *, opensim=False):
     thread = threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True)
     thread.start()
     try:
-        grid = Grid(service.clock, opensim=opensim)
+        grid = Grid(service.clock, **kind_of_grid)
         yield Region(grid, Network(grid, server.server_port, service.token))
     finally:
         server.shutdown()

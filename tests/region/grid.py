@@ -39,9 +39,12 @@ class Window:
 
 
 class Grid:
-    def __init__(self, clock, *, opensim=False):
+    def __init__(self, clock, *, opensim=False, has_hmac=None):
+        """OpenSimulator is its release 0.9.3.0, or with `has_hmac` its development version."""
         self.clock = clock
         self.opensim = opensim
+        self.has_hmac = not opensim if has_hmac is None else has_hmac
+        self.shard = "OpenSim" if opensim else "Production"
         self.things = []
         self.random = random.Random(7)
         self._agenda = []

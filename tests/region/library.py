@@ -3,17 +3,22 @@
 import base64
 import hmac
 import itertools
+import re
 import types
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from lummao import Key, Vector
 
+from tests.region import memory
 from tests.region.grid import NULL_KEY, LimitBroken, Window, check_size
 
 PRIM_SIZE, PRIM_TEXTURE, PRIM_COLOR, PRIM_DESC = 7, 17, 18, 28
 LINK_THIS = -4
-OBJECT_POS = 3
+CHANGED_TEXTURE = 16
+OBJECT_POS, OBJECT_GROUP = 3, 7
+ALL_SIDES = -1
+INVENTORY_TEXTURE = 0
 AGENT_LIST_REGION = 4
 ATTACH_HUD_BOTTOM = 37
 RESERVED_LABELS = {"!!llTextBox!!", "Client_Side_Mute", "Client_Side_Ignore"}
@@ -39,6 +44,13 @@ class Listen:
             and self.speaker in ("", NULL_KEY, speaker)
             and self.text in ("", text)
         )
+
+
+def hex_dump(text):
+    """What OpenSimulator keeps of a name or description outside ASCII that a viewer has set."""
+    data = (text.encode() + b"\0")[:16]
+    shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in data)
+    return f"{data.hex(' ').upper():47} {shown}"
 
 
 @types.coroutine
@@ -67,6 +79,24 @@ class Library:
     def llGetUnixTime(self):
         return int(self.grid.now)
 
+    def llGetTime(self):
+        return self.grid.now - self.script.time_reset
+
+    def llResetTime(self):
+        self.script.time_reset = self.grid.now
+
+    async def llSleep(self, seconds):
+        await sleep(seconds)
+
+    def llGetMemoryLimit(self):
+        return memory.MEMORY if self.script.mono else memory.LSO_MEMORY
+
+    def llGetUsedMemory(self):
+        return self.script.measure()
+
+    def llGetFreeMemory(self):
+        return memory.MEMORY - max(self.script.measure(), self.script.peak_memory)
+
     def llGenerateKey(self):
         return Key(self.grid.new_key())
 
@@ -93,14 +123,28 @@ class Library:
             escaped = escaped.replace(mark, f"%{ord(mark):02X}")
         return escaped
 
-    def llHTTPRequest(self, url, options, body):
+    async def llHTTPRequest(self, url, options, body):
         self.script.measure(options)
-        return Key(self.region.network.request(self.thing, url, options, body))
+        request = self.region.network.request(self.thing, url, options, body)
+        if not request:
+            self.region.script_error(self.thing, f"Request to {url} disallowed by filter")
+            await sleep(1)
+        return Key(request)
 
     # The object
 
     def llGetOwner(self):
         return Key(self.thing.owner.key)
+
+    def llGetKey(self):
+        return Key(self.thing.key)
+
+    def llGetScale(self):
+        return Vector(tuple(self.thing.size))
+
+    def llGetInventoryName(self, kind, index):
+        assert kind == INVENTORY_TEXTURE, f"Not simulated: inventory of kind {kind}"
+        return "".join(self.thing.pictures[index : index + 1])
 
     def llGetAttached(self):
         return ATTACH_HUD_BOTTOM if self.thing.worn else 0
@@ -119,7 +163,8 @@ class Library:
         return 1 + len(self.thing.buttons)
 
     def llGetTexture(self, face):
-        return self.thing.texture
+        texture = self.thing.textures[face]
+        return texture if self.thing.full_perm or texture in self.thing.pictures else NULL_KEY
 
     def llSetText(self, text, colour, alpha):
         check_size("Hover text", text, 254)
@@ -127,7 +172,8 @@ class Library:
 
     def llGetLinkPrimitiveParams(self, link, rules):
         assert rules == [PRIM_DESC], f"Not simulated: {rules}"
-        return [self.thing.buttons[link - 2] if link > 1 else self.thing.description]
+        text = self.thing.buttons[link - 2] if link > 1 else self.thing.description
+        return [hex_dump(text) if self.grid.opensim and not text.isascii() else text]
 
     def llSetLinkPrimitiveParamsFast(self, link, rules):
         assert link == LINK_THIS, f"Not simulated: link {link}"
@@ -136,23 +182,51 @@ class Library:
             if rules[0] == PRIM_SIZE and types_given[:1] == [Vector]:
                 self.thing.size, rules = tuple(rules[1]), rules[2:]
             elif rules[0] == PRIM_TEXTURE and types_given[:5] == [int, str, Vector, Vector, float]:
-                self.thing.texture, rules = rules[2], rules[6:]
+                assert rules[1] == ALL_SIDES, f"Not simulated: face {rules[1]}"
+                self.thing.textures, rules = [rules[2]] * 6, rules[6:]
+                self.script.post("changed", CHANGED_TEXTURE)
             elif rules[0] == PRIM_COLOR and types_given[:3] == [int, Vector, float]:
                 self.thing.colour, rules = tuple(rules[2]), rules[4:]
             else:
                 raise LimitBroken(f"Bad or unsimulated prim rule: {rules}")
 
     def llDetectedKey(self, index):
-        return Key(self.script.detected[index][0])
+        return Key(self.script.detected[index].avatar)
 
     def llDetectedLinkNumber(self, index):
-        return self.script.detected[index][1]
+        return self.script.detected[index].link
+
+    def llDetectedTouchUV(self, index):
+        return Vector((*map(float, self.script.detected[index].at), 0.0))
+
+    def llLinksetDataAvailable(self):
+        used = sum(len((name + value).encode()) for name, value in self.thing.data.items())
+        return (32_768 if self.grid.opensim else 131_072) - used
+
+    def llLinksetDataWrite(self, name, value):
+        if len((name + value).encode()) > self.llLinksetDataAvailable():
+            raise LimitBroken("The linkset data is full")
+        self.thing.data[name] = value
+        return 0
+
+    def llLinksetDataRead(self, name):
+        return self.thing.data.get(name, "")
+
+    def llLinksetDataDelete(self, name):
+        self.thing.data.pop(name, None)
+        return 0
+
+    def llLinksetDataFindKeys(self, pattern, start, count):
+        return sorted(filter(re.compile(pattern).search, self.thing.data))[start : start + count]
 
     # The surroundings
 
     def llGetEnv(self, name):
         channel = "OpenSim" if self.grid.opensim else "Second Life Server"
         return {"sim_channel": channel, "chat_range": f"{self.region.chat_range:f}"}.get(name, "")
+
+    def llGetRegionName(self):
+        return self.region.name
 
     def llGetAgentList(self, scope, options):
         assert scope == AGENT_LIST_REGION, f"Not simulated: scope {scope}"
@@ -164,6 +238,8 @@ class Library:
         return agents
 
     def llGetObjectDetails(self, key, wanted):
+        if (key, wanted) == (self.thing.key, [OBJECT_GROUP]):
+            return [Key(self.thing.group)]
         assert wanted == [OBJECT_POS], f"Not simulated: {wanted}"
         avatar = self.region.avatars.get(str(key))
         return [Vector(tuple(map(float, avatar.position)))] if avatar else []
@@ -190,7 +266,8 @@ class Library:
         self.script.listens.pop(handle, None)
 
     def llListenControl(self, handle, active):
-        self.script.listens[handle].active = bool(active)
+        if handle in self.script.listens:
+            self.script.listens[handle].active = bool(active)
 
     def llOwnerSay(self, text):
         self._check_chat(text)
@@ -228,7 +305,7 @@ class Library:
             avatar.show_dialog(self.thing, text, labels, channel)
 
     def _check_chat(self, text):
-        check_size("A chat message", text, 1000 if self.grid.opensim else 1024, least=1)
+        check_size("A chat message", text, 1023 if self.grid.opensim else 1024, least=1)
 
     async def _slow_down(self, channel):
         if self.grid.opensim and channel == 0:

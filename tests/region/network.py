@@ -3,12 +3,13 @@
 Whatever public host a script names, the request goes to the service on loopback.
 """
 
+import base64
 import contextlib
 import http.client
 import ipaddress
 from collections import defaultdict
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from lummao import Key
 
@@ -68,8 +69,10 @@ class Network:
             self._by_object = defaultdict(lambda: Window("requests from one object", 25, 20))
             self._by_owner = defaultdict(lambda: Window("requests from one owner", 1000, 20))
 
-    def fetch_script(self, name, realm, scope):
-        path = f"/v1/realms/{realm}/scripts/{name}" + (f"?scope={scope}" if scope else "")
+    def fetch_script(self, name, realm, scope, panel=False):
+        query = {"scope": scope, "panel": panel, "grid": not self.grid.has_hmac and "opensim"}
+        query = urlencode({name: value for name, value in query.items() if value})
+        path = f"/v1/realms/{realm}/scripts/{name}?{query}"
         headers = {"Authorization": f"Bearer {self.admin_token}", "Host": PUBLIC_HOST}
         status, _, source = self._exchange("GET", path, headers, None)
         assert status == 200, f"GET {path}: {status} {source.decode()}"
@@ -84,6 +87,9 @@ class Network:
         if not _is_public(url):
             fault = "refused"
         record = Request(now, dict(parse_qsl(body, keep_blank_values=True)), fault)
+        if "cmd64" in record.fields:
+            sent = record.fields["cmd64"].replace(" ", "+")
+            record.fields["cmd"] = base64.b64decode(sent).decode()
         thing.requests.append(record)
         if fault == "throttled" and not self.grid.opensim:
             self._shut_until[thing.key] = now + 20
@@ -93,6 +99,9 @@ class Network:
         key = self.grid.new_key()
         method, headers = self._headers(thing, options)
         headers["Host"] = urlsplit(url).netloc
+        if self.grid.opensim and not "".join(headers.values()).isascii():
+            record.fault = (499, "Request headers must contain only ASCII characters.")
+        headers = {name: value.encode() for name, value in headers.items()}
         call = (method, urlsplit(url).path, headers, body.encode())
         thing.in_flight.add(key)
         self.grid.later(ONE_WAY, lambda: self._arrive(thing, key, record, call))
@@ -151,14 +160,16 @@ class Network:
 
     def _headers(self, thing, options):
         method = "GET"
+        unsure_of_owner = thing.group == thing.owner.key and not self.grid.opensim
         headers = {
             "Content-Type": "text/plain;charset=utf-8",
-            "X-SecondLife-Shard": "OpenSim" if self.grid.opensim else "Production",
+            "X-SecondLife-Shard": self.grid.shard,
             "X-SecondLife-Region": f"{thing.region.name} (255744, 257792)",
             "X-SecondLife-Local-Position": "({:f}, {:f}, {:f})".format(*thing.position),
             "X-SecondLife-Local-Velocity": "(0.000000, 0.000000, 0.000000)",
             "X-SecondLife-Local-Rotation": "(0.000000, 0.000000, 0.000000, 1.000000)",
-            "X-SecondLife-Owner-Key": thing.owner.key,
+            # What Second Life sends for a group is unknown, so this is the case that fails.
+            "X-SecondLife-Owner-Key": NULL_KEY if unsure_of_owner else thing.owner.key,
             "X-SecondLife-Owner-Name": thing.owner.name,
             "X-SecondLife-Object-Key": thing.key,
             "X-SecondLife-Object-Name": thing.name,

@@ -1,5 +1,6 @@
 """Runs one script: its event queue, timer, sleeps and memory."""
 
+import copy
 import functools
 import inspect
 import re
@@ -7,8 +8,10 @@ from collections import deque
 from dataclasses import dataclass
 
 import lummao
-from lummao import Key, Vector
+from lummao import Key
+from lummao.lslexecutils import lslfuncs
 
+from tests.region import memory
 from tests.region.grid import LimitBroken, Window
 from tests.region.library import Library, ScriptReset
 
@@ -18,9 +21,22 @@ MISSING_IN_OPENSIM = (
     "HTTP_USER_AGENT",
     "HTTP_BODY_TRUNCATED",
 )
-MEMORY = 65_536
+# These run after every other event that waits, in Second Life.
+LAST_IN_LINE = ("touch_start", "changed")
 EVENT_QUEUE = 64
 FRAME = 1 / 45
+# Memory is measured whenever one of these, or a +, makes a large value.
+_BUILDERS = (
+    *("llDeleteSubList", "llDeleteSubString", "llDumpList2String", "llEscapeURL", "llListSort"),
+    *(
+        "llList2List",
+        "llParseString2List",
+        "llParseStringKeepNulls",
+        "llSHA256String",
+        "llStringToBase64",
+    ),
+)
+_running = []
 
 # lummao does not know llHMAC, so it is declared here and replaced on the instance.
 _PRELUDE = 'string llHMAC(string a, string b, string c) { return ""; }\n'
@@ -37,35 +53,33 @@ class Compiled:
 def compiled(source):
     namespace = {}
     exec(lummao.convert_script(_PRELUDE + source), namespace)
-    code_bytes = 4450 + _code_bytes(lummao.convert_script_to_ir(_PRELUDE + source))
-    return Compiled(namespace["Script"], code_bytes)
+    for name in ("radd", "typecast"):
+        namespace[name] = _measuring(namespace[name])
+    program = lummao.convert_script_to_ir(_PRELUDE + source)
+    del program["functions"][0]
+    return Compiled(namespace["Script"], memory.code_bytes(program))
 
 
-def _code_bytes(node):
-    """An estimate: 6 bytes for each stack operation, and 2 for each character of a literal."""
-    if isinstance(node, list):
-        return sum(map(_code_bytes, node))
-    if not isinstance(node, dict):
-        return 0
-    if "op" in node:
-        return 6 + (2 * len(node["value"]) if isinstance(node.get("value"), str) else 0)
-    return _code_bytes(list(node.values()))
+def _is_large(value):
+    return isinstance(value, str | list) and len(value) > (400 if isinstance(value, str) else 20)
 
 
-def _value_bytes(value):
-    if isinstance(value, list):
-        return 64 + sum(map(_value_bytes, value))
-    if isinstance(value, Key):
-        return 102
-    if isinstance(value, str):
-        return 18 + 2 * len(value)
-    return 24 if isinstance(value, Vector) else 16
+def _measuring(builder):
+    def build(*arguments):
+        result = builder(*arguments)
+        if _running and (_is_large(result) or _is_large(arguments[0])):
+            _running[-1].measure(result, *arguments)
+        return result
+
+    return build
 
 
 class Script:
-    def __init__(self, thing, source):
+    def __init__(self, thing, source, *, mono=True, most_memory=memory.MEMORY):
         self.thing, self.grid = thing, thing.grid
-        if self.grid.opensim and (names := [n for n in MISSING_IN_OPENSIM if n in source]):
+        self.mono, self.most_memory = mono, most_memory
+        missing = MISSING_IN_OPENSIM + (() if self.grid.has_hmac else ("llHMAC",))
+        if self.grid.opensim and (names := [name for name in missing if name in source]):
             raise LimitBroken(f"OpenSimulator cannot compile {names}")
         # Each test has new keys. Setting ours on the instance lets them share one compilation.
         self._key = _KEY.search(source)
@@ -86,9 +100,12 @@ class Script:
         for name in dir(Library):
             if name.startswith("ll"):
                 self.instance.builtin_funcs[name] = getattr(library, name)
+        for name in _BUILDERS:
+            self.instance.builtin_funcs[name] = _measuring(getattr(lslfuncs, name))
         self.instance.llHMAC = self.instance.builtin_funcs["llHMAC"]
         self.listens = {}
         self.detected = []
+        self.time_reset = self.grid.now
         self.holds_controls = False
         self._events = deque()
         self._handler = None
@@ -104,11 +121,40 @@ class Script:
     def post(self, event, *arguments, detected=()):
         if not self.running:
             return
+        if event == "touch_start" and not self.grid.opensim and self._merge_touch(detected):
+            return
         if len(self._events) >= EVENT_QUEUE:
             self.dropped_events += 1
             return
         self._events.append((event, arguments, detected))
         self._wake()
+
+    def _merge_touch(self, detected):
+        """Touches that wait become one event, which has each avatar's last touch."""
+        for at, (event, _, earlier) in enumerate(self._events):
+            if event == "touch_start":
+                merged = list({touch.avatar: touch for touch in [*earlier, *detected]}.values())
+                self._events[at] = (event, (len(merged),), merged)
+                return True
+        return False
+
+    def _next_event(self):
+        waits = () if self.grid.opensim else LAST_IN_LINE
+        event = next((each for each in self._events if each[0] not in waits), self._events[0])
+        self._events.remove(event)
+        return event
+
+    def saved(self):
+        """The state that a simulator keeps on disk."""
+        names = type(self.instance).__annotations__
+        variables = {name: getattr(self.instance, name) for name in names}
+        return copy.deepcopy((variables, self.listens, self.interval))
+
+    def roll_back(self, saved):
+        variables, self.listens, self.interval = copy.deepcopy(saved)
+        vars(self.instance).update(variables)
+        self._events.clear()
+        self._handler = None
 
     def hear(self, channel, name, speaker, text):
         for listen in self.listens.values():
@@ -144,13 +190,12 @@ class Script:
             if frame.f_code.co_filename == "<string>":
                 values += [value for name, value in frame.f_locals.items() if name != "self"]
             frame = frame.f_back
-        shared = {
-            id(value): value for value in (*values, *temporaries) if isinstance(value, str | list)
-        }
-        used = self.compiled.code_bytes + 20 * len(values) + sum(map(_value_bytes, shared.values()))
+        used = self.compiled.code_bytes + memory.data_bytes(values, temporaries)
         self.peak_memory = max(self.peak_memory, used)
-        if used > MEMORY:
-            raise LimitBroken(f"Stack-heap collision: about {used} bytes in {self.thing.name}")
+        if used > self.most_memory:
+            problem = "Stack-heap collision" if used > memory.MEMORY else "Over its memory budget"
+            raise LimitBroken(f"{problem}: about {used} bytes in {self.thing.name}")
+        return used
 
     def _wake(self):
         if not self._stepping:
@@ -161,10 +206,11 @@ class Script:
         """Runs one event, or the rest of one that slept."""
         pause = FRAME
         if self.running and self._handler is None and self._events:
-            event, arguments, self.detected = self._events.popleft()
+            event, arguments, self.detected = self._next_event()
             handler = getattr(self.instance, f"edefault{event}", None)
             self._handler = handler(*arguments) if handler else None
         if self.running and self._handler:
+            _running.append(self)
             try:
                 pause = self._handler.send(None)
             except StopIteration:
@@ -175,6 +221,8 @@ class Script:
                     self.measure()
             except ScriptReset:
                 self.reset()
+            finally:
+                _running.pop()
         self._stepping = self.running and bool(self._handler or self._events)
         if self._stepping:
             self.grid.later(pause, self._step)

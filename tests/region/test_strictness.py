@@ -3,6 +3,7 @@
 import pytest
 
 from tests.region import LimitBroken
+from tests.region.fixtures import open_region
 
 POST = 'llHTTPRequest("http://referee.example.org/v1/hud", [HTTP_METHOD, "POST"], "");'
 
@@ -55,20 +56,62 @@ def test_a_fifth_server_error_in_a_minute_is_caught(region):
 
 def test_running_out_of_memory_is_caught(region):
     with pytest.raises(LimitBroken, match="Stack-heap"):
-        region.rez(script('s = "x";' + repeated(15, "s += s;") + 'llHMAC("k", s, "sha256");'))
+        region.rez(script('s = "x";' + repeated(15, "s += s;")))
 
 
 @pytest.mark.parametrize(
-    ("grid", "signature"),
+    ("opensim", "signature"),
     [
-        ("region", "pFqWBpuaqltRbn8XnDOV+iIbioBKOCe1NeroR3t5Ep4="),
-        ("opensim", "a45a96069b9aaa5b516e7f179c3395fa221b8a804a3827b535eae8477b79129e"),
+        (False, "pFqWBpuaqltRbn8XnDOV+iIbioBKOCe1NeroR3t5Ep4="),
+        (True, "a45a96069b9aaa5b516e7f179c3395fa221b8a804a3827b535eae8477b79129e"),
     ],
 )
-def test_each_grid_signs_in_its_own_way(request, grid, signature):
-    bob = request.getfixturevalue(grid).avatar("Bob Smith")
-    bob.wear(script('llOwnerSay(llHMAC("secret key", "Hello, Avatar!", "sha256"));'))
-    assert bob.chat == [signature]
+def test_each_grid_signs_in_its_own_way(service, opensim, signature):
+    with open_region(service, opensim=opensim, has_hmac=True) as region:
+        bob = region.avatar("Bob Smith")
+        bob.wear(script('llOwnerSay(llHMAC("secret key", "Hello, Avatar!", "sha256"));'))
+        assert bob.chat == [signature]
+
+
+def test_opensimulators_release_has_no_hmac(opensim):
+    with pytest.raises(LimitBroken, match="cannot compile"):
+        opensim.rez(script('s = llHMAC("k", "m", "sha256");'))
+
+
+def test_messages_sent_together_to_one_avatar_swap_places(region):
+    bob = region.avatar("Bob Smith")
+    tell = 'llRegionSayTo(llGetOwner(), 0, "{}");'.format
+    bob.wear(script(tell("one") + tell("two") + "llSleep(0.2);" + tell("three")))
+    assert bob.chat == ["two", "one", "three"]
+
+
+@pytest.mark.parametrize(
+    ("grid", "order"),
+    [("region", ["heard", "touched"]), ("opensim", ["touched", "touched", "heard"])],
+)
+def test_only_second_life_merges_touches_and_runs_them_last(request, grid, order):
+    region = request.getfixturevalue(grid)
+    bob = region.avatar("Bob Smith")
+    bob.wear(
+        'default { state_entry() { llListen(1, "", "", ""); } '
+        'touch_start(integer n) { llOwnerSay("touched"); } '
+        'listen(integer c, string n, key k, string t) { llOwnerSay("heard"); } }'
+    )
+    with region.at_once():
+        bob.click()
+        bob.click()
+        bob.type(1, "hi")
+    region.wait(1)
+    assert bob.chat == order
+
+
+def test_no_script_land_stops_a_script_that_holds_no_control(region):
+    bob = region.avatar("Bob Smith")
+    bob.wear('default { touch_start(integer n) { llOwnerSay("touched"); } }')
+    bob.click()
+    region.forbid_scripts()
+    bob.click()
+    assert bob.chat == ["touched"]
 
 
 def test_chat_carries_twenty_metres(region):

@@ -1,17 +1,17 @@
 """Regions, and the avatars and objects in them."""
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass
 
-from lummao import Key
+from tests.region.grid import Window, check_size
+from tests.region.things import NO_POSITION, Thing, Touch
 
-from tests.region.grid import NULL_KEY, Window, check_size
-from tests.region.network import FAULTS
-from tests.region.runtime import Script
-
-CHANGED_OWNER, CHANGED_REGION, CHANGED_TELEPORT, CHANGED_REGION_START = 128, 256, 512, 1024
-TEXTURE_PLYWOOD = "89556747-24cb-43ed-920b-47caed15465f"
+CHANGED_REGION, CHANGED_TELEPORT, CHANGED_REGION_START = 256, 512, 1024
+# Messages to one avatar that are sent closer together than this may swap places.
+SWAP_SECONDS = 0.1
+# On OpenSimulator, a line typed this soon before a teleport is heard at both ends.
+ECHO_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Message:
     time: float
     speaker: str
     text: str
-    how: str  # "local", "owner" or "direct"
+    how: str  # "local", "owner", "direct" or "error"
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Dialog:
     text: str
     buttons: list  # as read on the screen, top row first
     channel: int
+    region: "Region"
 
     @property
     def is_text_box(self):
@@ -63,6 +64,10 @@ class Region:
     def rez(self, script, *, owner=None, at=(128, 128, 25), **build):
         return Thing(self, owner or self.landlord, script, at=at, **build)
 
+    def group(self, name):
+        """Something to own a deeded object. Like the landlord, it is never there to hear."""
+        return Avatar(None, name, None, (0, 0, 0), self.grid.new_key())
+
     def neighbour(self, name):
         return Region(self.grid, self.network, name)
 
@@ -79,6 +84,25 @@ class Region:
                 thing.script.resume()
                 thing.script.post("changed", CHANGED_REGION_START)
         self.grid.settle()
+
+    def crash(self, saved, downtime=30):
+        """A restart in which each script goes back to its state in `saved`, from `save()`."""
+        for thing, state in saved.items():
+            thing.script.roll_back(state)
+        self.restart(downtime)
+
+    def save(self):
+        return {thing: thing.script.saved() for thing in self.things}
+
+    def forbid_scripts(self):
+        """No-script land, where only a script that holds a control goes on running."""
+        for thing in self.things:
+            if not thing.script.holds_controls:
+                thing.stop()
+
+    def script_error(self, thing, text):
+        for avatar in self.avatars.values():
+            avatar.see(thing, text, "error")
 
     def object_says(self, channel, text, *, name="Object"):
         """llRegionSay from a stranger's object."""
@@ -105,7 +129,7 @@ class Region:
         if channel == 0:
             self.chat_rate[speaker.owner.key].count(self.now)
             if target in self.avatars:
-                self.avatars[target].see(speaker, text, "direct")
+                self.avatars[target].see_direct(speaker, text)
                 return
         for thing in self.things:
             addressed = thing.key == target or (thing.worn and thing.owner.key == target)
@@ -123,6 +147,7 @@ class Avatar:
         self.messages = []
         self.dialogs = []
         self._lines_read = 0
+        self._last_typed = (-math.inf, 0, "")
 
     def __repr__(self):
         return f"<{self.name}>"
@@ -147,22 +172,32 @@ class Avatar:
     def see(self, speaker, text, how):
         self.messages.append(Message(self.region.now, speaker.name, text, how))
 
+    def see_direct(self, speaker, text):
+        """Second Life promises no order for llRegionSayTo, so here the worst happens."""
+        self.see(speaker, text, "direct")
+        last, before = self.messages[-1], self.messages[-2:-1]
+        together = (
+            before and before[0].how == "direct" and last.time - before[0].time < SWAP_SECONDS
+        )
+        if together and not self.grid.opensim:
+            self.messages[-2:] = last, before[0]
+
     def show_dialog(self, source, text, labels, channel):
         rows = [labels[start : start + 3] for start in range(0, len(labels), 3)]
         buttons = [label for row in reversed(rows) for label in row]
         self.dialogs = [dialog for dialog in self.dialogs if dialog.source is not source]
-        self.dialogs.append(Dialog(source, text, buttons, channel))
+        self.dialogs.append(Dialog(source, text, buttons, channel, self.region))
 
     def wear(self, script, **build):
         self.hud = Thing(self.region, self, script, at=None, **build)
         return self.hud
 
-    def click(self, button=None):
-        self.hud.click(button)
+    def click(self, button=None, at=NO_POSITION):
+        self.hud.click(button, at)
 
-    def touch(self, thing, button=None):
+    def touch(self, thing, button=None, at=NO_POSITION):
         link = thing.buttons.index(button) + 2 if button is not None else int(bool(thing.buttons))
-        thing.script.post("touch_start", 1, detected=[(self.key, link)])
+        thing.script.post("touch_start", 1, detected=[Touch(self.key, link, at)])
         self.grid.settle()
 
     def press(self, *labels):
@@ -187,6 +222,7 @@ class Avatar:
 
     def type(self, channel, text):
         check_size("Typed chat", text, 1023 if channel >= 0 else 254)
+        self._last_typed = self.grid.now, channel, text
         self.region.say(self, channel, text)
         self.grid.settle()
 
@@ -200,6 +236,13 @@ class Avatar:
         for thing in self._attachments():
             thing.in_flight.clear()
             thing.script.post("changed", change)
+        typed_at, *line = self._last_typed
+        if (
+            self.grid.opensim
+            and change & CHANGED_REGION
+            and self.grid.now - typed_at < ECHO_SECONDS
+        ):
+            region.say(self, *line)
         self.grid.settle()
 
     def leave(self):
@@ -213,84 +256,7 @@ class Avatar:
 
     def _reply(self, text):
         dialog = self.dialogs.pop()
-        self.region.say(self, dialog.channel, text, also_heard_by=dialog.source)
+        # The answer goes to the simulator that asked, where a HUD that has moved on is not.
+        if dialog.region is self.region:
+            self.region.say(self, dialog.channel, text, also_heard_by=dialog.source)
         self.grid.settle()
-
-
-class Thing:
-    """An object with one script in its root prim. `buttons` are its other prims' descriptions."""
-
-    def __init__(
-        self, region, owner, script, *, at, scope=None, realm="main", buttons=(), name="Object"
-    ):
-        self.grid, self.owner, self.name = region.grid, owner, name
-        self.worn = at is None
-        self._place = (region, at)
-        self.key = self.grid.new_key()
-        self.buttons = list(buttons)
-        self.description = self.hover = ""
-        self.texture, self.colour, self.size = TEXTURE_PLYWOOD, (1, 1, 1), (0.5, 0.5, 0.5)
-        self.requests = []
-        self.faults = deque()
-        self.in_flight = set()
-        self._new_owner = False
-        is_file = script.endswith(".lsl")
-        source = region.network.fetch_script(script, realm, scope) if is_file else script
-        self.script = Script(self, source)
-        self.grid.things.append(self)
-        self.grid.settle()
-
-    @property
-    def region(self):
-        return self.owner.region if self.worn else self._place[0]
-
-    @property
-    def position(self):
-        return self.owner.position if self.worn else self._place[1]
-
-    def click(self, button=None):
-        self.owner.touch(self, button)
-
-    def fail(self, fault, times=1):
-        assert fault in FAULTS or isinstance(fault, int | tuple), f"Faults: {list(FAULTS)}"
-        self.faults.extend([fault] * times)
-
-    def reset(self):
-        self.script.reset()
-        self.grid.settle()
-
-    def stop(self):
-        self.script.suspend()
-        self.in_flight.clear()
-
-    def start(self):
-        self.key = self.grid.new_key()
-        self.script.resume()
-        self.script.post("on_rez", 0)
-        if self.worn:
-            self.script.post("attach", Key(self.owner.key))
-        if self._new_owner:
-            self.script.post("changed", CHANGED_OWNER)
-        self._new_owner = False
-
-    def detach(self):
-        """Into inventory, where the script keeps its state."""
-        if self.worn:
-            self.script.post("attach", Key(NULL_KEY))
-        self.stop()
-        self.grid.things.remove(self)
-
-    def attach(self):
-        """Out of inventory, to wherever it was."""
-        self.grid.things.append(self)
-        self.start()
-        self.grid.settle()
-
-    delete = detach
-
-    def give(self, avatar):
-        self.detach()
-        self.owner, self._new_owner = avatar, True
-        if self.worn:
-            avatar.hud = self
-        self.attach()

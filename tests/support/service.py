@@ -27,7 +27,10 @@ class Clock:
 class AdminReply:
     def __init__(self, status, data, headers):
         self.status, self.data, self.headers = status, data, headers
-        self.text = data.decode()
+
+    @property
+    def text(self):
+        return self.data.decode()
 
     @property
     def json(self):

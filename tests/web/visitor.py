@@ -7,7 +7,11 @@ from html.parser import HTMLParser
 class Page(HTMLParser):
     def __init__(self, response):
         super().__init__()
-        self.status, self.headers, self.html = response.status_code, response.headers, response.text
+        self.status, self.headers, self.html = (
+            response.status_code,
+            response.headers,
+            response.data.decode(errors="replace"),
+        )
         self.path = response.request.full_path.rstrip("?")
         self.forms, self.links, self.tags = [], [], []
         self._text, self._form, self._button, self._select, self._option = (

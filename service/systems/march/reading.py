@@ -19,7 +19,8 @@ MarchContext = Context[MarchSheet, MarchRules, Mission]
 Names = Mapping[str, Iterable[str]]
 
 LONGEST_NAME = 6
-_MAX_KEPT_BYTES = 700
+# Room for 400 Cyrillic letters, and with the words around them still one line of chat.
+_MAX_KEPT_BYTES = 800
 _FILLER = re.compile(r"(?:an?|the|at|on|to|for|as|in)\s+(?=\S)", re.IGNORECASE)
 
 

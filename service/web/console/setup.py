@@ -2,29 +2,37 @@
 
 from typing import Any
 
-from flask import Response
+from flask import Response, abort, request
 
+from service.action import Action
 from service.links import site_url
-from service.operations import announcements, huds, realms
-from service.scripts import unreachable_reason
+from service.operations import announcements, huds
+from service.scripts import GRIDS, unreachable_reason
+from service.store import contact
 from service.systems import SYSTEMS
 from service.web.console.pages import Visit, staff_page
-from service.web.site import page
+from service.web.site import page, system_named
 
 
 def _heard(visit: Visit) -> dict[str, Any]:
+    tx = visit.open()
     return {
-        "avatars": realms.summary(visit.open())["avatars"],
-        "regions": visit.run(announcements.regions),
+        "heard": contact.scopes_heard(tx),
+        "regions": announcements.regions(Action(tx, visit.referee.make_dice)),
     }
 
 
 @staff_page("/setup", "Set-up", place=80)
 def setup(visit: Visit) -> Response:
     realm, url = visit.open().realm, site_url(visit.referee.settings)
+    grid = next((each for each in GRIDS if each == request.args.get("grid", "secondlife")), None)
+    if grid is None:
+        abort(404, "There is no such grid. Choose one in the set-up guide.")
+    is_panel = request.args.get("look") != "cube"
     scripts = {
         scope: [
-            (s.title, s.script, huds.script(realm, s.script, url, scope)) for s in SYSTEMS.values()
+            (s.title, s.script, huds.script(realm, s.script, url, scope, grid, is_panel))
+            for s in SYSTEMS.values()
         ]
         for scope in ("player", "staff")
     }
@@ -32,12 +40,15 @@ def setup(visit: Visit) -> Response:
         "console/setup.html",
         url=url,
         url_is_set=bool(visit.referee.settings.public_url),
-        unreachable=unreachable_reason(url),
+        unreachable=unreachable_reason(url, grid),
+        grids=GRIDS,
+        grid=grid,
+        panel=is_panel,
         scripts=scripts,
         announcer=(
             "Announcer",
             huds.ANNOUNCER_SCRIPT,
-            huds.script(realm, huds.ANNOUNCER_SCRIPT, url),
+            huds.script(realm, huds.ANNOUNCER_SCRIPT, url, grid=grid),
         ),
         **_heard(visit),
     )
@@ -47,3 +58,8 @@ def setup(visit: Visit) -> Response:
 def heard(visit: Visit) -> Response:
     """Just the live check, so that watching it does not fetch every script again."""
     return page("console/heard.html", realm=visit.realm, now=visit.referee.now(), **_heard(visit))
+
+
+@staff_page("/setup/panels/<system>.png", "Set-up")
+def panel(visit: Visit, system: str) -> Response:
+    return Response(huds.panel_picture(system_named(system)), mimetype="image/png")

@@ -1,0 +1,49 @@
+"""What a touch on a panel means. When in doubt it opens the menu, which does nothing."""
+
+import zlib
+from typing import Any
+
+from engine.state import Fight
+from service.hud.context import AnyContext
+from service.inworld.panel import DIE, area_at
+from service.store.codec import encode
+
+
+def state_of(context: AnyContext) -> str:
+    """A short name for how things stand. It changes with the fight, the health and each action."""
+    sheet = context.table.sheet(context.me)
+    facts = context.action.realm.epoch, context.avatar.actions, sheet.hp, _own_fight(context)
+    return f"{zlib.crc32(encode(facts)):08x}"
+
+
+def command_for(context: AnyContext, touch: tuple[float, float] | None, state: str) -> str:
+    """The command for a touch that was made while the panel showed `state`."""
+    area = area_at(*touch) if touch and state == state_of(context) else None
+    if area == DIE:
+        target = _only_target(context)
+        return f"attack {target}" if target else "menu"
+    return area or "menu"
+
+
+def hint(context: AnyContext) -> str:
+    """A last line of hover text, whenever the die would do more than open the menu."""
+    target = _only_target(context)
+    return f"|Click the die to attack {context.table.name(target)}" if target else ""
+
+
+def _own_fight(context: AnyContext) -> Fight[Any] | None:
+    """Not the one that this very action has put the player out of."""
+    fight = context.table.fight
+    return fight if fight and context.table.character(context.me).fight == fight.id else None
+
+
+def _only_target(context: AnyContext) -> str | None:
+    fight = _own_fight(context)
+    if fight is None or fight.phase != "active":
+        return None
+    # A skipped player is told to click, and so is one who is asked something: not to attack.
+    is_away = any(fighter.away for fighter in fight.played_by(context.me))
+    if is_away or fight.votes or context.system.prompt(context):
+        return None
+    targets = context.system.attack_targets(context)
+    return targets[0] if len(targets) == 1 else None
