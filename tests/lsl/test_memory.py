@@ -25,6 +25,11 @@ def test_the_model_meets_the_highest_estimates_for_the_first_release(name, estim
     assert estimate <= compiled((RELEASED / name).read_text()).code_bytes < estimate + 1500
 
 
+def assert_room_to_grow(script):
+    print(f"code {script.compiled.code_bytes:,} bytes, peak {script.peak_memory:,}")
+    assert script.peak_memory < BUDGET - HEADROOM
+
+
 def crowd(region):
     for number in range(99):
         region.avatar(f"Guest{number}")
@@ -45,7 +50,7 @@ def test_the_longest_command_in_the_fullest_region_under_the_fullest_menu(any_re
     answered = [r for r in bob.hud.requests if r.fields["cmd"] == command and r.status == 200]
     assert answered
     assert len(bob.hud.requests) - 2 + bob.read().count("was not sent") == 8
-    assert bob.hud.script.peak_memory < BUDGET - HEADROOM
+    assert_room_to_grow(bob.hud.script)
 
 
 def test_a_cyrillic_order_of_400_characters_goes_through(any_region, service):
@@ -71,7 +76,7 @@ def test_the_announcer_with_the_most_news_for_the_fullest_region(any_region, ser
         service.ok("POST", "/announcements", {"text": f"{number:03}{'n' * 487}"})
     any_region.wait(240)
     assert len(listener.chat) == 12
-    assert announcer.script.peak_memory < BUDGET - HEADROOM
+    assert_room_to_grow(announcer.script)
 
 
 def test_a_typed_command_reports_the_memory_in_use(region):
