@@ -15,6 +15,28 @@ _APOSTROPHES = str.maketrans("", "", "'`")
 # Scripts whose letters are used in place of Latin ones. Others, as in ღRavenღ, are ornaments.
 _LATIN_LOOKING = ("LATIN", "GREEK", "CYRILLIC", "COMBINING", "MODIFIER")
 _LETTERS_OF_A_LATIN_NAME = 3
+_ALPHABETS = {"LATIN", "GREEK", "CYRILLIC"}
+# The Greek and Cyrillic letters that stand in for a Latin one because of their shape.
+_STAND_INS = {
+    "a": "ΛλΔДд",
+    "b": "βВвЬьЪъ",
+    "c": "ςСс",
+    "e": "ΣξЄєЭэ",
+    "h": "ΗНнЋћЂђ",
+    "i": "Її",
+    "j": "Јј",
+    "n": "ηπИиПпЙй",
+    "o": "σΘθΦφФф",
+    "p": "ΡρРр",
+    "r": "ГгЯя",
+    "s": "Ѕѕ",
+    "u": "υμЦц",
+    "v": "νѴѵ",
+    "w": "ωШшЩщ",
+    "x": "ΧχХхЖж",
+    "y": "γΨψУуЧч",
+}
+_BY_SHAPE = {ord(char): latin for latin, chars in _STAND_INS.items() for char in chars}
 
 
 @lru_cache(maxsize=4096)
@@ -22,7 +44,8 @@ def plain(name: str) -> str:
     """Lower-case ASCII words with single spaces between. Empty if the name is all ornament."""
     if not name.isascii():
         # Normalizing would turn ´ into a space, and ™ into letters.
-        name = unicodedata.normalize("NFKC", name.replace("´", "'").replace("™", " ")).casefold()
+        name = unicodedata.normalize("NFKC", name.replace("´", "'").replace("™", " "))
+        name = (name.translate(_BY_SHAPE) if _mixes_alphabets(name) else name).casefold()
         latin = sum(_script(char) == "LATIN" for char in name) >= _LETTERS_OF_A_LATIN_NAME
         name = "".join(_spelt(char, latin) for char in name)
     return " ".join(_WORD.findall(name.lower().translate(_APOSTROPHES)))
@@ -30,6 +53,12 @@ def plain(name: str) -> str:
 
 def _script(char: str) -> str:
     return unicodedata.name(char, "").partition(" ")[0]
+
+
+def _mixes_alphabets(name: str) -> bool:
+    """No language does so within a word, so яανєη is read by shape, and Иван by sound."""
+    words = re.findall(r"[^\W\d_]+", name)
+    return any(len(_ALPHABETS.intersection(map(_script, word))) > 1 for word in words)
 
 
 def _spelt(char: str, in_latin_name: bool) -> str:

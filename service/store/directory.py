@@ -33,6 +33,9 @@ def name_entries(avatar: Avatar) -> set[tuple[str, str]]:
     if not avatar.username.startswith(username_of(avatar.name)):
         entries.add((layout.DISPLAY_NAMES, layout.name_entry(avatar.name, avatar.key)))
     spellings = {each for _, entry in entries for each in name_index.plain_entries(entry)}
+    if not avatar.name.isascii() and plain(avatar.name) != plain(fold(avatar.name)):
+        # Entries are in lower case, where a Greek letter may have another shape: Ν is ν.
+        spellings.add(layout.name_entry(plain(avatar.name), avatar.key))
     return entries | {(layout.DISPLAY_NAMES, each) for each in spellings}
 
 
