@@ -26,7 +26,7 @@ class Draft:
 
     @property
     def label(self) -> str:
-        return self._label.strip(" ,:;")
+        return self._label.rstrip(" ,:;").lstrip(" ,")
 
     @property
     def groups(self) -> list[TypedDice]:
@@ -46,9 +46,9 @@ class Draft:
             raise Refusal("too_many_terms", f"A roll has at most {MAX_TERMS} parts.")
         self.add(operand, wants_operand=False)
 
-    def add_operator(self, symbol: str) -> None:
+    def add_operator(self, symbol: str, mid_phrase: bool = False) -> None:
         # The words of different terms are listed: `slashing, fire`.
-        self._label_gap = ", "
+        self._label_gap = " " if mid_phrase else ", "
         if symbol in "+-" and self.parts and self.parts[-1] in ("+", "-"):
             self.parts[-1] = "+" if self.parts[-1] == symbol else "-"
         else:

@@ -18,6 +18,11 @@ _STAT = re.compile(r"\b(?:str|dex|con|int|wis|cha|mod|modifier|bonus|penalty|pro
 # After these, "advantage" is an ordinary word.
 _BEFORE_A_NOUN = re.compile(r"the|an|my|his|her|their|our|your|for|to|no|without|(?:tak|gain)\w*")
 _BONUS = re.compile(r"bonus|mod|modifier|penalty")
+# `my +1 sword` names a thing, while `a +2 bonus` and `a +2 to hit` add.
+_DETERMINER = re.compile(r"an?|the|my|his|her|its|their|our|your|\w+['’]s")
+_AFTER_A_BONUS = re.compile(r"to|for|from|on|in|at|as|and|vs|against|because|due|since")
+_TARGET = re.compile(r"target|tn|diff|difficulty|threshold|success(?:es)?")
+_SCALING = re.compile(r"half|halved?|(?:doubl|tripl)ed?")
 _FUNCTION = re.compile(r"floor|ceil|round|abs|min|max|sum")
 _MISTYPED_DICE = re.compile(r"[0-9]+[dw].*|d|d[0-9%].*|[\^%±].*|.*[\W_x][0-9]*d[0-9].*")
 # Straight after several dice, these are likelier a modifier that we lack than a label.
@@ -92,6 +97,12 @@ class _Scanner:
         in_opening_label = self.draft.in_label and not self.draft.parts
         if (starts_sum and self._dice_follow()) if in_opening_label else self.draft.wants_operand:
             self.draft.add_operand(token.text)
+        elif self._may_be_a_target(token):
+            raise Refusal(
+                "bad_dice",
+                f"Is {token.text[:20]} a target for each die? Count successes as in 5d10>=7, or "
+                "test the total as in (2d6)>=7. If it is a label, put it after a #.",
+            )
         elif after.kind == "operator" and after.start == token.end:
             # A range or a fraction, as in `3-4 guards` or `for 1/2 damage`, or else a lost sum.
             among_words = self.draft.in_label or self._peek(3).kind == "word"
@@ -109,11 +120,26 @@ class _Scanner:
                 f"Is '{token.text[:20]}' a bonus? Add it as in d20+5. A label may follow a #.",
             )
 
+    def _may_be_a_target(self, number: Token) -> bool:
+        """As in `5d10 target 7` or `5d10 successes on 7`."""
+        back = 2 if self._peek(-1).text in ("number", "of", "on", "at", "is", ":", "=") else 1
+        return bool(_TARGET.fullmatch(self._peek(-back).text.rstrip(":"))) and self._is_a_pool_face(
+            whole(number.text)
+        )
+
+    def _is_a_pool_face(self, number: int) -> bool:
+        pools = [each for each in self.draft.groups if not each.is_single and each.sides.isdigit()]
+        return any(0 < number <= whole(pool.sides) for pool in pools)
+
     def _dice_follow(self) -> bool:
         return any(token.kind == "dice" for token in self.tokens[self.at :])
 
     def _on_operator(self, token: Token) -> None:
         symbol, after = _OPERATORS.get(token.text, token.text), self._peek(1)
+        if self._names_a_thing(token):
+            self.at += 1
+            self.draft.add_to_label(after)
+            return
         if self._is_punctuation(token):
             if self.draft.in_label and after.kind != "dice":
                 self.draft.add_to_label(token)
@@ -124,7 +150,7 @@ class _Scanner:
             raise Refusal(
                 "bad_dice",
                 f"I do not know what number '{self._rest(token)[:20]}' is. Type the number, "
-                "as in d20+3. A label may follow a #.",
+                "as in d20+3. If it is a label, leave out the sign or put it after a #.",
             )
         before = self._peek(-1)
         if symbol == "-" and before.kind == "word" and before.end == token.start == after.start - 1:
@@ -135,7 +161,17 @@ class _Scanner:
             )
         if symbol == "+" and self.draft.parts[-1:] in (["("], ["*"], ["/"]):
             raise unreadable(self._rest(token))
-        self.draft.add_operator(symbol)
+        self.draft.add_operator(symbol, mid_phrase=bool(_DETERMINER.fullmatch(before.text)))
+
+    def _names_a_thing(self, sign: Token) -> bool:
+        number, noun = self._peek(1), self._peek(2)
+        return (
+            sign.text in ("+", "-")
+            and self.draft.in_label
+            and bool(_DETERMINER.fullmatch(self._peek(-1).text))
+            and (number.kind, number.start, noun.kind) == ("number", sign.end, "word")
+            and not (_STAT.search(noun.text) or _AFTER_A_BONUS.fullmatch(noun.text))
+        )
 
     def _is_punctuation(self, token: Token) -> bool:
         """Whether a dash or a slash only sets words apart, as in `d20 - to duck`."""
@@ -209,11 +245,26 @@ class _Scanner:
     def _on_word(self, token: Token) -> None:
         if token.kind == "word" and self._is_mistyped(token):
             raise unreadable(self._rest(token))
+        if self._may_scale(token):
+            raise Refusal(
+                "bad_dice",
+                f"Is '{token.text[:20]}' part of the roll? Halve as in 8d6/2, or double as in "
+                "2d6*2. If it is a label, put it after a #.",
+            )
         if token.kind == "note" and self._peek(-1).end == token.start and not self.draft.in_label:
             token = token._replace(start=token.start + 1, end=token.end - 1)
         before_dice = self._peek(1).kind == "dice" and self.draft.wants_operand
         if not (before_dice and (token.text in ("a", "an", "the") or token.text in COUNT_WORDS)):
             self.draft.add_to_label(token)
+
+    def _may_scale(self, token: Token) -> bool:
+        """As in `8d6 half` or `8d6 fire, halved`, but not `d20 to cut it in half`."""
+        word = token.text.strip("().,!")
+        return (
+            bool(self.draft.groups and _SCALING.fullmatch(word))
+            and (not self.draft.in_label or word.endswith("ed"))
+            and self._peek(1).text in ("", "damage", "dmg", "it")
+        )
 
     def _is_mistyped(self, token: Token) -> bool:
         before = self._peek(-1)
@@ -288,10 +339,7 @@ class _Scanner:
             return
         # After a word, `t7` may be a target number, or a tank.
         number = whole(re.sub("[^0-9]", "", token.text))
-        pools = [
-            group for group in self.draft.groups if not group.is_single and group.sides.isdigit()
-        ]
-        if token.text[0] == "x" or any(0 < number <= whole(pool.sides) for pool in pools):
+        if token.text[0] == "x" or self._is_a_pool_face(number):
             raise Refusal(
                 "bad_dice",
                 f"Is '{token.text[:20]}' part of the dice? If so, join it to them, as in 6d10>=7, "

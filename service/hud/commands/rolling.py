@@ -1,5 +1,6 @@
 """Free rolls: any dice, in or out of a fight."""
 
+import re
 from typing import Any
 
 from engine import notation
@@ -11,6 +12,7 @@ from service.hud.context import AnyContext
 from service.hud.menus import Button
 
 MAX_LABEL = 100
+_SIGNED_NUMBER = re.compile(r"(?<!\S)[-+][0-9]+")
 
 SPELLINGS = {
     "3d6+2 to climb": "dice, a bonus and a label",
@@ -45,6 +47,11 @@ def roll(context: AnyContext, rest: str) -> None:
     outcome = wanted.outcome(table.dice, context.me)
     table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
     _explain_strict_tests(context, wanted)
+    if "#" not in rest and (signed := _SIGNED_NUMBER.search(wanted.label)):
+        context.tell(
+            f"The {signed[0]} in your label was not counted. A bonus goes next to the dice, "
+            f"as in d20{signed[0]}."
+        )
 
 
 def _facts(wanted: Notation, outcome: Outcome) -> dict[str, Any]:
