@@ -49,8 +49,8 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
             raise Refusal(
                 "post_taken",
                 f"{_in_full(table, line.head)} is {post_title(role, faction)}. "
-                "Change their role first, or set replace to true in the same edit, "
-                "which makes them a foundling.",
+                "Change their role first. In the console or the admin API, you can instead set "
+                "replace to true in the same edit, which makes them a foundling.",
             )
         _demote(table, line.head)
     _move(table, key, role, faction)

@@ -13,10 +13,19 @@ _PAGE_GAP = MINUTE
 commands = Commands()
 
 
-@commands.add("gm [message]", "page staff about your fight", button="Call a GM")
+def _other_staff(context: AnyContext) -> list[str]:
+    return [key for key in dict.fromkeys(context.action.realm.staff) if key != context.me]
+
+
+@commands.add(
+    "gm [message]",
+    "page staff about your fight",
+    button="Call a GM",
+    when=lambda context: bool(_other_staff(context)),
+)
 def page_staff(context: AnyContext, rest: str) -> None:
     action, table = context.action, context.table
-    helpers = [key for key in dict.fromkeys(action.realm.staff) if key != context.me]
+    helpers = _other_staff(context)
     if not helpers:
         raise Refusal("no_staff", "No other staff are listed here. Message the sim owner.")
     if len(rest) > MAX_PAGE_TEXT:
