@@ -8,3 +8,11 @@ class Refusal(Exception):
         super().__init__(text)
         self.code = code
         self.text = text
+
+
+class NotFound(Refusal):
+    """What was named does not exist. `choices` are names that do."""
+
+    def __init__(self, code: str, text: str, choices: list[str] | None = None) -> None:
+        super().__init__(code, text)
+        self.choices = choices or []

@@ -5,12 +5,6 @@ many commits takes the `Referee`, the realm's name and the staff member's. Each 
 values, and raises `Refusal` when it cannot be done.
 """
 
-from engine.refusal import Refusal
+from engine.refusal import NotFound
 
-
-class NotFound(Refusal):
-    """What was named does not exist. `choices` are names that do."""
-
-    def __init__(self, code: str, text: str, choices: list[str] | None = None) -> None:
-        super().__init__(code, text)
-        self.choices = choices or []
+__all__ = ["NotFound"]

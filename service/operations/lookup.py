@@ -6,12 +6,12 @@ from engine.names import alike, look, plain
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.state import Avatar
+from service import catalogue
 from service.names import Candidate, best_matches
 from service.operations import NotFound
 from service.store import directory
 from service.store.directory import Region
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 from service.text import clean, clip, is_key, mentions_as_keys, username_of
 
@@ -65,14 +65,9 @@ def _near_matches(tx: Transaction, who: str) -> list[str]:
     return list(dict.fromkeys(filter(None, close)))[:5]
 
 
-def find_system(name: str) -> AnySystem:
-    if system := SYSTEMS.get(name.strip().lower()):
-        return system
-    raise NotFound(
-        "unknown_system",
-        f"There is no system '{clip(clean(name), 40)}'. Use {listing(SYSTEMS, 'or')}.",
-        list(SYSTEMS),
-    )
+def find_system(name: str, tx: Transaction | None = None) -> AnySystem:
+    """Among the realm's systems, or with no `tx` among the built-in ones."""
+    return catalogue.named(catalogue.systems(tx) if tx else catalogue.built_in(), name)
 
 
 def find_region(tx: Transaction, name: str) -> Region:
