@@ -79,6 +79,11 @@ def continue_setting(context: AnyContext, who: str, called: str, setting: Settin
         sheet = system.sheet_view(preview.of_character(context.action.tx, system, who), who)
     known = system.sheet_schema().load_fields[field]
     what = sheet_edits.mid_sentence(sheet_edits.label(system, field))
+    if sheet and field not in sheet:
+        raise Refusal(
+            "bad_field",
+            f"'{what}' goes with another change, so only the console or the admin API can send it.",
+        )
     now = f" It is now {sheet_edits.shown(sheet[field])}." if field in sheet else ""
     if value:
         change = f"Set {what} to {clip(value, 100)}"
