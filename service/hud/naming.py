@@ -30,7 +30,8 @@ def who(context: AnyContext, text: str) -> str:
     """The id meant by a key, a mention, a username, a display name, or the start of a name."""
     if not tidied(text):
         raise Refusal("name_needed", "Say whom you mean, by name or username.")
-    return the_one(tidied(text), matches_for(context, text))
+    matches = matches_for(context, text) or context.system.also_called(context, text)
+    return the_one(tidied(text), matches)
 
 
 def matches_for(context: AnyContext, text: str) -> list[Candidate]:

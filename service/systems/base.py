@@ -17,6 +17,7 @@ from engine.state import Event, Fight, Fighter, SheetT, StateT
 from engine.table import Ruleset, Table
 from service.action import ANNOUNCER_CHANNEL
 from service.hud.menus import Button, Menu
+from service.names import Candidate
 from service.systems import prompts, wording
 from service.systems.odds import OddsTable
 from service.text import is_key
@@ -133,6 +134,10 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
         except Refusal:
             return []
         return [target.id for target in order.targets(context.table.require_fight(), attacker)]
+
+    def also_called(self, context: Context[SheetT, RulesT, StateT], text: str) -> list[Candidate]:
+        """Whom the text may mean in this system's own terms, when it is nobody's name."""
+        return []
 
     def hover(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
         """A `|` breaks the line."""

@@ -113,3 +113,21 @@ def test_cards_stay_true_once_the_mission_is_over(service):
         "Infantry": ("The enemy", "wiped out", "NPC"),
     }
     assert march.verdict(fight) == "Victory for the enemy."
+
+
+@pytest.mark.parametrize("verb", ["attack", "odds", "status"])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("at gun", "Heavy anti-tank gun"),
+        ("heavy AT gun", "Heavy anti-tank gun"),
+        ("at the AT gun", "Heavy anti-tank gun"),
+        ("at the colonel", "Colonel"),
+    ],
+)
+def test_every_command_knows_a_piece_by_the_same_words(patrol, verb, typed, meant):
+    gm, bob = patrol
+    for kind in ("heavy at gun", "infantry called Colonel", "infantry called Gunter"):
+        gm.do(f"spawn {kind}")
+    reply = bob.do(f"{verb} {typed}")
+    assert meant in (reply.said or reply.one("tell"))

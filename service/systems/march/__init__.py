@@ -11,6 +11,7 @@ from engine.march.state import MarchSheet, MarchTable, Mission
 from engine.state import Event, Fight, Fighter
 from service.hud.command import Commands, Handler
 from service.hud.menus import Menu
+from service.names import Candidate
 from service.systems.base import Card, System
 from service.systems.fight_commands import allowed
 from service.systems.march import (
@@ -26,7 +27,7 @@ from service.systems.march import (
     status,
     wording,
 )
-from service.systems.march.reading import MarchContext
+from service.systems.march.reading import MarchContext, pieces_called
 from service.systems.odds import OddsTable
 
 _TURNS = ("attack", "pass", "revive", "carry", "capture")
@@ -121,6 +122,9 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
 
     def attack_targets(self, context: MarchContext) -> list[str]:
         return options.targets(options.own_piece(context))
+
+    def also_called(self, context: MarchContext, text: str) -> list[Candidate]:
+        return pieces_called(context, text) if context.table.fight else []
 
     def odds(self, rules: MarchRules) -> list[OddsTable]:
         return odds.tables(rules)

@@ -119,9 +119,10 @@ def pieces_called(
         return best_matches(text, players)
     standing = [Candidate.of(fighter) for fighter in fight.standing()]
     sensible = [each for each in standing if each.id in likely]
-    spellings = [
-        s for s in dict.fromkeys((text, without_filler(text), text.removesuffix("s"))) if s
-    ]
+    # `at the colonel` has two fillers, but in `the AT gun` the second is part of the name.
+    shorter = without_filler(text)
+    tried = (text, shorter, without_filler(shorter), text.removesuffix("s"))
+    spellings = [each for each in dict.fromkeys(tried) if each]
     for spelling in spellings:
         # Sensible pieces first: `tank` is the enemy's Tank 2, even if one's own is just Tank.
         for circle in (sensible, standing):
@@ -130,7 +131,7 @@ def pieces_called(
     found = (closest(spelling, sensible, standing, everyone) for spelling in spellings)
     named = next(filter(None, found), [])
     # A unit also answers to its kind: `tank` is the Panther rather than the Anti-tank gun.
-    of_kind = _of_kind(context, text)
+    of_kind = _of_kind(context, text) or _of_kind(context, shorter)
     of_kind = [each for each in of_kind if each.id in likely] or of_kind
     if both := [each for each in named if each in of_kind]:
         return both
