@@ -127,7 +127,7 @@ work()
     if (llGetOwner() != gOwner) llResetScript();
     announce(llGetUnixTime());
     integer now = llGetUnixTime();
-    integer busy = gMessages != [];
+    integer busy = llGetListLength(gMessages) > 0;
     if (gId == "" && !gBlocked
         && (now - gPolledAt >= POLL_GAP || (gWanted && !busy && now > gPolledAt)))
     {
@@ -139,9 +139,11 @@ work()
     // While a fetch is owed, more pokes add nothing, so a flood of them is not even heard.
     llListenControl(gListen, !gWanted);
     if (gId != "") transmit(gPolledAt);
+    // A request that was just given up leaves the next one overdue.
+    integer wait = gPolledAt + POLL_GAP - now;
     if (gBlocked && !busy) llSetTimerEvent(0.0);
-    else if (gId != "" || gWanted || busy) llSetTimerEvent(0.5);
-    else llSetTimerEvent(gPolledAt + POLL_GAP - now);
+    else if (gId != "" || gWanted || busy || wait <= 0) llSetTimerEvent(0.5);
+    else llSetTimerEvent(wait);
 }
 
 // Mutes are kept in the object's linkset data, which takes none of the script's memory.

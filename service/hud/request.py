@@ -86,6 +86,14 @@ class _Touch(fields.Field[tuple[float, float] | None]):
         return (float(place[1]), float(place[2])) if place else None
 
 
+class _Busy(fields.Boolean):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> bool:
+        # The first release's announcer sends the number of messages that it has yet to tell.
+        if value.isdecimal():
+            return bool(value.strip("0"))
+        return super()._deserialize(value, *args, **kwargs)
+
+
 def _fits_chat(command: str) -> None:
     if len(command.encode()) > MAX_COMMAND_BYTES:
         raise ValidationError(f"is longer than {MAX_COMMAND_BYTES} bytes")
@@ -107,7 +115,7 @@ class SignedForm(Schema):
 
 
 class AnnouncerForm(SignedForm):
-    busy = fields.Boolean(load_default=False)
+    busy = _Busy(load_default=False)
 
 
 class HudForm(SignedForm):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.lsl.scenes import ANNOUNCER_LINK, TYPED, duel, load_hit, player
+from tests.support.hud import key_of, signed
 from tests.support.service import Service
 
 ANNOUNCER = "announcer.lsl"
@@ -242,3 +243,37 @@ def test_hover_text_gives_the_cause_of_trouble_but_not_the_address(region):
     announcer.fail((301, ""))
     region.wait(16)
     assert "its address was turned away (HTTP 301)" in announcer.hover
+
+
+def test_it_stays_on_duty_while_several_messages_wait(region, service):
+    announcer = region.rez(ANNOUNCER)
+    listeners, lines = crowd(region, 99), burst(20, padding=1)
+    announcer.fail((200, "\n".join([*(f"announce {line}" for line in lines), "end"])))
+    region.wait(240)
+    assert news(listeners[0], lines) == news(listeners[-1], lines) == lines
+    assert {request.status for request in announcer.requests} == {200}
+    assert {request.fields["busy"] for request in announcer.requests} == {"0", "1"}
+
+
+@pytest.mark.parametrize("fault", ["throttled", "lost"])
+def test_it_goes_on_asking_after_six_tries_that_raise_no_event(region, service, fault):
+    listener = region.avatar("Far Away")
+    announcer = region.rez(ANNOUNCER)
+    announcer.fail(fault, times=6)
+    region.wait(400)
+    announce(service, "The gates close at dusk.")
+    region.wait(16)
+    assert "The gates close at dusk." in listener.read()
+
+
+@pytest.mark.parametrize(("busy", "told"), [("0", 1), ("1", 0), ("2", 0), ("10", 0)])
+def test_busy_may_be_a_count_as_in_the_first_release(service, busy, told):
+    def ask(request_id, **fields):
+        form = {"realm": "main", "id": request_id, "time": int(service.now), **fields}
+        key = service.keys()["announcer"]
+        return service.post("/v1/announcer", *signed(key, key_of("Owner"), form))
+
+    seen = ask("1").one("seen")
+    announce(service, "The gates close at dusk.")
+    reply = ask("2", seen=seen, busy=busy)
+    assert (reply.one("hover"), len(reply.all("announce"))) == ("Announcer: on duty", told)
