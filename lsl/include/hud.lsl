@@ -74,6 +74,9 @@ delayed(string why)
 failed(string why)
 {
     llOwnerSay(why);
+#if panel
+    gState = ""; // the next click is to see how things stand, so it must open the menu
+#endif
     if (gRequests != [])
     {
         // After a silence, or more than one try, the service may have acted unheard.
@@ -231,7 +234,13 @@ default
             integer button = llListFindList(gLabels, [text]);
             if (gAsking != "") submit(gAsking + text, heard);
             else if (button >= 0) submit(llList2String(gCommands, button), heard);
-            else llOwnerSay("That menu is out of date. Click the dice again.");
+            else
+            {
+                llOwnerSay("That menu is out of date. Click the dice again.");
+#if panel
+                gState = "";
+#endif
+            }
             gLabels = gCommands = [];
             gAsking = "";
         }

@@ -96,8 +96,10 @@ class _Attempt:
             if refused or context.action.entries or tx.has_changes():
                 tx.put_expiring(reply_key, result, layout.REPLY_SECONDS)
         hover = self.system.hover(context.table, request.avatar)
+        state = ""
         if request.panel:
-            hover += panel.hint(context)
+            hint, state = panel.shown_after(context, result.lines)
+            hover += hint
         context.action.tx.commit()
         if self.credential.until is None:
             contact.note(self.tx, self.credential.scope)
@@ -112,7 +114,7 @@ class _Attempt:
             position=self.inbox.clock if self.seen is None else self.seen,
             mail_first=request.cmd.casefold() == "sync",
             script=request.script,
-            state=panel.state_of(context) if request.panel else "",
+            state=state,
         )
 
     def _context(self, tx: Transaction) -> AnyContext:

@@ -25,7 +25,15 @@ def command_for(context: AnyContext, touch: tuple[float, float] | None, state: s
     return area or "menu"
 
 
-def hint(context: AnyContext) -> str:
+def shown_after(context: AnyContext, lines: list[str]) -> tuple[str, str]:
+    """The hint and the state for a reply with these lines."""
+    # This refusal says to click the dice for a new menu, so no state may match that click.
+    if lines and lines[0].startswith("deny stale_menu "):
+        return "", "none"
+    return _hint(context), state_of(context)
+
+
+def _hint(context: AnyContext) -> str:
     """A last line of hover text, whenever the die would do more than open the menu."""
     target = _only_target(context)
     return f"|Click the die to attack {context.table.name(target)}" if target else ""

@@ -211,3 +211,32 @@ def test_linked_buttons_work_beside_a_panel_script(region):
     bob.click("roll d20", at=DIE)
     click(bob, ROLL)
     assert (len(region.said), bool(is_menu(bob))) == (1, True)
+
+
+def test_a_click_to_see_whether_a_command_went_through_is_no_attack(region, service):
+    bob, _ = fighting(region)
+    bob.hud.fail(502, times=6)
+    bob.type(TYPED, "surrender")
+    region.wait(150)
+    assert "Click the dice to see whether" in bob.read()
+    click(bob, DIE)
+    assert (service.events("attack"), "Attack" in bob.buttons) == ([], True)
+    click(bob, DIE)
+    assert len(service.events("attack")) == 1
+
+
+@pytest.mark.parametrize("found_by", ["script", "service"])
+def test_a_click_to_replace_a_stale_menu_is_no_attack(region, service, found_by):
+    bob, _ = fighting(region)
+    if found_by == "script":
+        click(bob, MENU)
+        bob.type(TYPED, "roll d6 " + "x" * 600)
+        region.wait(4)
+        bob.press("Status")
+    else:
+        bob.type(TYPED, "page 2 attack")
+    assert "That menu is out of date. Click the dice again." in bob.read()
+    click(bob, DIE)
+    assert (service.events("attack"), "Attack" in bob.buttons) == ([], True)
+    click(bob, DIE)
+    assert len(service.events("attack")) == 1
