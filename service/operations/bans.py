@@ -17,7 +17,7 @@ def ban(action: Action, avatar: Avatar, reason: str = "") -> dict[str, Any]:
     """Their HUDs are refused from now on, and they leave any fight. Their sheets are kept."""
     reason = clean(reason)
     if len(reason) > MAX_REASON:
-        raise Refusal("bad_value", f"reason: must be at most {MAX_REASON} characters.")
+        raise Refusal("bad_value", f"The reason must be at most {MAX_REASON} characters.")
     if _set_banned(action, avatar, True):
         leave_fights(action, avatar)
         why = f" Reason: {reason}" if reason else ""

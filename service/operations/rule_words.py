@@ -37,6 +37,7 @@ def is_plain(shape: inspect.Type) -> bool:
 
 
 def label(name: str) -> str:
+    """`vehicle_hp` is `Vehicle HP`, and `rest_seconds` is `Rest time`."""
     words = ("time" if word == "seconds" else word for word in name.replace("_", " ").split())
     text = " ".join(word.upper() if word in _INITIALS else word for word in words)
     return text[:1].upper() + text[1:]
@@ -92,10 +93,12 @@ def outline(shape: inspect.Type, name: str, value: Any) -> str:
     inner = {key: at_path(shape, (key,)) or inspect.AnyType() for key, _ in _items(value)}
     if isinstance(value, list):
         return "; ".join(outline(inner[key], key, row) for key, row in _items(value))
-    return ", ".join(f"{_lower(label(k))} {outline(inner[k], k, v)}" for k, v in _items(value))
+    return ", ".join(
+        f"{mid_sentence(label(key))} {outline(inner[key], key, row)}" for key, row in _items(value)
+    )
 
 
-def _lower(text: str) -> str:
+def mid_sentence(text: str) -> str:
     return text if text[:2].isupper() else text[:1].lower() + text[1:]
 
 

@@ -9,11 +9,12 @@ from marshmallow import ValidationError, fields, validate
 
 from engine.refusal import Refusal
 from engine.table import AnyTable
+from service.operations.rule_words import label as label_of
+from service.operations.rule_words import mid_sentence as mid_sentence
 from service.systems.base import AnySystem
 from service.text import clip
 from service.validation import describe, signed_step
 
-_INITIALS = ("hp", "npc", "afk")
 _FIELD_PROBLEM = re.compile(r"(^|; )(\w+): (?=(must |is )?)")
 # Whole phrases, so that a name such as True North is left alone.
 _API_PHRASES = {
@@ -114,20 +115,15 @@ def choices(field: fields.Field[Any]) -> list[str]:
     return [str(choice) for choice in (listed[0] if listed else field.metadata.get("enum", ()))]
 
 
-def label_of(name: str) -> str:
-    """`vehicle_hp` is `Vehicle HP`."""
-    text = " ".join(w.upper() if w in _INITIALS else w for w in name.replace("_", " ").split())
-    return text[:1].upper() + text[1:]
+def choice_title(field: fields.Field[Any], choice: str) -> str:
+    """What people call one of a field's values: its entry in the metadata's `titles`, if any."""
+    return str(field.metadata.get("titles", {}).get(choice, choice))
 
 
 def label(system: AnySystem, name: str) -> str:
     """What people call a field: the `label` in its metadata, or else its name as words."""
     field = system.sheet_schema().load_fields.get(name)
     return str(field.metadata.get("label", label_of(name))) if field else label_of(name)
-
-
-def mid_sentence(label: str) -> str:
-    return label if label[:2].isupper() else label[:1].lower() + label[1:]
 
 
 def plainly(system: AnySystem, text: str) -> str:

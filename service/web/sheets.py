@@ -7,7 +7,7 @@ from marshmallow import fields, validate
 
 from service.admin.errors import ApiError
 from service.operations import sheet_edits
-from service.operations.sheet_edits import label_of
+from service.operations.rule_words import label as label_of
 from service.systems.base import AnySystem
 
 __all__ = ["SheetField", "as_text", "label_of", "sheet_changes", "sheet_fields"]
@@ -20,6 +20,8 @@ class SheetField(NamedTuple):
     value: str
     choices: list[str]
     bounds: tuple[int, int] | None
+    # What to show for each of the choices.
+    titles: Mapping[str, str] = {}
 
 
 def as_text(value: Any) -> str:
@@ -41,6 +43,7 @@ def sheet_fields(system: AnySystem, sheet: Mapping[str, Any]) -> list[SheetField
             as_text(sheet.get(name, False if isinstance(field, fields.Boolean) else None)),
             _choices(field),
             next(((v.min, v.max) for v in field.validators if isinstance(v, validate.Range)), None),
+            {choice: sheet_edits.choice_title(field, choice) for choice in _choices(field)},
         )
         for name, field in system.sheet_schema().load_fields.items()
     ]

@@ -182,6 +182,38 @@ def test_a_double_click_acts_once_and_typing_survives(page):
     assert sent == 2
 
 
+def test_the_half_of_a_double_click_that_is_not_sent_is_owned_up_to(page):
+    page.goto("/")
+    press(page, "Play RP Tools")
+    bob = page.get_by_role("region", name="Bob's HUD")
+    press(bob, "Click Bob's dice")
+    bob.get_by_role("button", name="Challenge").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.get_by_role("alert")).to_contain_text("A double click counts once")
+    press(bob, "Challenge")
+    expect(bob.get_by_role("button", name="Susan")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_click_made_while_the_referee_is_answering_waits_its_turn(page):
+    page.goto("/")
+    press(page, "Play RP Tools")
+    held = []
+    page.route("**/seats/0", lambda route: held.append(route), times=1)
+    for name, dice in (("Susan", "d20"), ("Bob", "d8")):
+        page.get_by_label(f"Type a command as {name}").fill(f"roll {dice}")
+        for _ in range(2):
+            page.keyboard.press("Enter")
+    expect(page.locator("#huds")).to_have_attribute("aria-busy", "true")
+    held[0].continue_()
+    rolls = page.get_by_role("log").locator("p", has_text="rolls")
+    expect(rolls).to_contain_text(["Susan rolls", "Bob rolls"])
+    expect(page.locator("#huds")).not_to_have_attribute("aria-busy", "true")
+    expect(rolls).to_have_count(2)
+    expect(page.get_by_label("Type a command as Bob")).to_have_value("")
+
+
 def test_without_javascript_typing_survives_and_the_newest_line_shows(browser, url):
     phone = {"width": 360, "height": 740}
     with browser.new_context(base_url=url, java_script_enabled=False, viewport=phone) as context:

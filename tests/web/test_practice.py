@@ -257,3 +257,9 @@ def test_a_lapsed_challenge_is_no_longer_offered(service, visitor):
     assert "Accept" in labels(say(visitor, 0, "challenge bob"), 1)
     service.clock.advance(301)
     assert {"Accept", "Challenge"} & labels(visitor.get(path), 1) == {"Challenge"}
+
+
+def test_roles_are_offered_as_the_rulebook_writes_them(visitor):
+    page = visitor.post("/practice", {"system": "rpcss"})
+    assert "Agent to Spy Master" in page.text
+    assert '<option value="head-warlord">Head Warlord</option>' in page.html

@@ -8,7 +8,7 @@ from engine import entering, order
 from engine.names import alike
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery
-from engine.rpcss.roles import ROLES, read_role
+from engine.rpcss.roles import ROLES, read_role, title
 from engine.rpcss.rules import MAX_HP
 from engine.rpcss.state import RpcssTable
 from service.text import clean
@@ -38,7 +38,10 @@ def _flag(description: str, **metadata: str) -> fields.Boolean:
 class RpcssSheetSchema(Schema):
     role = _Role(
         validate=validate.OneOf(ROLES, error="must be one of {choices}"),
-        metadata={"description": "Decides their dice and their full hit points"},
+        metadata={
+            "description": "Decides their dice and their full hit points",
+            "titles": {role: title(role) for role in ROLES},
+        },
     )
     faction = _Text(
         allow_none=True,

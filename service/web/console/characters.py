@@ -72,7 +72,7 @@ def character(visit: Visit, who: str, system: str) -> Response:
 def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
     """A label and a text. Stored times and avatar keys would mean nothing to a reader."""
     if isinstance(value, int) and "seconds" in name:
-        return label_of(name.replace("seconds", "time")), duration(value) if value else ""
+        return label_of(name), duration(value) if value else ""
     if isinstance(value, int) and name.endswith(("_at", "_until")):
         return label_of(name), utc(value) if value > tx.now else ""
     if isinstance(value, str) and is_key(value):

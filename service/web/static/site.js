@@ -94,15 +94,33 @@ function refocus(huds, seatId, typing) {
   next.focus({ preventScroll: true });
 }
 
+// The same form in the HUDs now shown, which an earlier click's reply may have replaced.
+function shownForm(huds, form) {
+  const isSame = (each) => each.action === form.action && each.className === form.className;
+  return [...huds.querySelectorAll("form")].find(isSame) ?? form;
+}
+
 function playInPlace(huds, chat) {
   separateSheets(huds);
-  huds.addEventListener("submit", async (event) => {
+  // A click made while the referee is answering waits its turn. A copy of one that waits is dropped.
+  const waiting = new Set();
+  let queue = Promise.resolve();
+  huds.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (huds.ariaBusy) return;
-    huds.ariaBusy = "true";
     const form = event.target;
-    const seatId = form.closest(".hud")?.id;
     const body = new URLSearchParams(new FormData(form, event.submitter));
+    const click = `${form.action} ${body}`;
+    if (waiting.has(click)) return;
+    waiting.add(click);
+    huds.ariaBusy = "true";
+    queue = queue.then(() => send(shownForm(huds, form), body)).catch(reportError).then(() => {
+      waiting.delete(click);
+      if (!waiting.size) huds.ariaBusy = null;
+    });
+  });
+
+  async function send(form, body) {
+    const seatId = form.closest(".hud")?.id;
     const slow = setTimeout(showTrouble, SLOW_MS, "Waiting for the referee…", "warn");
     const fresh = await fetchPage(form.action, { method: "POST", body }).catch(() => null);
     clearTimeout(slow);
@@ -123,13 +141,19 @@ function playInPlace(huds, chat) {
       const reason = fresh?.querySelector("[role=alert]")?.textContent;
       showTrouble(reason ?? "The referee did not answer. Try again: it will not roll twice.");
     }
-    huds.ariaBusy = null;
-  });
+  }
 }
 
 // The second half of a double click may land on a new button, which the server takes for a new click.
+// A second click on the same button is left to the server, which counts it once.
+let lastPressed = null;
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
+  const button = event.target.closest("button");
+  if (event.detail === 2 && button !== lastPressed && button?.type === "submit" && button.form?.method === "post") {
+    event.preventDefault();
+    showTrouble("A double click counts once. If you meant a second click, press the button again.", "warn");
+  }
+  lastPressed = button;
 });
 
 // A browser will not send a form whose invalid field is hidden in a closed fold.
