@@ -156,7 +156,7 @@ class _Attempt:
             if not (command and command.automatic):
                 _click(context)
             # A player's HUD may refuse what the staff HUD worn beside it can do.
-            if context.staff or context.me not in self.tx.realm.staff:
+            if command is None or context.staff or context.me not in self.tx.realm.staff:
                 echoes.remember(context.action.tx, self.request)
             result = self._conclude(context)
             text = _ADVISED_COMMAND.sub(rf"\g<0>{self.system.typed('')}", refusal.text)

@@ -215,3 +215,11 @@ def test_a_second_huds_forgotten_text_box_does_not_take_the_firsts_answer(region
     bob.press("Status")
     assert first.requests[-1].fields["cmd"] == "status"
     assert second.requests[-1].fields["cmd"] == "menu"
+
+
+def test_only_one_of_a_staff_members_two_huds_answers_an_unknown_command(region, service):
+    bob = player(region, "Bob Smith")
+    service.edit_realm(staff=[bob.key])
+    bob.wear(DICE, scope="staff")
+    bob.type(TYPED, "juggle")
+    assert bob.read().count("There is no command") == 1
