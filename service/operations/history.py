@@ -48,5 +48,6 @@ def events(
 def _read_cursor(cursor: str) -> tuple[int, int]:
     number, _, position = cursor.partition(".")
     if not all(part.isascii() and part.isdigit() and len(part) < 13 for part in (number, position)):
-        raise Refusal("bad_value", "before: must be the `next` value of an earlier page.")
+        problem = "There is no such page. Its `before` must be the `next` of an earlier page."
+        raise Refusal("bad_value", problem)
     return int(number), int(position)

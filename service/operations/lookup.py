@@ -25,7 +25,7 @@ def find_avatar(tx: Transaction, who: str) -> Avatar:
     elif username:
         found = directory.with_username(tx, username) or _with_folded_username(tx, who)
     else:
-        found = []
+        raise NotFound("unknown_avatar", "Say who: give a username or an avatar key.")
     if len(found) > 1:
         keys = listing([avatar.key for avatar in found], "or")
         raise Refusal(

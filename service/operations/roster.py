@@ -92,5 +92,6 @@ def _read_cursor(cursor: str) -> tuple[str, str]:
     try:
         entry, system = bytes.fromhex(cursor).decode().split("\n") if cursor else ("", "")
     except ValueError:
-        raise Refusal("bad_value", "after: must be the `next` value of an earlier page.") from None
+        problem = "There is no such page. Its `after` must be the `next` of an earlier page."
+        raise Refusal("bad_value", problem) from None
     return entry, system

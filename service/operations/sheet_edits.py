@@ -143,8 +143,13 @@ def shown(value: Any) -> str:
 
 def in_words(system: AnySystem, changes: Mapping[str, Any], before: Mapping[str, Any]) -> str:
     """As in `level 105 (was 100), HP 2 (was 3)`."""
+    known = system.sheet_schema().load_fields
+
+    def titled(name: str, value: Any) -> str:
+        return choice_title(known[name], shown(value)) if name in known else shown(value)
+
     return ", ".join(
-        f"{mid_sentence(label(system, name))} {shown(value)}"
-        + (f" (was {shown(before[name])})" if before.get(name, value) != value else "")
+        f"{mid_sentence(label(system, name))} {titled(name, value)}"
+        + (f" (was {titled(name, before[name])})" if before.get(name, value) != value else "")
         for name, value in changes.items()
     )
