@@ -1,7 +1,7 @@
 """Rules are data: defaults in code, with each realm's changes laid over them."""
 
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -9,6 +9,8 @@ from msgspec import Meta, Struct
 from engine.dice import MAX_SIDES
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
+# Bounds the search for which stored changes still fit. Those that it does not reach are ignored.
+_MOST_TRIALS = 400
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -107,11 +109,79 @@ def with_changes(rules_type: type[RulesT], changes: dict[str, Any]) -> RulesT:
     return msgspec.convert(merged(defaults, changes), rules_type)
 
 
+class Ignored(NamedTuple):
+    """A stored change that today's rules do not allow."""
+
+    path: tuple[str, ...]
+    value: Any
+    complaint: str
+
+
+def usable_changes(
+    rules_type: type[Rules], changes: dict[str, Any]
+) -> tuple[dict[str, Any], list[Ignored]]:
+    """Stored changes, parted into those that still hold and those that an upgrade has outdated."""
+    sifter = _Sifter(rules_type)
+    ignored = sifter.sift((), changes)
+    # One change may need another that came after it, as a unit needs its weapon.
+    while len(again := [each for each in ignored if sifter.add(*each[:2])]) < len(ignored):
+        ignored = again
+    return sifter.kept, ignored
+
+
+class _Sifter:
+    """Gathers as much of a merge patch as gives sound rules."""
+
+    def __init__(self, rules_type: type[Rules]) -> None:
+        self.kept: dict[str, Any] = {}
+        self._rules_type = rules_type
+        self._trials = 0
+
+    def add(self, path: tuple[str, ...], value: Any) -> str:
+        """Keep a change if it fits. Otherwise, return what is wrong with it."""
+        self._trials += 1
+        if self._trials > _MOST_TRIALS:
+            return "too many other changes are outdated"
+        wanted = _with_value(self.kept, path, value)
+        try:
+            with_changes(self._rules_type, wanted)
+        except msgspec.ValidationError as error:
+            return str(error)
+        self.kept = wanted
+        return ""
+
+    def sift(self, path: tuple[str, ...], value: Any) -> list[Ignored]:
+        if not (complaint := self.add(path, value)):
+            return []
+        if not (value and isinstance(value, dict)) or self._trials > _MOST_TRIALS:
+            return [Ignored(path, value, complaint)]
+        # Changes that hold only together, such as the cells of a new row, must be tried together.
+        for name in value if len(value) < _MOST_TRIALS // 4 else ():
+            rest = {other: inner for other, inner in value.items() if other != name}
+            if rest and not self.add(path, rest):
+                return self.sift((*path, name), value[name])
+        return [each for name, inner in value.items() for each in self.sift((*path, name), inner)]
+
+
+def _with_value(patch: dict[str, Any], path: tuple[str, ...], value: Any) -> Any:
+    if not path:
+        return value
+    return patch | {path[0]: _with_value(patch.get(path[0], {}), path[1:], value)}
+
+
+def with_stored_changes(rules_type: type[RulesT], changes: dict[str, Any]) -> RulesT:
+    """Like `with_changes`, but a change that is no longer allowed gives way to the default."""
+    try:
+        return with_changes(rules_type, changes)
+    except msgspec.ValidationError:
+        return with_changes(rules_type, usable_changes(rules_type, changes)[0])
+
+
 @lru_cache(maxsize=256)
 def rules_in_force(changes_json: str, system: str, rules_type: Any) -> tuple[Any, Any]:
     """The common rules and a system's own, from `{"common": {...}, system: {...}}`."""
     changes = msgspec.json.decode(changes_json)
     return (
-        with_changes(CommonRules, changes.get("common", {})),
-        with_changes(rules_type, changes.get(system, {})),
+        with_stored_changes(CommonRules, changes.get("common", {})),
+        with_stored_changes(rules_type, changes.get(system, {})),
     )

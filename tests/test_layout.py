@@ -41,6 +41,8 @@ def test_the_engine_has_no_io_clock_or_randomness():
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_only_the_registry_knows_a_system_by_name(system):
     own = (f"engine/{system}/", f"service/systems/{system}/", "service/systems/__init__.py")
+    # The store remembers which systems format version 1 had.
+    own += ("service/store/held.py",)
     mention = re.compile(rf"""["'.]{system}["'.\s]|import {system}\b""")
     files = sources("engine") | sources("service")
     assert [

@@ -46,6 +46,9 @@ class Fight(Reply):
 
 class FightInFull(Fight):
     rules = fields.Dict(metadata={"description": "The realm's rule changes when it began"})
+    ignored_rules = fields.List(
+        fields.String(), metadata={"description": "Which of those are no longer allowed, and why"}
+    )
     state = fields.Raw(metadata={"description": "What its system keeps, secrets included"})
 
 

@@ -16,10 +16,20 @@ _PATCH = {
 }
 
 
+class IgnoredChange(Reply):
+    setting = fields.String()
+    value = fields.Raw(allow_none=True)
+    reason = fields.String()
+
+
 class Section(Reply):
     section = fields.String()
     rules = fields.Dict(metadata={"description": "As they are in force"})
     changes = fields.Dict(metadata={"description": "How they differ from the defaults"})
+    ignored = fields.List(
+        fields.Nested(IgnoredChange),
+        metadata={"description": "Stored changes that are no longer allowed. A save deletes them"},
+    )
 
 
 class Sections(Reply):

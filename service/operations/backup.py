@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from engine.refusal import Refusal
+from service import catalogue
 from service.action import Action
 from service.entry import Entry
 from service.operations import backup_format, backup_rehearsal, backup_report, realms
@@ -20,7 +21,6 @@ from service.store import backup, directory, replaced
 from service.store.backup import Contents
 from service.store.codec import decode, encode
 from service.store.transaction import Conflict, Transaction
-from service.systems import SYSTEMS
 
 T = TypeVar("T")
 
@@ -30,8 +30,12 @@ _ATTEMPTS = 3
 
 def take(referee: Referee, realm: str, staff: str) -> bytes:
     """The realm at one moment, as JSON."""
-    contents = persistently(lambda: backup.read(referee.open(realm), SYSTEMS))
+    contents = persistently(lambda: contents_of(referee.open(realm)))
     return hand_over(referee, realm, staff, contents)
+
+
+def contents_of(tx: Transaction) -> Contents:
+    return backup.read(tx, catalogue.systems(tx))
 
 
 def hand_over(referee: Referee, realm: str, staff: str, contents: Contents) -> bytes:
@@ -140,8 +144,9 @@ def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
         # Otherwise sending a restore twice would lose what the first one replaced.
         record = structs.replace(record, time=last.time, tokens=last.tokens + added)
         log_ends_at = min(replaced.last_entry(tx), last.last_entry)
-    stale_mail = backup.mailboxes(tx, SYSTEMS)
+    stale_mail = backup.mailboxes(tx, catalogue.systems(tx))
     wanted = with_fields(plan.contents, realm=restored, entries=entries)
+    wanted.include(catalogue.systems(tx))
     backup.replace(tx, wanted, plan.has_characters, record, log_ends_at)
     backup.drop_mailboxes(tx, stale_mail)
 

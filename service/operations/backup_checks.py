@@ -7,22 +7,20 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from engine.rules import with_changes
-from engine.state import Avatar, Fight
+from engine.state import Avatar, Character, Document, Fight
+from service import catalogue
 from service.entry import Entry, read_receipt
-from service.operations import rules
 from service.operations.fights import FIGHT_ID, FightHead
 from service.realm import REALM_NAME, SCOPES, Realm
 from service.store import layout
-from service.store.backup import Contents
+from service.store.backup import Contents, reading
 from service.store.codec import decode, encode
 from service.store.directory import Region
-from service.store.world import character_type, fight_type
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
+from service.store.world import AnyRuleset, character_type, fight_type
 from service.text import clean, fold, is_key
 
 _SECRET = re.compile(r"[0-9A-Za-z]{16,200}")
+_SYSTEM_NAME = re.compile(r"[\w-]{1,64}")
 _LINE_BREAK = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 # Past these, a date cannot be shown and a count loses digits in the store's scripts.
 _LAST_TIME = _LAST_COUNT = 2**37
@@ -50,9 +48,8 @@ def in_time(*times: int) -> None:
     require(all(0 <= time < _LAST_TIME for time in times), "a time in it is out of range")
 
 
-def system_named(name: str) -> AnySystem:
-    require(name in SYSTEMS, f"this Knucklebone has no system called {name}")
-    return SYSTEMS[name]
+def _require_system_name(name: str) -> None:
+    require(_SYSTEM_NAME.fullmatch(name), f"'{name}' cannot be the name of a system")
 
 
 def checked_realm(raw: Raw) -> Realm:
@@ -65,23 +62,35 @@ def checked_realm(raw: Raw) -> Realm:
     require(0 <= realm.withdrawals < _LAST_COUNT, "withdrawals is out of range")
     require(REALM_NAME.fullmatch(realm.name), "its name is malformed")
     _one_line(*(token.name for token in realm.tokens))
-    for section, changes in realm.rules.items():
-        require(section in rules.sections(), f"there are no rules called {section}")
-        try:
-            with_changes(rules.sections()[section], changes)
-        except msgspec.ValidationError as error:
-            raise ValueError(f"rules of {section}: {error}") from None
+    for section in realm.rules:
+        _require_system_name(section)
     return realm
 
 
 class Reader:
-    """Gathers documents as the store keeps them, raising ValueError for one that is unsound."""
+    """Gathers documents as the store keeps them, raising ValueError for one that is unsound.
+
+    Of a system that is not loaded, only what all systems share is checked. Its documents are kept
+    as they are, in their own version, for the system to migrate when it is back.
+    """
 
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.fights: dict[str, Fight[Any]] = {}
         self._seats: set[tuple[str, str]] = set()
         self._receipts: set[str] = set()
+        self._systems = catalogue.systems(reading(contents, contents.taken))
+        contents.include(self._systems)
+
+    def _ruleset(self, system: str) -> AnyRuleset | None:
+        if system in self._systems:
+            return self._systems[system].ruleset
+        _require_system_name(system)
+        self.contents.include([system])
+        return None
+
+    def _to_keep(self, system: str, document: Any, raw: bytes) -> Any:
+        return document if system in self._systems else msgspec.json.decode(raw)
 
     def _add(self, collection: str, field: str, document: Any) -> None:
         documents = self.contents.hashes[collection]
@@ -105,49 +114,50 @@ class Reader:
         self._add(layout.REGIONS, fold(region.name), region)
 
     def _fight(self, raw: bytes, over: bool) -> Fight[Any]:
-        ruleset = system_named(decode(raw, FightHead).system).ruleset
-        fight = decode(raw, fight_type(ruleset))
+        ruleset = self._ruleset(decode(raw, FightHead).system)
+        fight = decode(raw, fight_type(ruleset) if ruleset else Fight[Any])
         require(FIGHT_ID.fullmatch(fight.id), "id must be 20 hexadecimal digits")
         require((fight.phase == "over") == over, f"its phase cannot be {fight.phase} here")
         require(fight.turn is None or fight.fighter(fight.turn), "turn must be a fighter's id")
         in_time(fight.opened, fight.last_active, fight.turn_started, fight.paused_at)
         in_time(fight.resume_asked, *(request.asked for request in fight.requests))
         in_time(*(fighter.away_since or 0 for fighter in fight.fighters))
-        if not over:
-            msgspec.json.decode(fight.rules, type=dict[str, dict[str, Any]])
-            ruleset.rules_under(fight.rules)
+        msgspec.json.decode(fight.rules, type=dict[str, dict[str, Any]])
         return fight
 
     def fight(self, raw: bytes) -> None:
         fight = self._fight(raw, over=False)
-        self._add(layout.FIGHTS, fight.id, fight)
+        self._add(layout.FIGHTS, fight.id, self._to_keep(fight.system, fight, raw))
         self.fights[fight.id] = fight
 
     def finished_fight(self, raw: bytes) -> None:
         fight = self._fight(raw, over=True)
         require(fight.id not in self.fights, f"{fight.id} is also under way")
-        self._add(layout.ARCHIVE, fight.id, fight)
+        self._add(layout.ARCHIVE, fight.id, self._to_keep(fight.system, fight, raw))
         self.contents.archived.append(fight.id)
 
-    def character(self, system: AnySystem, raw: bytes) -> None:
-        character = decode(raw, character_type(system.ruleset))
+    def character(self, system: str, raw: bytes) -> None:
+        ruleset = self._ruleset(system)
+        character = decode(raw, character_type(ruleset) if ruleset else Character[Any])
         key, sheet = character.avatar, character.sheet
         require(key in self.contents.hashes[layout.AVATARS], f"{key} is not among the avatars")
-        require(0 <= sheet.hp <= sheet.max_hp, "hp must be from 0 to max_hp")
+        require(not ruleset or 0 <= sheet.hp <= sheet.max_hp, "hp must be from 0 to max_hp")
         in_time(character.afk_until)
         if character.fight is not None:
             fight = self.fights.get(character.fight)
-            require(fight and fight.system == system.name, "its fight is not among the fights")
+            require(fight and fight.system == system, "its fight is not among the fights")
             self._seats.add((character.fight, key))
-        self._add(layout.characters(system.name), key, character)
+        self._add(layout.characters(system), key, self._to_keep(system, character, raw))
 
     def check_attendance(self, fight: Fight[Any]) -> None:
         for key in fight.attending():
             require((fight.id, key) in self._seats, f"{key} has no character that is in it")
 
-    def ledger(self, system: AnySystem, name: str, raw: bytes) -> None:
-        ledger_type: Any = system.ruleset.ledger_type or dict[str, Any]
-        self._add(layout.ledgers(system.name), name, decode(raw, ledger_type))
+    def ledger(self, system: str, name: str, raw: bytes) -> None:
+        ruleset = self._ruleset(system)
+        ledger_type: Any = (ruleset.ledger_type or dict[str, Any]) if ruleset else Document
+        ledger = self._to_keep(system, decode(raw, ledger_type), raw)
+        self._add(layout.ledgers(system), name, ledger)
 
     def entry(self, raw: bytes) -> None:
         entry = decode(raw, Entry)
@@ -158,7 +168,7 @@ class Reader:
         in_time(entry.time, *(event.time for event in entry.events))
         _one_line(entry.line, *(event.text for event in entry.events))
         if entry.system is not None:
-            system_named(entry.system)
+            _require_system_name(entry.system)
         for event in entry.events:
             msgspec.convert(event.facts.get("affected", []), list[str])
         self._receipts.add(entry.receipt)

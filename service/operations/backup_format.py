@@ -9,15 +9,15 @@ import msgspec
 from msgspec import Raw, Struct
 
 from engine.refusal import Refusal
-from service.operations.backup_checks import Reader, checked_realm, in_time, require, system_named
+from engine.state import FORMAT_VERSION
+from service.operations.backup_checks import Reader, checked_realm, in_time, require
 from service.store import layout
 from service.store.backup import Contents, collections
 from service.store.codec import NewerFormat, encode
-from service.systems import SYSTEMS
 from service.text import clean, clip
 
 FORMAT = "knucklebone-backup"
-VERSION = 1
+VERSION = FORMAT_VERSION
 NOT_A_BACKUP = "it is empty or not a backup"
 
 
@@ -46,7 +46,7 @@ def write(contents: Contents, now: int) -> bytes:
     def listed(collection: str) -> list[Raw]:
         return [Raw(raw) for raw in contents.hashes[collection].values()]
 
-    ended = contents.hashes[layout.ARCHIVE]
+    ended, systems = contents.hashes[layout.ARCHIVE], contents.characters()
     backup = Backup(
         format=FORMAT,
         version=VERSION,
@@ -54,12 +54,12 @@ def write(contents: Contents, now: int) -> bytes:
         realm=Raw(encode(contents.realm)),
         avatars=listed(layout.AVATARS),
         regions=listed(layout.REGIONS),
-        characters={name: listed(layout.characters(name)) for name in SYSTEMS},
+        characters={name: listed(layout.characters(name)) for name in systems},
         ledgers={
             system: {
                 name: Raw(raw) for name, raw in contents.hashes[layout.ledgers(system)].items()
             }
-            for system in SYSTEMS
+            for system in systems
         },
         fights=listed(layout.FIGHTS),
         finished_fights=[
@@ -115,7 +115,7 @@ def read(data: bytes) -> Contents:
         require(len(backup.finished_fights) <= layout.ARCHIVED_FIGHTS, "it has too many fights")
     with _reading("realm"):
         realm = checked_realm(backup.realm)
-    hashes: dict[str, dict[str, bytes]] = {name: {} for name in collections(SYSTEMS)}
+    hashes: dict[str, dict[str, bytes]] = {name: {} for name in collections(())}
     reader = Reader(Contents(realm, hashes, [], [], backup.taken))
     sections = [
         ("avatars", backup.avatars, reader.avatar),
@@ -131,11 +131,11 @@ def read(data: bytes) -> Contents:
     for system, documents in backup.characters.items():
         for number, raw in enumerate(documents, 1):
             with _reading(f"characters of {system}, number {number}"):
-                reader.character(system_named(system), bytes(raw))
+                reader.character(system, bytes(raw))
     for system, ledgers in backup.ledgers.items():
         for name, raw in ledgers.items():
             with _reading(f"ledgers of {system}, {name}"):
-                reader.ledger(system_named(system), name, bytes(raw))
+                reader.ledger(system, name, bytes(raw))
     for fight in reader.fights.values():
         with _reading(f"fight {fight.id}"):
             reader.check_attendance(fight)

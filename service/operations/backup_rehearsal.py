@@ -4,33 +4,13 @@ from contextlib import suppress
 
 from engine import pacing
 from engine.refusal import Refusal
+from service import catalogue
 from service.operations import backup_format, characters, fights, preview, undo
 from service.store import layout
-from service.store.backup import Contents
-from service.store.codec import encode
+from service.store.backup import Contents, reading
+from service.store.codec import decode, encode
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.systems.base import AnySystem
-
-
-class _EmptyStore:
-    """Stands in for Redis, so that a transaction sees the backup alone."""
-
-    def get(self, *_: str) -> None:
-        return None
-
-    hget = get
-
-
-def _reading(contents: Contents, now: int) -> Transaction:
-    tx = Transaction(_EmptyStore(), contents.realm, b"", now)
-    for collection, documents in contents.hashes.items():
-        tx.stored |= {(collection, field): raw for field, raw in documents.items()}
-    return tx
-
-
-def _system_of(tx: Transaction, fight_id: str) -> AnySystem:
-    return SYSTEMS[fights.show(tx, fight_id)["system"]]
 
 
 def prepare(contents: Contents, now: int) -> int:
@@ -38,18 +18,22 @@ def prepare(contents: Contents, now: int) -> int:
 
     Every sheet and fight is also shown once: only a system's code knows what makes sense in it.
     """
-    then, tx = _reading(contents, min(contents.taken, now)), _reading(contents, now)
+    then, tx = reading(contents, min(contents.taken, now)), reading(contents, now)
     under_way, where = 0, ""
+    systems, stored_fights = catalogue.systems(tx), contents.hashes[layout.FIGHTS]
     try:
-        for fight_id in contents.hashes[layout.FIGHTS]:
+        for fight_id, raw in stored_fights.items():
             where = f"fight {fight_id}"
-            if restarted := _restarted(then, tx, fight_id):
-                contents.hashes[layout.FIGHTS][fight_id] = restarted
-                tx.stored[layout.FIGHTS, fight_id] = restarted
+            system = systems.get(decode(raw, fights.FightHead).system)
+            if system is None:
+                continue
+            fights.show(then, fight_id)
+            if restarted := _restarted(then, reading(contents, now), system, fight_id):
+                stored_fights[fight_id] = restarted
                 under_way += 1
-            _rehearse_fight(tx, fight_id)
-        for system in SYSTEMS.values():
-            for key in contents.hashes[layout.characters(system.name)]:
+            _rehearse_fight(tx, system, fight_id)
+        for system in systems.values():
+            for key in contents.characters().get(system.name, ()):
                 where = f"{system.name} character {key}"
                 table = preview.of_character(tx, system, key)
                 characters.view(table, system, table.avatar(key))
@@ -61,8 +45,8 @@ def prepare(contents: Contents, now: int) -> int:
     return under_way
 
 
-def _rehearse_fight(tx: Transaction, fight_id: str) -> None:
-    system = _system_of(tx, fight_id)
+def _rehearse_fight(tx: Transaction, system: AnySystem, fight_id: str) -> None:
+    fights.show(tx, fight_id)
     table = preview.of_fight(tx, system, fight_id)
     fight = table.fight
     if fight is None or fight.phase == "over":
@@ -75,9 +59,10 @@ def _rehearse_fight(tx: Transaction, fight_id: str) -> None:
         pacing.pass_over(table)
 
 
-def _restarted(then: Transaction, tx: Transaction, fight_id: str) -> bytes | None:
+def _restarted(
+    then: Transaction, tx: Transaction, system: AnySystem, fight_id: str
+) -> bytes | None:
     """The fight with its time limits begun again, unless it had timed out before the backup."""
-    system = _system_of(then, fight_id)
     as_taken = preview.of_fight(then, system, fight_id).fight
     table = preview.table(tx.again(), system)
     fight = table.world.fight(fight_id)

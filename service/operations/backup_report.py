@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 
 from engine.phrases import count, duration, listing
-from service.operations import fights, realms
+from service import catalogue
+from service.operations import fights, ignored_rules, realms
 from service.operations.backup_secrets import Keys, Secrets
 from service.store import layout, replaced
-from service.store.backup import Contents
+from service.store.backup import Contents, reading
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 
 
 def moment(time: int) -> str:
@@ -55,17 +55,20 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
         effects.append("Fights under way go on, with their clocks restarted.")
     effects += _about_dice(secrets, "will keep")
     effects.append(f"What is here now will be kept for {duration(replaced.KEPT_SECONDS)}.")
+    sheets = contents.characters()
+    shown = [*_systems_of(contents), *contents.systems_with_data(), *plan.present["characters"]]
     return {
         "backup": {
             "name": contents.realm.name,
             "taken": contents.taken,
             "avatars": len(contents.hashes[layout.AVATARS]),
-            "characters": {s: len(contents.hashes[layout.characters(s)]) for s in SYSTEMS},
+            "characters": {name: len(sheets.get(name, ())) for name in shown},
             "fights": plan.fights_under_way,
             "log_entries": len(contents.entries),
         },
         "present": plan.present
         | {
+            "characters": dict.fromkeys(shown, 0) | plan.present["characters"],
             "fights": sum(fight["phase"] != "over" for fight in fights.under_way(tx)),
             "log_entries": min(replaced.last_entry(tx), layout.LOG_ENTRIES),
         },
@@ -82,6 +85,7 @@ def preview(plan: Plan, keys: Keys) -> dict[str, Any]:
 def result(plan: Plan, keys: Keys, after: Transaction) -> dict[str, Any]:
     secrets, last = plan.secrets, replaced.last_restore(after)
     notes = [_about_keys(plan, keys, done=True), *_about_dice(secrets, "kept")]
+    notes += _about_unused(plan.contents)
     if plan.fights_under_way:
         notes.append("The fights' clocks have restarted.")
     if last and last.tokens:
@@ -121,7 +125,21 @@ def _warnings(plan: Plan) -> list[str]:
             found.append("This file has just been restored. The copy from before that will stay.")
         elif not plan.takes_back:
             found.append(f"The copy of this realm kept on {moment(last.time)} will be deleted.")
-    return found
+    return found + _about_unused(plan.contents)
+
+
+def _systems_of(contents: Contents) -> catalogue.Systems:
+    return catalogue.systems(reading(contents, contents.taken))
+
+
+def _about_unused(contents: Contents) -> list[str]:
+    """What in a backup is restored, but has no effect here."""
+    loaded = _systems_of(contents)
+    return ignored_rules.in_realm(contents.realm) + [
+        f"The system {name} is not loaded here. Its characters and fights are kept for when it is."
+        for name in contents.systems_with_data()
+        if name not in loaded
+    ]
 
 
 def is_repeat(plan: Plan, last: replaced.LastRestore) -> bool:

@@ -4,16 +4,16 @@ from dataclasses import replace as with_fields
 from typing import Any
 
 from engine.refusal import Refusal
+from service import catalogue
 from service.action import Action
 from service.operations import backup, backup_report
 from service.operations.backup_report import Plan, moment
 from service.operations.backup_secrets import Keys
 from service.referee import Referee
 from service.store import backup as stored
-from service.store import replaced
+from service.store import held, replaced
 from service.store.replaced import LastRestore
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 
 
 def referee_of_copy(referee: Referee, last: LastRestore) -> Referee:
@@ -31,7 +31,7 @@ def _require_copy(tx: Transaction) -> LastRestore:
 
 
 def _read(referee: Referee, realm: str, last: LastRestore) -> stored.Contents:
-    return stored.read(referee_of_copy(referee, last).open(realm), SYSTEMS)
+    return backup.contents_of(referee_of_copy(referee, last).open(realm))
 
 
 def download(referee: Referee, realm: str, staff: str) -> bytes:
@@ -48,7 +48,8 @@ def discard(action: Action, code: str | None = None) -> dict[str, Any]:
         raise Refusal("stale_preview", problem)
     # A new revision makes a take-back that is under way start again, and find the copy gone.
     action.tx.edit_realm()
-    replaced.discard(action.tx, stored.lasting_keys(SYSTEMS))
+    systems = [*catalogue.systems(action.tx), *replaced.systems_in_copy(action.tx)]
+    replaced.discard(action.tx, stored.lasting_keys(held.systems(action.tx, systems)))
     action.note("backup", f"Staff deleted the copy of this realm kept on {moment(last.time)}.")
     return {"taken": last.time}
 

@@ -14,16 +14,16 @@ import msgspec
 
 from engine import pacing
 from engine.state import Avatar
+from service import catalogue
 from service.action import Action
-from service.operations import NotFound, characters
+from service.operations import NotFound, characters, erasure_unloaded
 from service.operations.backup_take_back import referee_of_copy
 from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
 from service.referee import Referee
-from service.store import directory, layout, log, replaced, roster
+from service.store import directory, held, layout, log, replaced, roster
 from service.store import erase as records
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.text import is_key
 
 _BATCH = 100
@@ -77,15 +77,27 @@ def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int
     redact_entry = partial(records.rewritten_entry, key=avatar.key, change=redaction.entry)
     redacted = _rewrite(run, layout.ENTRIES, entries, redact_entry)
     changes = dict.fromkeys(_FIGHTS, redaction.fight)
-    for system in SYSTEMS:
+    for system in _systems(tx):
         changes[layout.characters(system)] = redaction.character
         changes[layout.ledgers(system)] = redaction.rekeyed
+    strike_off = partial(erasure_unloaded.ledger_without, key)
+    for ledgers in map(layout.ledgers, _unloaded(tx)):
+        _rewrite(run, ledgers, _holding(tx, ledgers, key), strike_off)
     for collection, change in changes.items():
         _rewrite(run, collection, _holding(tx, collection, key), change)
     # Others may have played on in the avatar's fights meanwhile, making new undo records of them.
     _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
     run(partial(_delete_avatar, key=avatar.key))
     return redacted
+
+
+def _systems(tx: Transaction) -> list[str]:
+    return held.systems(tx, catalogue.systems(tx))
+
+
+def _unloaded(tx: Transaction) -> list[str]:
+    loaded = catalogue.systems(tx)
+    return [name for name in held.systems(tx) if name not in loaded]
 
 
 def _withdraw(action: Action, key: str) -> None:
@@ -97,10 +109,12 @@ def _withdraw(action: Action, key: str) -> None:
             if table.fight:
                 pacing.remove(table, key)
             system.ruleset.on_erase(table, key)
+        for name in _unloaded(action.tx):
+            erasure_unloaded.end_fight(action.tx, name, key)
 
 
 def _delete_characters(action: Action, key: str) -> None:
-    for system in SYSTEMS:
+    for system in _systems(action.tx):
         action.tx.put(layout.characters(system), key, None)
 
 
@@ -140,7 +154,7 @@ def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[byt
 def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
     realm = tx.realm
     readers = redaction.others | set(realm.staff)
-    boxes = [layout.mailbox(realm.epoch, system, key) for key in readers for system in SYSTEMS]
+    boxes = [layout.mailbox(realm.epoch, system, key) for system in _systems(tx) for key in readers]
     boxes += [layout.newsbox(realm.epoch, region.name) for region in directory.regions(tx)]
 
     def work(action: Action, batch: Sequence[str]) -> None:
@@ -159,5 +173,5 @@ def _delete_avatar(action: Action, key: str) -> None:
         realm.first_count = max(realm.first_count, avatar.actions)
     realm.staff = [other for other in realm.staff if other != key]
     realm.gms = [other for other in realm.gms if other != key]
-    records.drop_traces(tx, key, list(SYSTEMS), [region.name for region in directory.regions(tx)])
+    records.drop_traces(tx, key, _systems(tx), [region.name for region in directory.regions(tx)])
     action.note("erase", "Staff erased an avatar's data.")

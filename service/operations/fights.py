@@ -10,15 +10,15 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.state import Document, Fight, Fighter
 from engine.table import AnyTable
+from service import catalogue
 from service.action import Action
 from service.names import Candidate, Fit, best_matches, fits
-from service.operations import NotFound, preview
+from service.operations import NotFound, ignored_rules, preview
 from service.operations.lookup import find_avatar, find_region, find_system
-from service.store import layout, roster
+from service.store import layout
 from service.store.codec import decode
 from service.store.transaction import Transaction
-from service.store.world import fight_type
-from service.systems import SYSTEMS
+from service.store.world import fight_type, stored_fights
 from service.systems.base import AnySystem
 from service.text import clean, clip, fold, mentions_as_keys
 
@@ -34,17 +34,21 @@ class FightHead(Document):
 
 
 def under_way(tx: Transaction, system: str = "", region: str = "") -> list[dict[str, Any]]:
-    """The fights, challenges and scenes that are not over, the latest to move first."""
-    system = find_system(system).name if system else ""
+    """The fights, challenges and scenes that are not over, the latest to move first.
+
+    Those of a system that is not loaded are left out: nobody can play them until it is back.
+    """
+    systems = catalogue.systems(tx)
+    system = find_system(system, tx).name if system else ""
     region = fold(find_region(tx, region).name) if region else ""
     found = []
-    for fight_id, raw in dict(roster.documents(tx, layout.FIGHTS)).items():
+    for fight_id, raw in stored_fights(tx):
         head = decode(raw, FightHead)
-        if system in ("", head.system) and region in ("", fold(head.region)):
-            tx.stored[layout.FIGHTS, fight_id] = raw
-            table = preview.of_fight(tx, SYSTEMS[head.system], fight_id)
+        wanted = system in ("", head.system) and region in ("", fold(head.region))
+        if wanted and head.system in systems:
+            table = preview.of_fight(tx, systems[head.system], fight_id)
             if table.fight and table.fight.phase != "over":
-                found.append(_view(table, table.fight))
+                found.append(_view(systems[head.system], table, table.fight))
     return sorted(found, key=lambda fight: (-fight["last_active"], fight["id"]))
 
 
@@ -54,22 +58,43 @@ def show(tx: Transaction, name: str) -> dict[str, Any]:
     ended = tx.peek(layout.ARCHIVE, fight_id, fight_type(system.ruleset))
     table = preview.table(tx, system, ended) if ended else preview.of_fight(tx, system, fight_id)
     fight = table.fight or table.require_fight()
-    details = {"rules": msgspec.json.decode(fight.rules), "state": msgspec.to_builtins(fight.state)}
-    return _view(table, fight) | details
+    rules = msgspec.json.decode(fight.rules)
+    return _view(system, table, fight) | {
+        "rules": rules,
+        "ignored_rules": ignored_rules.in_rules(rules),
+        "state": msgspec.to_builtins(fight.state),
+    }
+
+
+def _head(tx: Transaction, name: str) -> FightHead | None:
+    """The fight with this id. None if the name is not shaped like an id."""
+    fight_id = name.strip().lower()
+    if not FIGHT_ID.fullmatch(fight_id):
+        return None
+    for collection in (layout.FIGHTS, layout.ARCHIVE):
+        if raw := tx.raw(collection, fight_id):
+            return decode(raw, FightHead)
+    raise NotFound("unknown_fight", f"There is no fight {fight_id}. List those under way.")
+
+
+def find_fight_id(tx: Transaction, name: str) -> str:
+    """Like `find_fight`, for reading the log, which does not need the fight's system."""
+    head = _head(tx, name)
+    return head.id if head else find_fight(tx, name)[1]
 
 
 def find_fight(tx: Transaction, name: str) -> tuple[AnySystem, str]:
     """The system and id of a fight, named by its id or by anyone who is in it."""
-    fight_id = name.strip().lower()
-    if FIGHT_ID.fullmatch(fight_id):
-        for collection in (layout.FIGHTS, layout.ARCHIVE):
-            if raw := tx.raw(collection, fight_id):
-                return SYSTEMS[decode(raw, FightHead).system], fight_id
-        raise NotFound("unknown_fight", f"There is no fight {fight_id}. List those under way.")
+    systems = catalogue.systems(tx)
+    if head := _head(tx, name):
+        if head.system not in systems:
+            problem = f"That fight is kept, but its system, {head.system}, is not loaded."
+            raise NotFound("unknown_system", problem)
+        return systems[head.system], head.id
     avatar = find_avatar(tx, name)
     found = [
         (system, fight.id)
-        for system in SYSTEMS.values()
+        for system in systems.values()
         if tx.raw(layout.characters(system.name), avatar.key)
         and (fight := preview.of_character(tx, system, avatar.key).fight)
     ]
@@ -83,39 +108,39 @@ def find_fight(tx: Transaction, name: str) -> tuple[AnySystem, str]:
 
 def skip(action: Action, name: str) -> dict[str, Any]:
     """Move the turn on, with no wait and no mark against the fighter."""
-    table, fight = _sit(action, name)
+    system, table, fight = _sit(action, name)
     pacing.pass_over(table)
-    return _view(table, fight)
+    return _view(system, table, fight)
 
 
 def remove(action: Action, name: str, who: str) -> dict[str, Any]:
     """Take out a player or an NPC, with no harm done. Removing the judge ends the scene."""
-    table, fight = _sit(action, name)
+    system, table, fight = _sit(action, name)
     key = _participant(table, fight, who)
     if fight.phase == "challenge" or entering.request_of(fight, key):
         # Otherwise the line would read as if they had backed out themselves.
         table.emit("remove", None, key)
     pacing.remove(table, key)
-    return _view(table, fight)
+    return _view(system, table, fight)
 
 
 def end(action: Action, name: str) -> dict[str, Any]:
     """End a fight with no winner. Sheets stay as they are."""
-    table, fight = _sit(action, name)
+    system, table, fight = _sit(action, name)
     attending = fight.attending()
     order.finish(table, "staff")
     # The event has no actor or target. This files it under each of them, for the log and undo.
     table.events[-1].facts["affected"] = attending
-    return _view(table, fight)
+    return _view(system, table, fight)
 
 
-def _sit(action: Action, name: str) -> tuple[AnyTable, Fight[Any]]:
+def _sit(action: Action, name: str) -> tuple[AnySystem, AnyTable, Fight[Any]]:
     system, fight_id = find_fight(action.tx, name)
     table = action.table(system)
     fight = table.world.fight(fight_id)
     if fight is None:
         raise Refusal("fight_over", "That fight is over. To reopen it, undo its last action.")
-    return table, table.sit(fight)
+    return system, table, table.sit(fight)
 
 
 def _participant(table: AnyTable, fight: Fight[Any], who: str) -> str:
@@ -130,7 +155,7 @@ def _participant(table: AnyTable, fight: Fight[Any], who: str) -> str:
     raise NotFound("unknown_fighter", problem, choices)
 
 
-def _view(table: AnyTable, fight: Fight[Any]) -> dict[str, Any]:
+def _view(system: AnySystem, table: AnyTable, fight: Fight[Any]) -> dict[str, Any]:
     return {
         "id": fight.id,
         "system": fight.system,
@@ -145,12 +170,14 @@ def _view(table: AnyTable, fight: Fight[Any]) -> dict[str, Any]:
         "judge": fight.judge,
         "practice": fight.practice,
         "winners": fight.winners,
-        "fighters": [_fighter(table, fight, fighter) for fighter in fight.fighters],
+        "fighters": [_fighter(system, table, fight, fighter) for fighter in fight.fighters],
         "asking_to_join": [request.fighter.id for request in fight.requests],
     }
 
 
-def _fighter(table: AnyTable, fight: Fight[Any], fighter: Fighter) -> dict[str, Any]:
+def _fighter(
+    system: AnySystem, table: AnyTable, fight: Fight[Any], fighter: Fighter
+) -> dict[str, Any]:
     # Once someone has left, their sheet no longer describes this fight, and may have been erased.
     here = fight.phase != "over" and fighter.state in ("standing", "invited")
     return {
@@ -161,5 +188,5 @@ def _fighter(table: AnyTable, fight: Fight[Any], fighter: Fighter) -> dict[str, 
         "state": fighter.state,
         "npc": fighter.npc,
         "away": fighter.away,
-        "health": SYSTEMS[fight.system].health(table, fighter.id) if here else None,
+        "health": system.health(table, fighter.id) if here else None,
     }

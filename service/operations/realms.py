@@ -4,15 +4,15 @@ from typing import Any
 
 from engine.refusal import Refusal
 from engine.state import Avatar
+from service import catalogue
 from service.action import Action
 from service.operations import characters
 from service.operations.lookup import find_avatar
 from service.realm import REALM_NAME, Realm, new_realm
 from service.referee import Referee
-from service.store import layout, roster
+from service.store import held, layout, roster
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.text import is_key
 
 RESERVED_PREFIX = "practice-"
@@ -63,10 +63,13 @@ def listed(referee: Referee) -> list[dict[str, Any]]:
 
 
 def summary(tx: Transaction) -> dict[str, Any]:
+    """A system that is not loaded is counted too, if it has characters."""
+    loaded = catalogue.systems(tx)
+    sizes = {name: roster.size(tx, layout.characters(name)) for name in held.systems(tx, loaded)}
     return {
         "name": tx.realm.name,
         "avatars": roster.size(tx, layout.AVATARS),
-        "characters": {name: roster.size(tx, layout.characters(name)) for name in SYSTEMS},
+        "characters": {name: size for name, size in sizes.items() if size or name in loaded},
     }
 
 

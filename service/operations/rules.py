@@ -10,16 +10,15 @@ from msgspec import inspect
 
 from engine.phrases import listing
 from engine.refusal import Refusal
-from engine.rules import CommonRules, Rules, merged, with_changes
+from engine.rules import Rules, merged, usable_changes, with_changes
 from service.action import Action
-from service.operations import NotFound, rule_words
+from service.operations import NotFound, ignored_rules, rule_words
 from service.operations.rule_changes import differences
 from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
 from service.realm import Realm
-from service.systems import SYSTEMS
 from service.text import clean, clip
 
-COMMON = "common"
+COMMON = ignored_rules.COMMON
 _SWITCHES = {"on": True, "yes": True, "true": True, "off": False, "no": False, "false": False}
 _MAX_DEPTH = 12
 _MAX_LOGGED_BYTES = 4000
@@ -35,7 +34,7 @@ class BadRule(Refusal):
 
 
 def sections() -> dict[str, type[Rules]]:
-    return {COMMON: CommonRules} | {name: s.ruleset.rules_type for name, s in SYSTEMS.items()}
+    return ignored_rules.sections()
 
 
 def _find(section: str) -> tuple[str, type[Rules]]:
@@ -57,10 +56,16 @@ def in_force(section: str, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def show(realm: Realm, section: str) -> dict[str, Any]:
-    """The rules in force, and how they differ from the defaults."""
-    name, _ = _find(section)
-    changes = realm.rules.get(name, {})
-    return {"section": name, "rules": in_force(name, changes), "changes": changes}
+    """The rules in force, how they differ from the defaults, and any changes that are ignored."""
+    name, rules_type = _find(section)
+    stored = realm.rules.get(name, {})
+    changes, outdated = usable_changes(rules_type, stored)
+    return {
+        "section": name,
+        "rules": in_force(name, changes),
+        "changes": changes,
+        "ignored": ignored_rules.in_section(name, stored) if outdated else [],
+    }
 
 
 def settings(realm: Realm, section: str) -> list[dict[str, Any]]:
@@ -82,7 +87,26 @@ def settings(realm: Realm, section: str) -> list[dict[str, Any]]:
 def change(action: Action, section: str, patch: dict[str, Any]) -> dict[str, Any]:
     """Apply a merge patch, or dotted names such as `dice.sides`. Null puts back the default."""
     name, _ = _find(section)
-    return put(action, name, patched(name, show(action.realm, name)["rules"], patch), patch)
+    now = show(action.realm, name)
+    # An ignored setting may no longer exist, yet staff can still ask for it to be cleared.
+    ignored = [tuple(each["setting"].split(".")) for each in now["ignored"]]
+    wanted = {
+        ".".join(path): value
+        for path, value in _leaves(patch, ())
+        if value is not None or not _is_retired(name, path, ignored)
+    }
+    return put(action, name, patched(name, now["rules"], wanted if ignored else patch), patch)
+
+
+def _is_retired(section: str, path: Path, ignored: list[Path]) -> bool:
+    exists = at_path(inspect.type_info(sections()[section]), path) is not None
+    return path in ignored or (not exists and any(each[: len(path)] == path for each in ignored))
+
+
+def forget_ignored(action: Action, section: str) -> dict[str, Any]:
+    """Delete the stored changes that are ignored, as any other change to the section does."""
+    name, _ = _find(section)
+    return _store(action, name, show(action.realm, name)["changes"])
 
 
 def put(
@@ -125,7 +149,7 @@ def reset(action: Action, section: str, setting: str = "") -> dict[str, Any]:
 
 def _store(action: Action, name: str, changes: dict[str, Any]) -> dict[str, Any]:
     before = show(action.realm, name)
-    if changes == before["changes"]:
+    if changes == before["changes"] and not before["ignored"]:
         return before
     realm = action.tx.edit_realm()
     realm.rules = {
@@ -133,8 +157,9 @@ def _store(action: Action, name: str, changes: dict[str, Any]) -> dict[str, Any]
     }
     after = show(realm, name)
     moved = _difference(before["rules"], after["rules"])
-    said = "; ".join(map(str, differences(sections()[name], before["rules"], after["rules"])))
-    whose = f"the rules of {SYSTEMS[name].title}" if name in SYSTEMS else "the common rules"
+    parts = list(map(str, differences(sections()[name], before["rules"], after["rules"])))
+    parts += [f"Deleted {ignored_rules.in_words(each)}" for each in before["ignored"]]
+    whose, said = ignored_rules.title_of(name), "; ".join(parts)
     text = clip(clean(f"Staff changed {whose}. {said}."), _MAX_LOGGED_BYTES)
     action.note("rules", text, section=name, changes=moved)
     return after

@@ -9,17 +9,17 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.state import Avatar, Fight
 from engine.table import AnyTable
+from service import catalogue
 from service.action import Action
 from service.entry import Entry, read_receipt
 from service.operations import NotFound, preview
-from service.operations.fights import find_fight
+from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
 from service.store import layout, log, undo
 from service.store.codec import decode
 from service.store.log import Numbered
 from service.store.transaction import Change, Transaction
-from service.store.world import character_type, fight_type
-from service.systems import SYSTEMS
+from service.store.world import character_type, fight_type, unlink_from_log, unlist_finished
 from service.systems.base import AnySystem
 from service.text import clean, clip, is_key
 
@@ -39,7 +39,7 @@ def find_action(tx: Transaction, *, receipt: str = "", who: str = "", fight: str
         raise NotFound(
             "unknown_receipt", f"No action has the receipt '{clip(clean(receipt), 20)}'."
         )
-    subject = find_avatar(tx, who).key if who else find_fight(tx, fight)[1] if fight else ""
+    subject = find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
     if found := _last_action(tx, subject):
         return found
     raise Refusal("nothing_to_undo", "There is no recent action to undo.")
@@ -70,6 +70,7 @@ def check(tx: Transaction, found: Numbered) -> list[Change]:
             f"#{entry.receipt} cannot be undone: it changed no sheet or fight, was part of a "
             "larger staff action, or is too far back. Edit the sheets instead.",
         )
+    system = _system_of(tx, entry)
     if moved := [_describe(tx, change) for change in changes if not undo.is_untouched(tx, change)]:
         what = list(dict.fromkeys(moved))
         last = _last_action(tx, entry.fight) if entry.fight else None
@@ -82,15 +83,24 @@ def check(tx: Transaction, found: Numbered) -> list[Change]:
         )
     for change in changes:
         if change.collection == layout.FIGHTS and undo.before_image(change):
-            _require_all_may_return(tx, entry, change, changes)
+            _require_all_may_return(tx, system, entry, change, changes)
     return changes
 
 
+def _system_of(tx: Transaction, entry: Entry) -> AnySystem:
+    if system := catalogue.systems(tx).get(entry.system or ""):
+        return system
+    raise Refusal(
+        "cannot_undo",
+        f"#{entry.receipt} cannot be undone while its system, {entry.system}, is not loaded.",
+    )
+
+
 def _require_all_may_return(
-    tx: Transaction, entry: Entry, fight_change: Change, changes: list[Change]
+    tx: Transaction, system: AnySystem, entry: Entry, fight_change: Change, changes: list[Change]
 ) -> None:
     """Refuse to bring back a fight that holds someone who can no longer be in it."""
-    ruleset = SYSTEMS[entry.system or ""].ruleset
+    ruleset = system.ruleset
     fight = decode(undo.before_image(fight_change), fight_type(ruleset))
     collection = layout.characters(ruleset.name)
     put_back = {change.field for change in changes if change.collection == collection}
@@ -125,7 +135,7 @@ def undo_action(
     tx = action.tx
     found = find_action(tx, receipt=receipt, who=who, fight=fight)
     changes, entry = check(tx, found), found.entry
-    system = SYSTEMS[entry.system or ""]
+    system = _system_of(tx, entry)
     action.undoable = False
     _retract_news(action, system, entry)
     put_back = [(change, _put_back(tx, system, change)) for change in changes]
@@ -137,7 +147,7 @@ def undo_action(
         restart_clocks(table, live)
     elif entry.fight:
         # The undone action opened this fight, so the fight and its place in the log are gone.
-        tx.write("HDEL", layout.HEADS, entry.fight)
+        unlink_from_log(tx, entry.fight)
     sheets = [c.field for c in changes if c.collection == layout.characters(system.name)]
     named = [who for event in entry.events for who in (event.actor, event.target) if who]
     named += [who for event in entry.events for who in event.facts.get("affected", ())]
@@ -165,7 +175,7 @@ def _put_back(tx: Transaction, system: AnySystem, change: Change) -> Any:
     document = decode(before, document_type) if before else None
     tx.put(collection, field, document)
     if document is None and collection == layout.ARCHIVE:
-        tx.write("LREM", layout.ARCHIVED, -1, field)
+        unlist_finished(tx, field)
     return document
 
 

@@ -12,7 +12,7 @@ from engine.rules import MINUTE
 from engine.state import Avatar
 from service.entry import Entry
 from service.realm import Realm
-from service.store import directory, layout, log, replaced
+from service.store import directory, held, layout, log, replaced
 from service.store.codec import decode, encode
 from service.store.realms import Store
 from service.store.roster import batches
@@ -42,6 +42,52 @@ class Contents:
     entries: list[bytes]
     taken: int = 0
 
+    def characters(self) -> dict[str, dict[str, bytes]]:
+        """The stored characters, by system."""
+        start = layout.characters("")
+        return {
+            name.removeprefix(start): documents
+            for name, documents in self.hashes.items()
+            if name.startswith(start)
+        }
+
+    def include(self, systems: Iterable[str]) -> None:
+        """Give these systems their collections, where they have none."""
+        for name in collections(systems):
+            self.hashes.setdefault(name, {})
+
+    def systems_with_data(self) -> list[str]:
+        found = self.characters().items()
+        return [name for name, sheets in found if sheets or self.hashes[layout.ledgers(name)]]
+
+
+class _ContentsClient:
+    """Stands in for Redis, with the commands by which a transaction reads documents."""
+
+    def __init__(self, contents: Contents) -> None:
+        self._hashes = contents.hashes
+        self._prefix = layout.prefix(contents.realm.name)
+
+    def _hash(self, key: str) -> dict[str, bytes]:
+        return self._hashes.get(key.removeprefix(self._prefix), {})
+
+    def get(self, key: str) -> None:
+        return None
+
+    def hget(self, key: str, field: str) -> bytes | None:
+        return self._hash(key).get(field)
+
+    def hmget(self, key: str, fields: list[str]) -> list[bytes | None]:
+        return [self.hget(key, field) for field in fields]
+
+    def hkeys(self, key: str) -> list[bytes]:
+        return [field.encode() for field in self._hash(key)]
+
+
+def reading(contents: Contents, now: int) -> Transaction:
+    """A transaction that sees these contents alone, and cannot be committed."""
+    return Transaction(_ContentsClient(contents), contents.realm, b"", now)
+
 
 def collections(systems: Iterable[str]) -> list[str]:
     own = [name(system) for system in systems for name in (layout.characters, layout.ledgers)]
@@ -49,8 +95,11 @@ def collections(systems: Iterable[str]) -> list[str]:
 
 
 def read(tx: Transaction, systems: Iterable[str]) -> Contents:
-    """Raises Conflict if a restore or an erasure got in the way."""
-    names = collections(systems)
+    """With the data of the loaded `systems`, and of any other that the realm holds.
+
+    Raises Conflict if a restore or an erasure got in the way.
+    """
+    names = collections(held.systems(tx, systems))
     revision, realm, last, archived, *flat = _SNAPSHOT(tx.client, [tx.prefix + "rev"], names)
     hashes = {
         name: dict(sorted(zip(map(bytes.decode, pairs[::2]), pairs[1::2], strict=True)))
@@ -103,6 +152,8 @@ def replace(
     What is replaced is kept, under `record`. With `log_ends_at`, the copy that is kept already
     stays instead, provided that the realm's log still ends at that number.
     """
+    # A system that the new contents lack must not linger, in the realm or in the earlier copy.
+    contents.include(held.systems(tx, replaced.systems_in_copy(tx)))
     keys = _keys(contents)
     staged = f"staged:{secrets.token_hex(6)}:"
     try:
@@ -134,6 +185,8 @@ def _keys(contents: Contents) -> dict[str, tuple[str, list[tuple[Any, ...]]]]:
     keys: dict[str, tuple[str, list[tuple[Any, ...]]]] = {
         name: ("HSET", list(documents.items())) for name, documents in hashes.items()
     }
+    listed = [name for name in contents.systems_with_data() if name not in held.UNLISTED]
+    keys[held.KEY] = "HSET", [(name, "") for name in listed]
     keys[layout.ARCHIVED] = "RPUSH", [(fight_id,) for fight_id in contents.archived]
     keys[layout.USERNAMES], keys[layout.DISPLAY_NAMES] = ("ZADD", []), ("ZADD", [])
     for raw in contents.hashes[layout.AVATARS].values():
@@ -159,7 +212,7 @@ def _log(contents: Contents) -> dict[str, dict[Any, Any]]:
 def mailboxes(tx: Transaction, systems: Iterable[str]) -> list[str]:
     return [
         layout.mailbox(tx.realm.epoch, system, key.decode())
-        for system in systems
+        for system in held.systems(tx, systems)
         for key in tx.client.hkeys(tx.prefix + layout.characters(system))
     ]
 

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from engine.rules import DAY, MINUTE
 from service.realm import Realm
-from service.store import layout
+from service.store import held, layout
 from service.store.codec import decode, encode
 from service.store.realms import Revision, Store, UnknownRealm
 from service.store.scripts import Client
@@ -54,6 +54,11 @@ def last_restore(tx: Transaction) -> LastRestore | None:
 
 def last_entry(tx: Transaction) -> int:
     return int(tx.client.get(tx.prefix + layout.LAST_ENTRY) or 0)
+
+
+def systems_in_copy(tx: Transaction) -> list[str]:
+    """The systems on the copy's own list of those that it holds data of."""
+    return tx.fields(_COPY + held.KEY)
 
 
 def discard(tx: Transaction, names: Iterable[str]) -> None:

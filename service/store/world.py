@@ -1,16 +1,20 @@
 """The engine's view of one system in one realm, backed by a transaction."""
 
 import secrets
-from functools import cache
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from engine import pacing
 from engine.state import Avatar, Character, Fight
 from engine.table import LedgerT, Ruleset
-from service.store import layout
+from service.store import held, layout, roster
+from service.store.codec import is_current
 from service.store.transaction import Transaction
 
 AnyRuleset = Ruleset[Any, Any, Any]
+
+_CACHED_SYSTEMS = 256
 
 
 class Overdue(Exception):
@@ -21,14 +25,31 @@ class Overdue(Exception):
         self.fight_id = fight_id
 
 
-@cache
+@lru_cache(maxsize=_CACHED_SYSTEMS)
 def character_type(ruleset: AnyRuleset) -> type[Character[Any]]:
     return Character[ruleset.sheet_type]  # type: ignore[name-defined]
 
 
-@cache
+@lru_cache(maxsize=_CACHED_SYSTEMS)
 def fight_type(ruleset: AnyRuleset) -> type[Fight[Any]]:
     return Fight[ruleset.state_type]  # type: ignore[name-defined]
+
+
+def stored_fights(tx: Transaction) -> Iterator[tuple[str, bytes]]:
+    """Each fight under way, as stored. The transaction will not need to read it again."""
+    for fight_id, raw in dict(roster.documents(tx, layout.FIGHTS)).items():
+        tx.stored[layout.FIGHTS, fight_id] = raw
+        yield fight_id, raw
+
+
+def unlist_finished(tx: Transaction, fight_id: str) -> None:
+    """Take a fight that is under way again off the list of finished ones."""
+    tx.write("LREM", layout.ARCHIVED, -1, fight_id)
+
+
+def unlink_from_log(tx: Transaction, fight_id: str) -> None:
+    """Forget where the log entries of a deleted fight begin."""
+    tx.write("HDEL", layout.HEADS, fight_id)
 
 
 class StoredWorld:
@@ -51,10 +72,18 @@ class StoredWorld:
 
     def ensure_character(self, key: str) -> Character[Any]:
         character = self.character(key)
+        if self._ruleset.name not in held.UNLISTED:
+            self._list_system(key)
         if character is None:
             character = Character(avatar=key, sheet=self._ruleset.new_sheet(self.rules))
             self._tx.put(self._characters, key, character)
         return character
+
+    def _list_system(self, key: str) -> None:
+        """A character that is new, or older than the list, may be its system's first."""
+        stored = self._tx.raw(self._characters, key)
+        if not (stored and is_current(stored)):
+            held.note(self._tx, self._ruleset.name)
 
     def fight(self, fight_id: str) -> Fight[Any] | None:
         ruleset = self._ruleset

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from flask import Response
 
-from engine.rules import with_changes
+from engine.rules import with_stored_changes
 from service.systems import SYSTEMS
 from service.systems.base import AnySystem
 from service.systems.odds import Bands, OddsTable
@@ -39,7 +39,7 @@ def tables_under(system: AnySystem, changes: dict[str, object]) -> list[OddsTabl
 @lru_cache(maxsize=64)
 def _tables(name: str, changes: bytes) -> list[OddsTable]:
     system = SYSTEMS[name]
-    return system.odds(with_changes(system.ruleset.rules_type, msgspec.json.decode(changes)))
+    return system.odds(with_stored_changes(system.ruleset.rules_type, msgspec.json.decode(changes)))
 
 
 def heat_maps(tables: list[OddsTable], before: list[OddsTable] | None = None) -> list[HeatMap]:

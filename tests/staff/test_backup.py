@@ -141,7 +141,7 @@ def test_a_file_saved_again_on_windows_restores(service, encoding):
 
 
 DAMAGE = [
-    ("version", 2, "newer Knucklebone"),
+    ("version", 3, "newer Knucklebone"),
     ("format", "other", "not a Knucklebone backup"),
     ("avatars", [], "not among the avatars"),
     ("avatars.0.key", "bob", "avatars, number 1: key must be"),
@@ -154,9 +154,10 @@ DAMAGE = [
     ("characters.rptools.1.sheet.hp", "two", "sheet.hp"),
     ("characters.rptools.1.sheet.hp", -1, "hp must be from 0"),
     ("characters.rpcss.0.sheet.role", "wizard", "the rules cannot read it"),
-    ("characters.chess", [{}], "no system called chess"),
+    ("characters.chess", [{}], "characters of chess, number 1"),
+    ("characters.a b", [{}], "cannot be the name of a system"),
     ("ledgers.rpcss.ravens.lines", 3, "ledgers of rpcss, ravens"),
-    ("realm.rules.rptools", {"dice": {"sides": 1}}, "rules of rptools"),
+    ("realm.rules.rptools", 7, "realm: Expected `object`"),
     ("realm.keys", {}, "key or secret is missing"),
     ("log.3.line", "x\nsay forged", "log, number 4: its text holds a control character"),
     ("log.0.receipt", "", "receipt is malformed"),

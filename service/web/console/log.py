@@ -5,7 +5,7 @@ from flask import Response, request
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
 from service.operations import history, undo
-from service.operations.fights import find_fight
+from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
 from service.store import layout
 from service.store.log import by_receipt
@@ -19,7 +19,7 @@ ROWS_A_PAGE = 50
 def log(visit: Visit) -> Response:
     tx, who, fight = visit.open(), request.args.get("who"), request.args.get("fight")
     try:
-        subject = find_avatar(tx, who).key if who else find_fight(tx, fight)[1] if fight else ""
+        subject = find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
         found = history.events(tx, ROWS_A_PAGE, subject, request.args.get("before"))
     except Refusal as refusal:
         visit.problem, found = ApiError.of(refusal), {"events": [], "next": None}

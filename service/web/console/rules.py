@@ -8,6 +8,7 @@ from flask import Response, request
 from engine.refusal import Refusal
 from service.action import Action
 from service.admin.errors import ApiError
+from service.operations import ignored_rules
 from service.operations import rules as operations
 from service.operations.rules import BadRule
 from service.systems import SYSTEMS
@@ -34,7 +35,8 @@ def rules(visit: Visit, system: str) -> Response:
 
 def _editor(visit: Visit, name: str, **more: Any) -> Response:
     """After a form was sent, the page is laid out as that form was, so that what was typed fits."""
-    editor = Editor.open(visit.open().realm, name, request.form)
+    realm = visit.open().realm
+    editor = Editor.open(realm, name, request.form)
     return visit.page(
         "console/rules.html",
         name=name,
@@ -42,6 +44,8 @@ def _editor(visit: Visit, name: str, **more: Any) -> Response:
         sections=sections_of(operations.sections()[name], editor.base),
         base=msgspec.json.encode(editor.base_changes).decode(),
         version=editor.version,
+        ignored=ignored_rules.in_realm(realm),
+        can_forget=bool(ignored_rules.in_rules(realm.rules)),
         saved_meanwhile=editor.compare(editor.base, editor.current),
         to_defaults=editor.compare(editor.current, operations.in_force(name, {})),
         **more,
@@ -95,6 +99,16 @@ def save(visit: Visit, system: str) -> str | Response:
         text = "Nothing was saved, because someone else has changed the same settings."
         visit.problem = ApiError(409, "changed_since", text)
         return _editor(visit, name, clashes=clash.labels, warned=clash.version)
+
+
+@rules.action
+def forget(visit: Visit, system: str) -> str:
+    def work(action: Action) -> str:
+        for section in operations.sections():
+            operations.forget_ignored(action, section)
+        return "No ignored changes are left. The rules in force are the same."
+
+    return visit.run(work)
 
 
 @rules.action
