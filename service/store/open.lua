@@ -1,6 +1,6 @@
 -- Reads, in one step, all that a HUD's request usually needs. Returns nil if the realm has changed.
--- Otherwise: the avatar's recent requests, the mail clock, the unseen mail (newest first), and then
--- a collection, a field and a value for each document.
+-- Otherwise: the avatar's count of recent requests, the position of the realm's latest mail, the
+-- unseen mail (newest first), and then a collection, a field and a value for each document.
 local prefix = string.sub(KEYS[1], 1, -4)
 local rev, avatar, system, region, reply, heard, box, seen, window = unpack(ARGV)
 if redis.call('GET', KEYS[1]) ~= rev then return nil end
@@ -22,12 +22,20 @@ read(reply, '')
 if heard ~= '' then read(heard, '') end
 read('avatars', avatar)
 read('regions', region)
--- These patterns only guess what to fetch early. Whatever they miss is read when asked for.
+-- Fetch the avatar's fight and its fighters' characters too, to save round trips. Searching the
+-- JSON for one field at a time is cheaper than decoding it, and works in any order of fields.
+-- A wrong match only costs a spare read, and Python fetches whatever is missed.
 local characters = 'characters:' .. system
-local fight_id = string.match(read(characters, avatar) or '', '"fight":"(%w+)","afk')
-if fight_id then
-  for key in string.gmatch(read('fights', fight_id) or '', '{"id":"(%x+%-[%x%-]+)"') do
+for fight_id in string.gmatch(read(characters, avatar) or '', '"fight":"(%w+)"') do
+  local fight = read('fights', fight_id) or ''
+  for key in string.gmatch(fight, '"id":"(%x+%-[%x%-]+)"') do
     if key ~= avatar then read(characters, key) end
+  end
+  -- A judge or game master is not listed among the fighters, but is told of their moves.
+  local judge = string.match(fight, '"judge":"([%x%-]+)"')
+  if judge and judge ~= avatar then
+    read(characters, judge)
+    read('avatars', judge)
   end
 end
 
@@ -40,7 +48,8 @@ if seen ~= '' then
   end
 end
 
--- Bookkeeping that is not worth a disk sync, and must not stop reads when memory is full.
+-- Count the request for the rate limit, and mark the mailbox as read. Neither is worth a write to
+-- disk, hence REPL_NONE. With pcall, a full Redis that refuses these writes still answers reads.
 if redis.set_repl then redis.set_repl(redis.REPL_NONE) end
 local rate = prefix .. 'rate:' .. avatar
 local requests = redis.pcall('INCR', rate)

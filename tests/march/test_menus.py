@@ -6,18 +6,12 @@ import pytest
 
 from service.systems import SYSTEMS
 from tests.march.scene import cast
-from tests.support.dice import RandomDice
+from tests.support.dice import EndlessDice
 
 ANSWERS = {"weather": "-1 rain", "lend": "jeep called Betty", "grant": "jet called Comet"}
 ANSWERS |= {"set": "1", "factions": "Allies, Axis, Partisans", "spawn": "3", "mission": "Again"}
 # They would cut the walk short.
 AVOIDED = ("closing", "lock", "yield", "leave")
-
-
-class EndlessDice(RandomDice):
-    """Stands in for loaded faces that never run out."""
-
-    faces = True
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -46,7 +40,10 @@ def test_no_button_that_is_offered_is_refused(service, seed):
             if not offered:
                 break
             reply = player.do(choice(offered))
-    assert len({event["kind"] for event in service.events()}) > 12
+    kinds = {event["kind"] for event in service.events()}
+    assert len(kinds) > 12
+    # The walk avoids closing the mission, but its attacks must get as far as a kill.
+    assert "destroyed" in kinds
 
 
 def test_two_factions_with_infantry_a_tank_and_a_plane_by_clicks(region, service):

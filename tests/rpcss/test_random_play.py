@@ -5,7 +5,7 @@ import random
 from engine.rpcss.roles import ROLES
 from engine.rules import DAY, MINUTE
 from tests.rpcss.cast import cast
-from tests.support.dice import RandomDice
+from tests.support.dice import EndlessDice
 
 # Buttons that only show something, or would keep the others waiting.
 DULL = {"Help", "Roll…", "Look up…", "Call a GM", "Status", "AFK on/off", "Pause"}
@@ -34,9 +34,7 @@ def assert_sound(service, players):
 
 def test_random_buttons_and_staff(service):
     chance = random.Random(0)
-    service.dice.scripted = RandomDice(0)
-    # The service takes scripted dice for as long as they have faces left.
-    service.dice.scripted.faces = True
+    service.dice.scripted = EndlessDice(0)
     service.edit_realm(rules={"rpcss": {"wound_bands": HARSH, "hp_per_hit": 2}})
     agents = dict.fromkeys(["Ann", "Tom", "Eve", "Bob"], "agent-warlord")
     players = cast(service, Sue="head-warlord", **agents)
@@ -58,4 +56,4 @@ def test_random_buttons_and_staff(service):
                     reply = player.press(chance.choice(labels + eager * 6))
         if step % 10 == 0:
             assert_sound(service, players)
-    assert service.events("wound")
+    assert {"defeat", "end", "wound"} <= {event["kind"] for event in service.events()}

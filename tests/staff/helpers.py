@@ -54,9 +54,9 @@ def forfeited(service):
     return bob, susan
 
 
-# By system, what Greta (a GM), Bob, Susan and Carl say to get a fight going.
+# By system, what Greta (a GM), Bob, Susan and Carl say to get a fight going, where a
+# plain challenge will not do.
 OPENINGS = {
-    "rptools": ["bob challenge susan, carl", "susan accept", "carl accept"],
     "rpcss": ["bob attack susan", "carl attack bob"],
     "vos": [
         *("greta scene open The Docks", "bob join greta", "susan join greta", "carl join greta"),
@@ -69,12 +69,16 @@ OPENINGS = {
 }
 
 
+def opening(system):
+    return OPENINGS.get(system, ["bob challenge susan, carl", "susan accept", "carl accept"])
+
+
 def open_scene(service, system):
     """Four players by first name, in a fight of this system."""
     names = ["Greta Master", "Bob Smith", "Susan Resident", "Carl Jones"]
     players = {name.split()[0].lower(): service.player(name, system) for name in names}
     service.ok("PUT", "/gms/greta.master")
-    for number, line in enumerate(OPENINGS[system]):
+    for number, line in enumerate(opening(system)):
         name, _, command = line.partition(" ")
         players[name].do(command, id=f"{system}-{number}")
     return players

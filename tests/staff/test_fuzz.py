@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from service.systems import SYSTEMS
 from tests.staff.helpers import (
-    OPENINGS,
     backup_of,
     click_through,
     everything_stored,
+    opening,
     refusal,
     restore,
 )
@@ -22,7 +22,7 @@ from tests.support.service import Service
 
 SAVED = (ROOT / "tests/data/backup-v1.json").read_text()
 NAMES = ["Greta Master", "Bob Smith", "Susan Resident", "Carl Jones"]
-STRIKES = {"rptools": "susan", "rpcss": "carl", "vos": "npc-thug", "march": "infantry"}
+STRIKES = {"rpcss": "carl", "vos": "npc-thug", "march": "infantry"}
 REMOVE = "(remove it)"
 ODD_VALUES = {
     bool: [True, False],
@@ -70,7 +70,7 @@ def cast(service, system):
 
 def play_on(service, system, clicks):
     players, chance = cast(service, system), random.Random(0)
-    for command in ("status", f"attack {STRIKES[system]}"):
+    for command in ("status", f"attack {STRIKES.get(system, 'susan')}"):
         assert players["bob"](command).denied != "unavailable", command
     for _ in range(clicks):
         click_through(players, chance)
@@ -102,7 +102,7 @@ def check_rules(service, section, changes):
         return
     system = section if section in SYSTEMS else "rptools"
     players = cast(service, system)
-    for line in [*(f"{name} hello" for name in players), *OPENINGS[system]]:
+    for line in [*(f"{name} hello" for name in players), *opening(system)]:
         name, _, command = line.partition(" ")
         assert players[name](command, id=line.encode().hex()[:64]).denied != "unavailable", line
     play_on(service, system, 4)

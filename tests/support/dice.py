@@ -30,6 +30,13 @@ class RandomDice(Dice):
         return self.random.randint(1, sides)
 
 
+class EndlessDice(RandomDice):
+    """Set `service.dice.scripted` to this to make all of the service's rolls follow a seed."""
+
+    # LoadedDice uses its scripted dice for as long as `faces` is true.
+    faces = True
+
+
 class LoadedDice:
     """A dice maker for the service: loaded faces while there are any, then the real dice."""
 
