@@ -4,6 +4,8 @@
 """
 
 import json
+import os
+import random
 
 import fakeredis
 import pytest
@@ -13,10 +15,39 @@ from hypothesis import strategies as st
 from service.hud.command import Commands
 from service.hud.commands import EVERY_SYSTEM
 from service.systems import SYSTEMS
+from tests.staff.helpers import opening
+from tests.support.dice import EndlessDice
 from tests.support.service import Service
 
-NAMES = ["Ann Resident", "Bob Resident", "Cat Resident", "Dan Resident"]
-WORDS = ["", "", "", "ann", "bob", "cat", "dan", "bob cat", "0", "1", "60", "-1", "off", "?", "me"]
+NAMES = ["Greta Resident", "Bob Resident", "Susan Resident", "Carl Resident"]
+WORDS = [
+    "",
+    "",
+    "",
+    "greta",
+    "bob",
+    "susan",
+    "carl",
+    "bob carl",
+    "0",
+    "1",
+    "60",
+    "-1",
+    "off",
+    "?",
+    "me",
+]
+USUAL = ["attack", "attack bob", "attack susan", "attack carl", "accept", "skip"]
+# In place of the usual openings of these systems, which set the players against NPCs.
+PLAYER_AGAINST_PLAYER = {
+    "vos": ["bob challenge susan, carl", "susan accept", "carl accept"],
+    "march": [
+        *("greta mission open The Bridge", "bob join greta allies", "susan join greta axis"),
+        *("carl join greta axis", "greta begin"),
+    ],
+}
+SEEDS = range(int(os.environ.get("FUZZ", "100")) // 100 or 1)
+MOVES_PER_FIGHT, FEWEST_MOVES, MOST_MOVES = 30, 120, 600
 FEW = settings(max_examples=settings().max_examples // 12)
 
 
@@ -46,42 +77,74 @@ def check_state(service, system):
             assert [fighter["id"] for fighter in standing].count(fight["turn"]) == 1
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
-@FEW
-@given(random=st.randoms(use_true_random=True))
-def test_any_commands_keep_the_state_sound(system, random):
-    service = fresh_service()
-    players = [service.player(name, system) for name in NAMES]
-    usual = ["challenge", "accept", "accept", "attack", "attack", "attack", "join", "skip"]
-    for _ in range(60):
-        if random.random() < 0.05:
-            service.clock.advance(random.choice([60, 300, 1200, 7200]))
-        verb = random.choice(random.choice([usual, verbs(system)]))
-        reply = random.choice(players)(f"{verb} {random.choice(WORDS)}")
-        assert reply.denied != "unavailable", verb
+def start_fight(service, system, players):
+    """Everyone starts one hit from defeat, so that a short run of moves can end the fight."""
+    service.ok("POST", "/reset", "region=Mauve&confirm=true")
+    for line in PLAYER_AGAINST_PLAYER.get(system) or opening(system):
+        name, _, command = line.partition(" ")
+        players[name](command)
+    for player in players.values():
+        service.edit(player, hp=1)
+
+
+def play_until_fights_end(redis, system, seed, move):
+    """Repeat `move` until a blow has defeated someone and a fight has ended. Fails if never."""
+    service, chance = Service(redis), random.Random(seed)
+    service.dice.scripted = EndlessDice(seed)
+    players = {name.split()[0].lower(): service.player(name, system) for name in NAMES}
+    service.edit_realm(staff=["00000000-0000-0000-0000-000000000001"], gms=[players["greta"].key])
+    for step in range(1, MOST_MOVES + 1):
+        if step % MOVES_PER_FIGHT == 1:
+            start_fight(service, system, players)
+        move(service, chance, chance.choice(list(players.values())))
         check_state(service, system)
+        if step % MOVES_PER_FIGHT == 0 and step >= FEWEST_MOVES and reached_the_end(service):
+            return
+    pytest.fail(f"{MOST_MOVES} random moves reached no killing blow, or no end of a fight")
 
 
+def reached_the_end(service):
+    events = service.events()
+    attacks = {event["receipt"][:10] for event in events if event["kind"] == "attack"}
+    killed = any(e["kind"] in ("defeat", "death") and e["receipt"][:10] in attacks for e in events)
+    # The staff reset between fights also ends them, with the reason "no_contest".
+    return killed and any(e["kind"] == "end" and e["reason"] != "no_contest" for e in events)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("system", SYSTEMS)
-@FEW
-@given(random=st.randoms(use_true_random=True))
-def test_every_button_offered_is_a_legal_move(system, random):
-    service = fresh_service()
-    players = [service.player(name, system) for name in NAMES]
-    service.edit_realm(staff=["00000000-0000-0000-0000-000000000001"], gms=[players[0].key])
-    for _ in range(30):
-        service.clock.advance(random.choice([61, 61, 61, 61, 61, 1200]))
-        player = random.choice(players)
+def test_any_commands_keep_the_state_sound(real_redis, system, seed):
+    every_verb = verbs(system)
+
+    def move(service, chance, player):
+        if chance.random() < 0.03:
+            service.clock.advance(chance.choice([60, 300, 1200, 7200]))
+        command = f"{chance.choice(every_verb)} {chance.choice(WORDS)}"
+        assert player(command).denied != "unavailable", command
+        # Commands picked evenly would seldom be an attack by the player on turn.
+        for other in chance.sample(service.players, 2):
+            command = chance.choice(USUAL)
+            assert other(command).denied != "unavailable", command
+
+    play_until_fights_end(real_redis, system, seed, move)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_button_offered_is_a_legal_move(real_redis, system, seed):
+    def move(service, chance, player):
+        service.clock.advance(1200 if chance.random() < 0.03 else 61)
         reply = player("menu")
         for _ in range(8):
             if not reply.buttons:
                 break
             # The first buttons are the moves, so favouring them gets deep into fights.
             commands = list(reply.buttons.values())
-            command = random.choice([random.choice(commands), reply.first_button])
+            command = chance.choice([chance.choice(commands), reply.first_button])
             reply = player(command)
             assert reply.denied is None, command
-        check_state(service, system)
+
+    play_until_fights_end(real_redis, system, seed, move)
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -89,11 +152,11 @@ def test_every_button_offered_is_a_legal_move(system, random):
 @given(name=st.text(max_size=200), text=st.text(max_size=240))
 def test_any_name_or_text_gives_a_reply_within_limits(system, name, text):
     service = fresh_service()
-    ann, bob = (service.player(legacy, system, name=name) for legacy in NAMES[:2])
+    greta, bob = (service.player(legacy, system, name=name) for legacy in NAMES[:2])
     for command in ("challenge bob", "attack bob"):
-        ann(command)
+        greta(command)
         bob("accept")
     for verb in ["", *verbs(system)]:
-        reply = ann(f"{verb} {text}", typed=1)
+        reply = greta(f"{verb} {text}", typed=1)
         assert (reply.status, reply.denied == "unavailable") == (200, False), verb
         assert "://" not in (reply.said or "")

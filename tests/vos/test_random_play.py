@@ -1,6 +1,7 @@
 """Whatever is tried, a fight can go on or end, and no effect outlives it."""
 
 import random
+from itertools import pairwise
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -90,8 +91,20 @@ def check_sound(arena, fight):
         assert can_strike or rounds.follow_ups(table), "a spent round did not pass by itself"
 
 
-@given(st.integers(0, 10**9), st.sampled_from([0, 2, 5, 20]), st.booleans())
-def test_a_fight_can_always_go_on_or_end(seed, hits, from_base):
+def test_a_fight_can_always_go_on_or_end():
+    endings = set()
+
+    @given(st.integers(0, 10**9), st.sampled_from([0, 2, 5, 20]), st.booleans())
+    def check(seed, hits, from_base):
+        kinds = [event.kind for event in play_at_random(seed, hits, from_base).events]
+        endings.update(pairwise(kinds))
+
+    check()
+    # Some fights must get as far as a defeat by a strike, one by a head shot, and a winner.
+    assert {("attack", "defeat"), ("death", "defeat"), ("defeat", "end")} <= endings
+
+
+def play_at_random(seed, hits, from_base):
     pick = random.Random(seed)
     stats = {
         name: {stat: pick.randrange(61) for stat in STATS} | {"stance": pick.choice(STANCES)}
@@ -116,6 +129,7 @@ def test_a_fight_can_always_go_on_or_end(seed, hits, from_base):
     assert [character.fight for character in arena.characters.values()] == [None] * 4
     consented = {event.actor for event in arena.events if event.kind == "consent"}
     assert {name for name in PLAYERS if arena.sheet(name).dead} <= consented
+    return arena
 
 
 def test_menus_offer_only_legal_moves(service):
