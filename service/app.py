@@ -18,6 +18,7 @@ from service.referee import Referee, TooBusy, current_referee
 from service.settings import Settings
 from service.store.realms import Store
 from service.store.scripts import Client
+from service.systems import check_registry
 
 logger = logging.getLogger("knucklebone")
 
@@ -36,6 +37,7 @@ def create_app(
     clock: Callable[[], float] = time.time,
     dice: DiceMaker = SeededDice,
 ) -> Flask:
+    check_registry()
     app = Flask("service", static_folder=None)
     app.json = _ReadableJson(app)
     # A redirect would lose a script's POST.

@@ -3,16 +3,11 @@ import re
 import pytest
 
 from service.scripts import render_script, script_names, unreachable_reason
+from service.systems import SYSTEMS
 from tests.region.runtime import MISSING_IN_OPENSIM, compiled
 
 PUBLIC = "https://dice.example.org"
-NAMES = [
-    "announcer.lsl",
-    "long_march.lsl",
-    "rp_tools_dice.lsl",
-    "rpcss_dice.lsl",
-    "vos_ccs_roller.lsl",
-]
+NAMES = sorted(["announcer.lsl", *(system.script for system in SYSTEMS.values())])
 
 
 def render(name="rp_tools_dice.lsl", url=PUBLIC, realm="main", key="k" * 64):

@@ -15,13 +15,16 @@ from service.monitoring import logs, metrics
 from service.server import proxy
 from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
-from service.server.stores import Store, choose_store
+from service.server.stores import ChosenStore, choose_store
 from service.settings import Settings, StartupError, doubts, read_settings
+from service.systems import check_registry
 
 
 def launch(host: str, port: int, data: Path, workers: int) -> None:
     """Become gunicorn's master process. Ends by raising SystemExit."""
     settings = read_settings(os.environ)
+    # Each worker checks this too, but only here does a failure reach the host as a plain message.
+    check_registry()
     folder = DataFolder(data)
     token_from_folder = not settings.admin_token
     master = os.getpid()
@@ -44,7 +47,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
 
         def make_app() -> WSGIApplication:
             app = create_app(settings, store.open(worker_cleanup))
-            # What start-up made lives for ever, so spare each full collection from walking it.
+            # Objects made at start-up are never freed, so tell the garbage collector to skip them.
             gc.freeze()
             return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings))
 
@@ -59,7 +62,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             worker_exit=lambda _master, _worker: worker_cleanup.close(),
         ).run()
     finally:
-        # Workers are forks, and leave through here too.
+        # Forked workers run this block too when they exit, but only the master may stop Redis.
         if os.getpid() == master:
             cleanup.close()
 
@@ -70,7 +73,7 @@ def _address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _banner(address: str, settings: Settings, store: Store, token_file: Path | None) -> str:
+def _banner(address: str, settings: Settings, store: ChosenStore, token_file: Path | None) -> str:
     token = f"$(cat {shlex.quote(str(token_file))})" if token_file else "$KNUCKLEBONE_ADMIN_TOKEN"
     public = settings.public_url or "not set (Second Life needs one: KNUCKLEBONE_PUBLIC_URL)"
     lines = [

@@ -1,4 +1,8 @@
-"""Choosing the store, so that a data folder never looks empty because the choice changed."""
+"""Choosing between an external Redis, a private Redis and the embedded store.
+
+If the choice differs from the last start's, saved games are moved over or the host is told where
+they are, so that they never seem to have vanished.
+"""
 
 import sys
 from collections.abc import Callable
@@ -22,7 +26,9 @@ INSTALL_REDIS = (
 
 
 @dataclass
-class Store:
+class ChosenStore:
+    """Where this run keeps its data: how to connect, and what to tell the host at start-up."""
+
     description: str
     # Called in each worker, with a stack that is closed when the worker ends.
     open: Callable[[ExitStack], redis.Redis]
@@ -30,7 +36,7 @@ class Store:
     single_worker: bool = False
 
 
-def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> Store:
+def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> ChosenStore:
     if settings.redis_url:
         return _external(settings.redis_urls, settings.redis_cluster, folder)
     program = find_redis()
@@ -43,17 +49,17 @@ def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> 
     return store
 
 
-def _private(program: str, folder: DataFolder, cleanup: ExitStack) -> Store:
+def _private(program: str, folder: DataFolder, cleanup: ExitStack) -> ChosenStore:
     taken_over = take_over(program, folder)
     url = cleanup.enter_context(PrivateRedis(program, folder, folder.redis)).url
-    return Store(
+    return ChosenStore(
         f"private Redis ({program}), saved in {folder.redis}",
         lambda _: connect(url),
         ["Redis has taken over all that the embedded store saved."] if taken_over else [],
     )
 
 
-def _embedded(folder: DataFolder) -> Store:
+def _embedded(folder: DataFolder) -> ChosenStore:
     if folder.written_by_redis():
         raise StartupError(
             f"The games in {folder.path} were saved by Redis, and there is no redis-server or"
@@ -62,7 +68,7 @@ def _embedded(folder: DataFolder) -> Store:
         )
     # A damaged file should stop start-up here, with its message, and not in the worker.
     snapshot.read(folder.snapshot)
-    return Store(
+    return ChosenStore(
         f"embedded, saved in {folder.snapshot}",
         partial(_open_embedded, folder),
         [
@@ -83,7 +89,7 @@ def _open_embedded(folder: DataFolder, cleanup: ExitStack) -> redis.Redis:
     return store.client
 
 
-def _external(urls: list[str], cluster: bool, folder: DataFolder) -> Store:
+def _external(urls: list[str], cluster: bool, folder: DataFolder) -> ChosenStore:
     notes = _inspect(urls[0], cluster)
     if folder.written_by_redis() or folder.snapshot.exists():
         notes.append(
@@ -94,8 +100,8 @@ def _external(urls: list[str], cluster: bool, folder: DataFolder) -> Store:
         folder.external_marker.touch()
     places = ", ".join(_without_password(url) for url in urls)
     if cluster:
-        return Store(f"Redis Cluster at {places}", lambda _: connect_cluster(urls), notes)
-    return Store(f"Redis at {places}", lambda _: connect(urls[0]), notes)
+        return ChosenStore(f"Redis Cluster at {places}", lambda _: connect_cluster(urls), notes)
+    return ChosenStore(f"Redis at {places}", lambda _: connect(urls[0]), notes)
 
 
 def _without_password(url: str) -> str:
@@ -104,7 +110,7 @@ def _without_password(url: str) -> str:
 
 
 def _inspect(url: str, cluster: bool) -> list[str]:
-    """Stop on what can never work. A Redis that is only down may be up in a moment."""
+    """Return warnings about this Redis, and raise on wrong settings. Being down is a warning."""
     try:
         with connect(url) as client:
             info = client.info()

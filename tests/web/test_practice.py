@@ -5,7 +5,7 @@ import fakeredis
 import pytest
 
 from service.realm import new_realm
-from service.systems import SYSTEMS
+from service.systems import SYSTEMS, extensions
 from service.web.practice import sample, table
 from service.web.practice.guides import guides
 from tests.support.hud import key_of
@@ -43,8 +43,9 @@ def test_a_duel_by_buttons_reads_as_it_does_in_world(stored):
     assert in_world in visitor.get([link for link in page.links if "/receipts/" in link][-1]).text
 
 
-@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
-def test_each_system_has_a_sample_fight(visitor, system):
+@pytest.mark.parametrize("name", extensions("practice"))
+def test_each_guide_has_a_sample_fight(visitor, name):
+    system = SYSTEMS[name]
     assert guides()[system.name].about
     visitor.get("/practice")
     page = visitor.press(f"Watch a fight in {system.title}")

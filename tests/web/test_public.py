@@ -8,6 +8,7 @@ import pytest
 from engine.state import Event
 from service.operations.rules import sections
 from service.systems import SYSTEMS
+from service.systems.base import System
 from service.web import fights
 from tests.support.processes import ROOT
 from tests.support.service import Service
@@ -153,7 +154,9 @@ def test_rules_and_odds_follow_the_realm(service, visitor):
 def test_every_system_has_rules_and_odds(visitor, name):
     assert "These are all at their defaults" in visitor.get(f"/r/main/rules/{name}").text
     if name in SYSTEMS:
-        assert 'class="heat"' in visitor.get(f"/r/main/odds/{name}").html
+        gives_odds = type(SYSTEMS[name]).odds is not System.odds
+        expected = 'class="heat"' if gives_odds else "has no odds to show"
+        assert expected in visitor.get(f"/r/main/odds/{name}").html
 
 
 def test_odds_on_the_hud(service):
