@@ -1,4 +1,4 @@
-"""What the host chooses, as opposed to what each realm chooses. Read from the environment."""
+"""Settings for the whole service, read from the environment. Realms store their own."""
 
 import difflib
 import re
@@ -20,7 +20,8 @@ class Settings:
     admin_token: str = field(repr=False)
     public_url: str | None = None
     practice: bool = True
-    # Per avatar in 20 seconds. A simulator lets all of one owner's objects send 1,000.
+    # Requests per avatar in 20 seconds. It is just above the 1,000 that a simulator allows all of
+    # one owner's objects, so real HUDs never reach it.
     rate_limit: int = 1100
     redis_url: str | None = field(default=None, repr=False)
     redis_cluster: bool = False
@@ -33,7 +34,7 @@ class Settings:
 
 
 def _split_urls(text: str) -> list[str]:
-    # A password may hold a comma too.
+    # Split only at a comma that starts another URL, since a password may contain commas.
     return re.split(r"\s*,\s*(?=\w+://)", text)
 
 
@@ -44,7 +45,7 @@ def parse_token(text: str) -> str:
 
 
 def _public_url(text: str) -> str:
-    # It goes into a string literal in each script, so quotes and backslashes are out.
+    # It goes into a string literal in each script, so it may hold no quote or backslash.
     shape = r"(https?)://([a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(\d{1,5}))?(/[a-z0-9._~%/-]*)?"
     match = re.fullmatch(shape, text, re.IGNORECASE | re.ASCII)
     if not match or len(text) > 200 or not 0 < int(match[3] or 80) < 65536:
@@ -144,7 +145,7 @@ def _cluster_problems(settings: Settings) -> list[str]:
 
 
 def doubts(environment: Mapping[str, str]) -> list[str]:
-    """What is allowed but probably not meant."""
+    """Warnings about settings that are valid but probably mistakes, such as a misspelt name."""
     found = [
         f"{name} is not a setting. Did you mean {close[0]}?"
         for name in sorted(environment)

@@ -75,7 +75,7 @@ def backup(api: Api, file: Path | None) -> None:
 
 
 def _save(file: Path, content: bytes) -> None:
-    """Write a private file by way of a draft, so that a full disk spoils no earlier backup."""
+    """Write to a private temporary file first, so that a full disk spoils no earlier backup."""
     if file.exists() and not file.is_file():
         file.write_bytes(content)
         return
@@ -119,7 +119,7 @@ def restore(api: Api, file: BinaryIO, replace: bool, **options: Any) -> None:
     click.echo(f"Restored {_counted(done)} into {done['name']}.")
     if foreign := done["from_realm"] != done["name"]:
         click.echo(f"The backup was of the realm {done['from_realm']}.")
-    # A script gets just the one line, unless there is a surprise to report.
+    # When the output is piped, print the notes only if the realm or its keys are not the same.
     if foreign or done["keys"] != "same" or sys.stdout.isatty():
         click.echo("\n".join(done["notes"]))
         click.echo(f"To take this back: knucklebone take-back --realm {done['name']}")

@@ -104,7 +104,7 @@ def _of_chat(text: str, url: str, realm: str) -> list[tuple[Finding, Proof | Non
 
 
 def _of_line(line: str, proof: Proof) -> Finding:
-    """`--line` against one proof. The line may lack its code, as it does in some realms."""
+    """Compare the text of `--line` with one proof. Some realms leave the code off their lines."""
     text = line if pasted.codes_in(line) else f"{line} #{proof.receipt}"
     found = pasted.findings(text, {proof.receipt: [_line_of(proof)]}.get)
     ours = [finding for finding in found if finding.comparison]
@@ -151,12 +151,12 @@ def _report(finding: Finding, proof: Proof | None, realm: str, noted_hash: str |
 
 
 def _is_due(day: date) -> bool:
-    """By this computer's clock, since the time that the proof gives is the host's word."""
+    """Whether that day's seed should be public. Uses our clock, as the server's could lie."""
     return day < day_of(int(time.time()) - fairness.PUBLISH_MARGIN)
 
 
 def _say(text: str) -> None:
-    # The text comes from a server that is being doubted, so it gets no hold on the terminal.
+    # The text comes from an untrusted server, so keep its escape codes out of the terminal.
     click.echo("".join(char if char.isprintable() else "?" for char in text))
 
 

@@ -23,7 +23,7 @@ STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
 def _hide_address(match: re.Match[str]) -> str:
-    # Redis's errors join an IPv6 address and its port with one more colon.
+    # Redis's errors write an IPv6 address as ADDRESS:PORT, so also try it without the port.
     for candidate in (match[0], match[0].rpartition(":")[0]):
         try:
             ip_address(candidate)
@@ -71,7 +71,7 @@ class Formatter(logging.Formatter):
 
 
 class FoldRepeats(logging.Filter):
-    """An outage fails every request alike. Logs the first, then one in a while, with a count."""
+    """Keeps an outage from flooding the log: repeats of a message are counted, not each logged."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -92,7 +92,7 @@ class FoldRepeats(logging.Filter):
 
 
 class GunicornLogger(Logger):  # type: ignore[misc]
-    """Sends gunicorn's own messages the same way as the rest."""
+    """Gives gunicorn's own messages the same format and redaction as the service's."""
 
     def setup(self, cfg: Any) -> None:
         self.cfg = cfg

@@ -18,7 +18,7 @@ from werkzeug.wrappers import Request, Response
 from service.settings import Settings
 
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 5)
-# A fixed set of labels, so that no visitor can add to it.
+# Labels come from this fixed set, or a visitor could create a new metric with each new path.
 ROUTES = {"/v1/hud": "hud", "/v1/announcer": "announcer", "/healthz": "health"}
 SCRIPT_ROUTES = ("hud", "announcer")
 
@@ -26,11 +26,11 @@ log = logging.getLogger("knucklebone.requests")
 
 
 def share_through(directory: Path) -> None:
-    """Call before the workers start. Each counts in a file here, which outlives it."""
+    """Call before the workers start. Each keeps its counts in a file here, to be summed."""
     shutil.rmtree(directory, ignore_errors=True)
     directory.mkdir()
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(directory)
-    # The library chose when it was imported, before the variable was set.
+    # prometheus_client reads that variable on import, which was too early, so make it look again.
     values.ValueClass = values.get_value_class()
 
 

@@ -28,7 +28,7 @@ def token_hash(token: str) -> str:
 def rotate_key(
     action: Action, scope: Scope, grace_seconds: int = DEFAULT_GRACE_SECONDS
 ) -> dict[str, Any]:
-    """Make a new key. No earlier key of this scope outlives the grace; with 0, none works."""
+    """Make a new key. Older keys of this scope stop working within `grace_seconds`."""
     realm, until = action.tx.edit_realm(), action.now + grace_seconds
     old_keys = [*realm.old_keys, OldKey(scope, realm.keys[scope], until)]
     for old in old_keys:
@@ -69,7 +69,7 @@ def token_from(realm: str, secret: str) -> str:
 
 
 def create_token(action: Action, name: str, secret: str = "") -> dict[str, Any]:
-    """The token itself is in this reply and nowhere else. By default its `secret` is random."""
+    """Make an admin token, random by default. Only its hash is stored, so it is shown once."""
     name, realm = clean(name), action.tx.edit_realm()
     if not 1 <= len(name) <= MAX_TOKEN_NAME or "/" in name or not name.strip("."):
         problem = f"A token's name must be 1 to {MAX_TOKEN_NAME} characters, with no slash."

@@ -23,11 +23,15 @@ def _pattern(names: Iterable[str]) -> re.Pattern[str]:
 
 
 class Redaction:
-    """Learn from every fight and entry that mentions the avatar, then rewrite."""
+    """Erases one avatar, in two passes.
+
+    First pass every fight and log entry that mentions them to the `learn_` methods, to collect the
+    names they have used, and call `finish_learning`. The other methods then rewrite records.
+    """
 
     def __init__(self, avatar: Avatar) -> None:
         self.key = avatar.key
-        # Still shaped like a key, so that a fight's record stays whole, but nobody's.
+        # A made-up key replaces theirs, so that fights which list them can still be read.
         self.stand_in = f"00000000-0000-0000-0000-{secrets.token_hex(6)}"
         # The fights that they were in, and everyone that they had dealings with.
         self.fights: set[str] = set()
@@ -61,7 +65,8 @@ class Redaction:
     def finish_learning(self, others: Iterable[Avatar]) -> None:
         usernames = self._usernames - {""}
         legacy_names = {name.replace(".", " ").title() for name in usernames if "." in name}
-        # A bare username such as "red" is also a word, so only records about them lose it.
+        # `sure_names` can mean nobody else, so they are erased everywhere. A username such as
+        # "red" is also an ordinary word, so it is erased only from records about the avatar.
         sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
         paired = {f"{name} ({username})" for name in self._names for username in usernames}
         self._mine = sure_names | self._names | usernames | paired
@@ -72,13 +77,13 @@ class Redaction:
         self._telltales = [name.encode() for name in sure_names]
 
     def concerns(self, stored_entry: bytes) -> bool:
-        """Whether `entry` might change it. Quick, since the whole log is asked."""
+        """Whether a stored entry may need rewriting. It runs on the whole log, so it is cheap."""
         return any(name in stored_entry for name in self._telltales) or not self.fights.isdisjoint(
             log.filed_under(stored_entry)
         )
 
     def text(self, text: str) -> str:
-        """For text that may well be about them."""
+        """Replace every name of theirs, even an ambiguous one, in text that concerns them."""
         return self._all_names.sub(lambda name: NAME if name[0] in self._mine else name[0], text)
 
     def mail(self, text: str) -> str:
@@ -127,7 +132,7 @@ class Redaction:
 
 
 def _is_alone(key: str, entry: Entry, event: Event) -> bool:
-    """Whether an event is no part of anyone else's history."""
+    """Whether an event involves only this avatar, so that all of its text can be erased."""
     parties = {*filter(None, (event.actor, event.target))}
     return parties == {key} and (entry.fight is None or event.kind == "roll")
 

@@ -16,7 +16,7 @@ from service.store.roster import batches
 from service.store.transaction import Transaction
 from service.systems.base import AnySystem
 
-# Small commits, so that play goes on meanwhile and one busy fight repeats little work.
+# Characters per commit. A commit is retried if one of them acts meanwhile, so keep it small.
 _BATCH = 25
 
 Member = tuple[Avatar, AnySystem]
@@ -25,7 +25,7 @@ Member = tuple[Avatar, AnySystem]
 def reset_many(
     referee: Referee, realm: str, staff: str, *, region: str = "", system: str = ""
 ) -> dict[str, Any]:
-    """Reset each character that matches. Those with nothing to reset are left in peace."""
+    """Reset each character that matches. One that a reset would not change is skipped."""
     tx = referee.open(realm)
     region = find_region(tx, region).name if region else ""
     title = find_system(system).title if system else ""

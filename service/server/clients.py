@@ -25,7 +25,7 @@ class KeepsDeadline(redis.connection.AbstractConnection):
     def connect_check_health(self, *args: Any, **kwargs: Any) -> None:
         if self._sock:
             return
-        # A paused Redis accepts connections, so the greeting gets the short wait too.
+        # A paused Redis still accepts connections, so the handshake needs the short time-out too.
         self.socket_connect_timeout = time_left(CONNECT_SECONDS)
         self.longest_wait = CONNECT_SECONDS
         try:
@@ -59,15 +59,16 @@ def connection_options(url: str) -> dict[str, Any]:
         "connection_class": kinds.get(options.get("connection_class", object), _Tcp),
         "decode_responses": False,
         "socket_timeout": COMMAND_SECONDS,
-        # These would stretch time-outs behind the deadline's back.
+        # redis-py lengthens its time-outs on a maintenance notice, which would miss our deadline.
         "maint_notifications_config": MaintNotificationsConfig(enabled=False),
     }
 
 
 class _Client(redis.Redis):
-    """Runs scripts, which is all that a click does, on a connection that its thread keeps.
+    """Runs Lua scripts on a connection that each thread keeps for itself.
 
-    That skips the pool's locks and the retry and telemetry layers, which we do not use.
+    A HUD's request usually sends nothing else. This saves it the cost of the pool's locks, and
+    of redis-py's retry and telemetry layers, which we do not use.
     """
 
     def __init__(self, connection_pool: redis.ConnectionPool) -> None:
@@ -79,7 +80,7 @@ class _Client(redis.Redis):
         if not hasattr(own, "connection"):
             own.connection = self.connection_pool.get_connection()
         elif now - own.used > RECHECK_SECONDS:
-            # The pool replaces a connection that Redis has closed meanwhile.
+            # Redis may have closed an idle connection. The pool checks each one that it hands out.
             self.connection_pool.release(own.connection)
             del own.connection
             own.connection = self.connection_pool.get_connection()

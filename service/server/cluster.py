@@ -15,7 +15,8 @@ from service.server.deadline import HUD_SECONDS, time_left
 
 
 class _Node(KeepsDeadline, redis.Connection):
-    # Nodes that hang, and when to try each again. Waiting on one would use up every thread.
+    # Nodes that timed out, and when to try each again. Until then their requests fail at once,
+    # or every thread would soon be stuck waiting for the same node.
     _hung: ClassVar[dict[tuple[str, int], float]] = {}
 
     def connect_check_health(self, *args: Any, **kwargs: Any) -> None:
@@ -37,7 +38,8 @@ class _Node(KeepsDeadline, redis.Connection):
     def send_command(self, *args: Any, **kwargs: Any) -> None:
         usual = self.longest_wait
         if args[0] == "CLUSTER SLOTS":
-            # Other threads wait on this answer, whatever the asker's own deadline.
+            # Other threads are blocked until the map of the cluster arrives, so keep the wait
+            # short even if this thread's request has plenty of time.
             self.longest_wait = CONNECT_SECONDS
         try:
             super().send_command(*args, **kwargs)  # type: ignore[no-untyped-call]
@@ -54,7 +56,7 @@ class _Cluster(RedisCluster):
         try:
             return super().execute_command(*args, **kwargs)  # type: ignore[no-untyped-call]
         except RedisClusterException as error:
-            # This one is not a RedisError, which is what callers take for an outage.
+            # Callers detect an outage by catching RedisError, and this exception is not one.
             raise redis.ConnectionError(str(error)) from error
 
 

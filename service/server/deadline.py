@@ -1,4 +1,4 @@
-"""The time by which the request on this thread must be done with the store."""
+"""Each request's deadline, which limits how long its thread may wait for Redis."""
 
 import time
 from contextvars import ContextVar
@@ -14,7 +14,7 @@ expires: ContextVar[float | None] = ContextVar("expires", default=None)
 
 
 def time_left(at_most: float) -> float:
-    """Seconds that the next wait on the store may take. Raises once there are none."""
+    """Seconds that the next wait on the store may take. Raises if the deadline has passed."""
     moment = expires.get()
     if moment is None:
         return at_most

@@ -1,4 +1,4 @@
-"""The store for trying things out: fakeredis in the one worker, saved each second it changes."""
+"""The store for trying things out: fakeredis in a single worker, saved to a file every second."""
 
 import logging
 import os
@@ -17,11 +17,11 @@ log = logging.getLogger("knucklebone.embedded")
 
 
 class EmbeddedStore:
-    """Made in the worker, after the fork: a copy in the master would be stale after a reload."""
+    """Create this in the worker. A copy in gunicorn's master would be stale after a reload."""
 
     def __init__(self, folder: DataFolder) -> None:
         self._file = folder.snapshot
-        # On a reload the new worker starts before the old one has saved.
+        # On a reload the new worker starts early, so it must wait until the old one has saved.
         self._lock = wait_for_lock(folder.run / "embedded.lock")
         self._server = fakeredis.FakeServer()
         self.client = fakeredis.FakeRedis(server=self._server)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from service.settings import StartupError, parse_token
 
-# How long the processes of a service that was killed get to notice, and end.
+# How long to wait for the leftover processes of a killed service to exit.
 WIND_DOWN_SECONDS = 20
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """After a crash the file is the old one or the new one. Only its owner can read it."""
+    """Write a file that only its owner can read. A crash never leaves it half written."""
     draft = path.with_name(path.name + ".new")
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
         file.write(content)
@@ -32,7 +32,7 @@ def rename_durably(source: Path, target: Path) -> None:
 
 
 def wait_for_lock(path: Path, patience: float = WIND_DOWN_SECONDS) -> int:
-    """Lock a file until the descriptor returned is closed here and in every child that has it."""
+    """Lock a file. The lock lasts until every process with the returned descriptor closes it."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     give_up = time.monotonic() + patience
     while True:
@@ -65,8 +65,8 @@ class DataFolder:
         self.run.mkdir(mode=0o700, exist_ok=True)
         owner = os.open(self.run / "pid", os.O_RDWR | os.O_CREAT, 0o600)
         try:
-            # Workers do not inherit this kind of lock, so it tells a live service from the
-            # remains of a killed one, which are worth waiting for.
+            # Workers do not inherit a `lockf` lock, so only a running master can hold this one.
+            # Workers left over from a killed master hold workers.lock, which is waited for below.
             fcntl.lockf(owner, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             pid = os.read(owner, 20).decode().strip()

@@ -14,13 +14,13 @@ from service.server.worker import BufferingWorker
 from service.settings import StartupError
 
 MOST_CONNECTIONS = 2000
-# For Redis connections, logs and the like.
+# File descriptors kept back from HTTP clients, for Redis connections, logs and the like.
 SPARE_DESCRIPTORS = 200
 
 CONFIGURATION = {
     "worker_class": BufferingWorker,
     "threads": 8,
-    # Longer than a proxy keeps an idle connection, so that it never reuses one as it closes.
+    # Longer than a proxy keeps an idle connection, or it might reuse one that we are closing.
     "keepalive": 100,
     "graceful_timeout": 10,
     "timeout": 30,
@@ -33,7 +33,7 @@ CONFIGURATION = {
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Bound here, not by gunicorn, for a prompt and plain message when it cannot be."""
+    """Bind the port before gunicorn starts, so that a failure gives a clear message at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)

@@ -1,7 +1,8 @@
-"""Runs a command, again if it ends, until standard input closes: `keeper.py LOCK_FD COMMAND...`.
+"""Keeps the private Redis running for as long as the service does.
 
-The service holds the other end of standard input, so however the service ends, even by kill -9,
-its Redis is stopped. It is run as a plain script, to keep it small.
+`keeper.py LOCK_FD COMMAND...` restarts the command whenever it exits, and stops it when standard
+input closes. The service holds the other end of that pipe, so Redis stops even if the service is
+killed with kill -9. This file runs as a plain script, so that it uses little memory.
 """
 
 import select

@@ -1,4 +1,4 @@
-"""A Redis of the service's own: on a Unix socket, synced to the data folder, and gone at exit."""
+"""A Redis of the service's own: it uses a Unix socket and the data folder, and stops at exit."""
 
 import contextlib
 import os
@@ -38,7 +38,7 @@ def take_over(program: str, folder: DataFolder) -> bool:
     if folder.written_by_redis() or not folder.snapshot.exists():
         return False
     entries = snapshot.read(folder.snapshot)
-    # Filled to one side and renamed, so that an interrupted take-over is simply done again.
+    # Build in a temporary folder and rename it last, so an interrupted move can start again.
     staging = folder.path / "redis.new"
     shutil.rmtree(staging, ignore_errors=True)
     with PrivateRedis(program, folder, staging) as server, connect(server.url) as client:
@@ -100,7 +100,7 @@ class PrivateRedis:
         try:
             lock = wait_for_lock(self._lock_file, patience=0)
         except StartupError:
-            # This folder's last Redis has outlived its service. The file says where it listens.
+            # An earlier service left its Redis running. Stop it at the address in the lock file.
             with contextlib.suppress(redis.RedisError, ValueError):
                 connect(self._lock_file.read_text()).shutdown()
             lock = wait_for_lock(self._lock_file)

@@ -1,4 +1,4 @@
-"""Forwarded headers, believed only from the proxies that the host has named."""
+"""Trusting X-Forwarded headers only when they come from a proxy named in the settings."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The embedded store's file, which both it and a real Redis can be filled from."""
+"""The file that the embedded store saves. It can also be loaded into a real Redis."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ FORMAT = 1
 
 class Entry(msgspec.Struct, array_like=True):
     key: bytes
-    # The command that makes the key, and what follows the key in it.
+    # The Redis command that recreates the key, and its arguments after the key's name.
     command: str
     arguments: list[bytes]
     expires_ms: int | None

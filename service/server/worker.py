@@ -26,7 +26,7 @@ from service.server import deadline
 COLLECT_BYTES = 32 * 1024
 OTHER_THREADS = 4
 STALLED_SECONDS = 15
-# At shutdown, for a request that is already on its way.
+# How long shutdown waits for a request that is already on its way.
 LINGER_SECONDS = 0.3
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
 
@@ -44,7 +44,7 @@ class Connection:
         self.closing = False
 
     def has_whole_request(self) -> bool:
-        """Whether to stop collecting. gunicorn's parser has the last word on what was sent."""
+        """Whether enough has arrived to pass to a thread, where gunicorn parses it properly."""
         head_end = self.received.find(b"\r\n\r\n")
         if head_end < 0:
             # What can never become a request, such as a TLS greeting, is refused at once.
@@ -70,14 +70,14 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
     alive: bool
 
     def init_process(self) -> None:
-        # Those with no request in hand, and since when, oldest first.
+        # Connections that have not yet sent a whole request, and since when, oldest first.
         self.waiting: dict[Connection, float] = {}
         self.other_pool = ThreadPoolExecutor(OTHER_THREADS)
         super().init_process()
 
     def init_signals(self) -> None:
         super().init_signals()
-        # Ctrl-C too lets actions finish, and the embedded store save.
+        # Treat Ctrl-C as a graceful stop too, so that actions finish and the embedded store saves.
         for number in STOP_SIGNALS:
             signal.signal(number, self.handle_exit)
 
@@ -152,8 +152,8 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
         for_hud = whole and HUD_REQUEST.match(connection.received) is not None
         expires = time.monotonic() + (deadline.HUD_SECONDS if for_hud else deadline.OTHER_SECONDS)
         if not for_hud:
-            # A HUD's socket stays non-blocking: its reply is small, so it fits unless the
-            # client has stopped reading.
+            # Other requests may block while they read or write a large body. A HUD's reply
+            # fits in the socket's buffer, so its socket can stay non-blocking.
             connection.sock.settimeout(STALLED_SECONDS)
         pool = self.tpool if for_hud else self.other_pool
         pool.submit(self._answer, connection, whole, expires)

@@ -1,8 +1,8 @@
 -- Writes an action, all of it, but only if nothing that it read has changed. Returns 1 if written.
 -- ARGV: the realm's revision, the seconds that a throw-away realm has left (else 0), and the steps.
--- A step is a name and its arguments, and every "same" step comes before the first write. Their
--- words come as one string, each ended by a byte that UTF-8 never uses, because the client takes
--- longer to encode eighty arguments than the engine takes to play the move.
+-- A step is a name and its arguments. A "same" step checks that a document is unchanged, and all of
+-- those come before the first write. The steps arrive as one string, with byte 255 (which UTF-8
+-- never uses) after each word, because redis-py is slow to encode many separate arguments.
 local prefix = string.sub(KEYS[1], 1, -4)
 if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
 local lifetime = tonumber(ARGV[2])
@@ -70,7 +70,7 @@ while at <= #words do
   elseif step == 'archive' then
     archive(words[at + 1], words[at + 2])
     at = at + 3
-  else -- the number of words in a plain command
+  else -- a plain Redis command, for which `step` is the number of words that follow
     write(unpack(words, at + 1, at + step))
     at = at + step + 1
   end

@@ -12,7 +12,7 @@ from service.store.transaction import Transaction
 
 
 def rewrite(tx: Transaction, collection: str, field: str, change: Callable[[bytes], bytes]) -> bool:
-    """Put what `change` makes of a stored value in its place. Empty deletes it."""
+    """Replace a value with `change(value)`, or delete it if that is empty. True if it changed."""
     before = tx.raw(collection, field)
     after = change(before) if before else before
     if after != before:
@@ -21,7 +21,7 @@ def rewrite(tx: Transaction, collection: str, field: str, change: Callable[[byte
 
 
 def rewritten_entry(stored: bytes, key: str, change: Callable[[Entry], Entry]) -> bytes:
-    """A log entry out of one avatar's chain. Everyone else's links stay as they are."""
+    """Apply `change` to a stored entry. If it differs, also unlink it from `key`'s history."""
     entry = log.parse_entry(stored)
     changed = change(entry)
     if changed == entry:

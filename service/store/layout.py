@@ -1,4 +1,4 @@
-"""Where things are kept, and how much of what grows. The Lua scripts use the same names."""
+"""The names of Redis keys, and limits on size and age. The Lua scripts use the same names."""
 
 from engine.rules import DAY, MINUTE
 from service.text import fold

@@ -26,7 +26,7 @@ def subjects_of(entry: Entry) -> list[str]:
 
 
 def filed_under(stored: bytes) -> list[str]:
-    """The subjects of a stored entry, without decoding it."""
+    """The avatars and fight that a stored entry is filed under, read from its header alone."""
     return [link.partition("=")[0] for link in stored.partition(b"\n")[0].decode().split()[1:]]
 
 

@@ -1,4 +1,8 @@
-"""Mailboxes for characters and news for regions. Both are read by position and emptied by age."""
+"""Mailboxes for characters and news for regions.
+
+Each item takes the next number from one counter per realm, the "mail clock". A script sends the
+last number that it saw and gets what is newer. Reading removes nothing: items expire with age.
+"""
 
 from typing import NamedTuple
 
@@ -7,13 +11,13 @@ from service.store.transaction import Transaction
 
 
 class Item(NamedTuple):
-    # The realm's mail clock, which moves on by one for each item posted.
+    # The mail clock's value when this item was posted.
     position: int
     text: str
 
 
 class Inbox(NamedTuple):
-    # The mail clock when this was read: nothing at or before it can still arrive.
+    # The mail clock when this was read. Any item posted later has a higher position.
     clock: int
     items: list[Item]
 
@@ -42,7 +46,8 @@ def send_news(tx: Transaction, region: str, time: int, text: str) -> None:
 
 
 def read_news(tx: Transaction, region: str) -> Inbox:
-    # The clock first: news that lands between the two reads waits for the next call.
+    # Read the clock first. News posted between the two reads is then left for the next call,
+    # rather than skipped or told twice.
     clock = int(tx.client.get(tx.prefix + "tick") or 0)
     stored = tx.client.lrange(tx.prefix + layout.newsbox(tx.realm.epoch, region), 0, -1)
     items = parse_items(stored, tx.now - layout.NEWS_SECONDS)

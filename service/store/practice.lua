@@ -1,5 +1,5 @@
--- Takes a place among the practice tables. ARGV: now, when it ends, its name, the most there may be.
--- Returns 0 if it was taken, else the time at which the next place is free.
+-- Registers a new practice table, unless there are too many. ARGV: the time now, the table's expiry
+-- time, its name, and the limit. Returns 0 on success, else the time when the next table expires.
 redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', ARGV[1])
 if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[4]) then
   return tonumber(redis.call('ZRANGE', KEYS[1], 0, 0, 'WITHSCORES')[2])

@@ -1,4 +1,5 @@
--- Puts staged keys in place of a realm's own, and keeps those under "replaced:" for a while.
+-- The last step of a restore: renames the keys that it staged to be the realm's live keys. The old
+-- keys are kept under "replaced:" for a while, so that the restore can be taken back.
 -- Returns 1, or 0 with nothing changed.
 -- ARGV: the revision that was read, the new one, the realm's document, the staged keys' prefix, the
 -- last log entry's number, '1' if characters may be replaced, the record of this restore, its
@@ -18,7 +19,8 @@ for at = FIRST_KEY, #ARGV, 3 do
   if holds_characters and ARGV[6] ~= '1' then return 0 end
 end
 
--- An avatar's count of actions goes into the dice. If it went back, known rolls would come again.
+-- An avatar's count of actions helps to seed their dice. A restore must never lower it, or rolls
+-- that the player has already seen would be repeated.
 local function count_in(document, field)
   return string.match(document, '"' .. field .. '":(%d+)')
 end
@@ -26,7 +28,8 @@ local function raised(document, field, least)
   if tonumber(count_in(document, field)) >= tonumber(least) then return document end
   return (string.gsub(document, '"' .. field .. '":%d+', '"' .. field .. '":' .. least, 1))
 end
--- Someone who is not here now may have been once, and first_count is past all such counts.
+-- An avatar in the backup may since have been removed. The realm's first_count is at least the
+-- count of every removed avatar, so it is a safe minimum for them.
 local first_count = count_in(redis.call('GET', prefix .. 'realm'), 'first_count')
 local restored = redis.call('HGETALL', staged .. 'avatars')
 for at = 1, #restored, 2 do

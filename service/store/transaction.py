@@ -1,4 +1,4 @@
-"""Read, decide, then write only if nothing that was read has changed."""
+"""Optimistic transactions: a commit writes only if nothing that was read has changed since."""
 
 import secrets
 import zlib
@@ -29,7 +29,7 @@ class Change(Struct, array_like=True):
 
     collection: str
     field: str
-    # JSON null if the action made it.
+    # The document before the action, or JSON null if the action created it.
     before: Raw
     after_fingerprint: int
 
@@ -47,7 +47,7 @@ class Transaction:
         self.revision = revision
         self.now = now
         self.prefix = layout.prefix(realm.name)
-        # As stored; empty for what does not exist.
+        # The bytes of each document read so far. They are empty if it does not exist.
         self.stored: dict[Address, bytes] = {}
         self._documents: dict[Address, Any] = {}
         self._unchanged: dict[Address, bytes] = {}
@@ -87,7 +87,10 @@ class Transaction:
         document_type: type[T],
         refresh: Callable[[T], None] | None = None,
     ) -> T | None:
-        """A document that the commit depends on. What `refresh` does is not itself a change."""
+        """A document to read or change. The commit fails if someone else changes it first.
+
+        `refresh` brings it up to date on loading. That alone does not cause it to be written.
+        """
         address = collection, field
         if address not in self._documents:
             raw = self.raw(collection, field)
@@ -115,7 +118,7 @@ class Transaction:
         return decode(raw, document_type) if raw else None
 
     def put(self, collection: str, field: str, document: Any, *, new: bool = False) -> None:
-        """Replace a document, or with None delete it. `new` saves reading one that cannot exist."""
+        """Replace a document, or with None delete it. `new` skips reading the old value."""
         address = collection, field
         if new:
             self.stored.setdefault(address, b"")
@@ -128,13 +131,16 @@ class Transaction:
         self._lifetimes[name, ""] = seconds
 
     def edit_realm(self) -> Realm:
-        """The realm, to change. `realm` itself is shared between requests and must not be."""
+        """A copy of the realm to change. Never change `self.realm`: other requests share it."""
         if self._edited_realm is None:
             self._edited_realm = decode(encode(self.realm), Realm)
         return self._edited_realm
 
     def write(self, command: str, name: str, *args: Any) -> None:
-        """Add a plain Redis command on one of the realm's keys. It must be one that cannot fail."""
+        """Queue a Redis command on one of the realm's keys, to run in the commit.
+
+        It must be unable to fail, because Redis does not roll back the writes before it.
+        """
         self._steps += (len(args) + 2, command, name, *args)
 
     def post(self, box: str, time: int, text: str, size: int, seconds: int) -> None:
@@ -170,7 +176,7 @@ class Transaction:
         return bool(self._steps or self._edited_realm or self._changed())
 
     def commit(self) -> None:
-        """Write everything or nothing. Raises Conflict for nothing."""
+        """Write everything, or write nothing and raise Conflict if what was read has changed."""
         changed = self._changed()
         if not (changed or self._steps or self._edited_realm):
             return

@@ -1,4 +1,9 @@
-"""The records by which an action is taken back."""
+"""Undo records: what each action changed, and whether that can still be put back.
+
+An action can be undone only while its documents are as it left them. Harmless rewrites, such as
+a click that ends a player's AFK, would break that test. So each leaves a "stand-in" note, which
+says that the new bytes count as the old ones.
+"""
 
 from typing import Any
 
@@ -7,7 +12,7 @@ from service.store import layout, log
 from service.store.codec import encode
 from service.store.transaction import Change, Transaction, fingerprint
 
-# How long an action can still be undone after a click, or after the undo of a later one.
+# How long a stand-in note lasts. After that, the rewrite blocks the undo like any other change.
 _STAND_IN_SECONDS = 7 * DAY
 
 
@@ -22,13 +27,13 @@ def before_image(change: Change) -> bytes:
 
 
 def is_untouched(tx: Transaction, change: Change) -> bool:
-    """Whether the document is as the action left it, or stands in for that."""
+    """Whether the document is as the action left it, apart from harmless rewrites."""
     found = fingerprint(tx.raw(change.collection, change.field))
     return found == change.after_fingerprint or _original(tx, found) == change.after_fingerprint
 
 
 def note_stand_in(tx: Transaction, stored: bytes, document: Any) -> None:
-    """Note that `document` counts as `stored`: only clocks or a click set them apart."""
+    """Record that `document` is a harmless rewrite of `stored`, so that it blocks no undo."""
     written, before = fingerprint(encode(document)), fingerprint(stored)
     if written != before:
         tx.put_expiring(f"stand-in:{written}", _original(tx, before), _STAND_IN_SECONDS)

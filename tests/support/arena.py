@@ -1,4 +1,4 @@
-"""The engine with no service round it: a world in memory, a clock and scripted dice."""
+"""The engine on its own, without the service: a world in memory, a clock and scripted dice."""
 
 import copy
 import json

@@ -1,4 +1,4 @@
-"""A player as the service sees one: signed requests in, directives out."""
+"""A stand-in for a player's HUD: it sends signed requests and parses the replies."""
 
 import base64
 import hmac

@@ -18,7 +18,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 ROOT = Path(__file__).resolve().parents[2]
-# Generous, because test processes share the cores.
+# Seconds to wait for a process. It is generous because parallel tests share the CPU.
 PATIENCE = 60
 
 

@@ -45,7 +45,7 @@ class AdminReply:
 
 
 class _Service:
-    """What both kinds offer, on top of their own `send` and `now`."""
+    """Helpers shared by Service and RemoteService, which each supply `send` and `now`."""
 
     def __init__(self, token):
         self.token = token
