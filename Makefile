@@ -1,6 +1,6 @@
 # make run    start the service, with its data in ./.data   (options: make run ARGS="--port 8001")
 # make test   run the tests                                 (options: make test ARGS="-k duel")
-# make lint   check style and types
+# make lint   check style, types and imports
 # make bench  measure speed
 # make pins   move the pinned versions to the newest that pyproject.toml allows (needs uv)
 
@@ -25,6 +25,7 @@ lint: .venv-dev/ready
 	.venv-dev/bin/python -m ruff check .
 	.venv-dev/bin/python -m ruff format --check .
 	.venv-dev/bin/python -m mypy
+	.venv-dev/bin/lint-imports
 
 bench: .venv-dev/ready
 	.venv-dev/bin/python -m tests.bench $(ARGS)

@@ -6,19 +6,21 @@ from collections.abc import Callable
 
 from flask import Flask, Response, jsonify, request
 from flask.json.provider import DefaultJSONProvider
-from redis import RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from engine.dice import SeededDice
-from service import admin, web
-from service.action import DiceMaker
+from service import admin, catalogue, extensions, web
 from service.admin.errors import ApiError
 from service.hud.routes import ScriptRoutes
+from service.play.action import DiceMaker
 from service.referee import Referee, TooBusy, current_referee
 from service.settings import Settings
+from service.store import StoreError
 from service.store.realms import Store
 from service.store.scripts import Client
-from service.systems import check_registry
+
+# Flask takes no new route on a blueprint that an app has registered, so this comes first.
+extensions.load()
 
 logger = logging.getLogger("knucklebone")
 
@@ -37,7 +39,7 @@ def create_app(
     clock: Callable[[], float] = time.time,
     dice: DiceMaker = SeededDice,
 ) -> Flask:
-    check_registry()
+    catalogue.check_built_in()
     app = Flask("service", static_folder=None)
     app.json = _ReadableJson(app)
     # A redirect would lose a script's POST.
@@ -70,7 +72,7 @@ def _error(error: Exception) -> Response:
         response = ApiError.of_http(error).response()
         response.headers.extend((name, v) for name, v in error.get_headers() if name == "Allow")
         return response
-    if isinstance(error, RedisError | OSError | TooBusy):
+    if isinstance(error, StoreError | OSError | TooBusy):
         logger.warning("the store did not answer: %r", error)
         problem = "The store did not answer. Check whether your change was made, then try again."
         return ApiError(503, "unavailable", problem).response()

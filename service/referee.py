@@ -9,14 +9,14 @@ from typing import TypeVar
 from flask import current_app
 
 from engine import pacing
-from service.action import Action, DiceMaker
+from service import catalogue
+from service.play.action import Action, DiceMaker
 from service.settings import Settings
 from service.store.forms import Claim
 from service.store.read_only import ReadOnlyStore
 from service.store.realms import Store
 from service.store.transaction import Conflict, Transaction
 from service.store.world import Overdue
-from service.systems import SYSTEMS
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ class Referee:
 
     def read_only(self) -> "Referee":
         """A referee for one request that only looks. It sees time-outs, but stores nothing."""
-        return replace(self, store=ReadOnlyStore(self.store.client), claim=None)
+        return replace(self, store=ReadOnlyStore(self.store), claim=None)
 
     def commit(self, tx: Transaction) -> None:
         """Commit a change together with the record of the form that asked for it."""
@@ -56,7 +56,7 @@ class Referee:
         """Do `work` exactly once. It may be called again, so it must touch only its action."""
 
         def attempt() -> T:
-            action = Action(self.open(realm), self.make_dice, staff=staff)
+            action = self._action(realm, staff)
             result = work(action)
             action.conclude()
             self.commit(action.tx)
@@ -88,9 +88,13 @@ class Referee:
             if time.monotonic() > deadline:
                 raise TooBusy
 
+    def _action(self, realm: str, staff: str | None = None) -> Action:
+        tx = self.open(realm)
+        return Action(tx, self.make_dice, staff=staff, systems=catalogue.systems(tx).values())
+
     def _catch_up(self, realm: str, overdue: Overdue) -> list[tuple[int, str]]:
-        system = SYSTEMS[overdue.system]
-        action = Action(self.open(realm), self.make_dice)
+        action = self._action(realm)
+        system = catalogue.systems(action.tx)[overdue.system]
         table = action.table(system, action.world(system, catching_up=True))
         if fight := table.world.fight(overdue.fight_id):
             table.sit(fight)

@@ -1,72 +1,48 @@
-"""The import rules of docs/architecture.md."""
+"""What the import contracts in pyproject.toml cannot see, and that they hold."""
 
-import ast
 import re
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from service import aliases
 from service.systems import SYSTEMS
 
 ROOT = Path(__file__).resolve().parents[1]
-IMPURE = {"time", "datetime", "random", "secrets", "os", "io", "pathlib", "socket", "uuid"}
 
 
-def sources(package):
-    return {path.relative_to(ROOT).as_posix(): path for path in (ROOT / package).rglob("*.py")}
+def files_matching(pattern, *, outside=()):
+    paths = [*(ROOT / "engine").rglob("*.py"), *(ROOT / "service").rglob("*.py")]
+    names = {path.relative_to(ROOT).as_posix(): path for path in paths}
+    return [
+        name
+        for name, path in names.items()
+        if not name.startswith(outside) and re.search(pattern, path.read_text())
+    ]
 
 
-def imports(path):
-    found = set()
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            found |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom):
-            found |= {f"{node.module}.{alias.name}" for alias in node.names}
-    return found
-
-
-def packages(path):
-    return {name.split(".")[0] for name in imports(path)}
-
-
-def test_the_engine_has_no_io_clock_or_randomness():
-    allowed = (set(sys.stdlib_module_names) - IMPURE) | {"engine", "anyascii", "lark", "msgspec"}
-    assert {name: packages(path) - allowed for name, path in sources("engine").items()} == {
-        name: set() for name in sources("engine")
-    }
+def test_the_import_contracts_hold():
+    command = [Path(sys.executable).with_name("lint-imports"), "--no-cache"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_only_the_registry_knows_a_system_by_name(system):
-    own = (f"engine/{system}/", f"service/systems/{system}/", "service/systems/__init__.py")
-    # The store remembers which systems format version 1 had.
-    own += ("service/store/held.py",)
-    mention = re.compile(rf"""["'.]{system}["'.\s]|import {system}\b""")
-    files = sources("engine") | sources("service")
-    assert [
-        name
-        for name, path in files.items()
-        if not name.startswith(own) and mention.search(path.read_text())
-    ] == []
+    own = [f"{home}/{system}/" for home in ("engine", "service/systems", "service/extensions")]
+    # A migration must name what an earlier release stored.
+    outside = (*own, "service/systems/__init__.py", "service/store/held.py")
+    assert files_matching(rf"""["'.]{system}["'.\s]""", outside=outside) == []
 
 
-def test_only_the_store_and_the_launcher_talk_to_redis():
-    outside = {
-        name: path.read_text()
-        for name, path in sources("service").items()
-        if not name.startswith(("service/store/", "service/server/"))
-    }
-    assert [
-        name for name, text in outside.items() if re.search(r"(?<!\bhttp)\.client\.", text)
-    ] == []
+def test_only_the_store_sends_redis_commands():
+    """A transaction holds the client, and can queue any command, for the store's own use."""
+    sends = r"(?<!\bhttp)(?<!\bcli)\.client\b|\btx\.(write|stored|prefix)\b"
+    assert files_matching(sends, outside=("service/store/", "service/server/")) == []
 
 
-def test_the_service_makes_no_outbound_http_calls():
-    clients = ("urllib.request", "http.client", "requests", "httpx")
-    assert [
-        name
-        for name, path in sources("service").items()
-        if not name.startswith("service/cli/") and any(i.startswith(clients) for i in imports(path))
-    ] == []
+def test_the_project_itself_uses_no_old_path():
+    old = "|".join(map(re.escape, aliases.MODULES))
+    assert files_matching(rf"\b({old})\b", outside=("service/aliases.py",)) == []

@@ -68,3 +68,14 @@ def test_a_released_module_keeps_its_names_and_arguments(module):
 )
 def test_the_check_tells_an_addition_from_a_break(new, kept):
     assert (breaks(["a", "b=", ".c"], new) == []) == kept
+
+
+def test_an_old_path_is_the_very_module_that_has_moved():
+    import service.systems.base
+
+    from service import action
+    from service.play import action as moved
+    from service.play.system import System
+
+    assert (action, action.__name__) == (moved, "service.play.action")
+    assert service.systems.base.System is System

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from service.scripts import render_script, script_names, unreachable_reason
+from service.inworld.scripts import render_script, script_names, unreachable_reason
 from service.systems import SYSTEMS
 from tests.region.runtime import MISSING_IN_OPENSIM, compiled
 

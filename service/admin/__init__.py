@@ -3,7 +3,6 @@
 from importlib import import_module
 
 from service.admin.routing import blueprint
-from service.systems import extensions
 
 _ROUTE_MODULES = [
     "realms",
@@ -21,6 +20,5 @@ _ROUTE_MODULES = [
 
 for _name in _ROUTE_MODULES:
     import_module(f"service.admin.{_name}")
-extensions("admin")
 
 __all__ = ["blueprint"]

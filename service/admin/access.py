@@ -5,11 +5,12 @@ from typing import Any
 from marshmallow import Schema, fields
 
 from engine.phrases import listing
+from engine.refusal import NotFound
 from service.admin.replies import Reply
 from service.admin.routing import Call, route
-from service.operations import NotFound, access
+from service.operations import access
 from service.realm import SCOPES, Scope
-from service.validation import Whole
+from service.text.validation import Whole
 
 
 class Rotation(Schema):

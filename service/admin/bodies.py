@@ -10,7 +10,7 @@ from marshmallow import RAISE, Schema, ValidationError, fields, validate
 
 from service.admin.errors import ApiError
 from service.text import clean, clip
-from service.validation import describe
+from service.text.validation import describe
 
 MAX_BODY_BYTES = 256 * 1024
 _ENCODE_HINT = "Send text that holds &, + or % with --data-urlencode in place of -d."

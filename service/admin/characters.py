@@ -6,18 +6,18 @@ from flask import request
 from marshmallow import Schema, fields
 
 from engine.refusal import Refusal
-from service.action import Action
+from service import catalogue
 from service.admin.bodies import read_body, require_known
 from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
 from service.operations import bans, characters, erasure, sheet_edits
-from service.operations.lookup import find_avatar, find_system
-from service.systems import SYSTEMS
+from service.operations.lookup import find_avatar
+from service.play.action import Action
 from service.text import clip
 
 # The fields that may be sent depend on the system in the path.
-_ANY_SYSTEMS_FIELDS = {"anyOf": [system.sheet_schema for system in SYSTEMS.values()]}
+_ANY_SYSTEMS_FIELDS = {"anyOf": [system.sheet_schema for system in catalogue.built_in().values()]}
 
 
 class ResetFields(Schema):
@@ -60,14 +60,14 @@ def show(call: Call, who: str, system: str) -> dict[str, Any]:
     if system in ("reset", "ban", "unban"):
         raise ApiError(400, "needs_post", f"To {system} someone, use POST. With curl, add -X POST")
     return call.run(
-        lambda action: characters.show(action, find_system(system), find_avatar(action.tx, who))
+        lambda action: characters.show(action, call.system(system), find_avatar(action.tx, who))
     )
 
 
 @route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet)
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Change fields of a character's sheet. A number given as "+5" or "-5" is added."""
-    found, body = find_system(system), read_body()
+    found, body = call.system(system), read_body()
     schema = found.sheet_schema()
     require_known(schema, body)
     if not body:
@@ -106,7 +106,7 @@ def reset(call: Call, who: str) -> dict[str, Any]:
     def work(action: Action) -> list[dict[str, Any]]:
         avatar = find_avatar(action.tx, who)
         if system:
-            return [characters.reset(action, find_system(system), avatar)]
+            return [characters.reset(action, call.system(system), avatar)]
         return characters.reset_everywhere(action, avatar)
 
     return {"characters": call.run(work)}
@@ -115,7 +115,7 @@ def reset(call: Call, who: str) -> dict[str, Any]:
 @route("POST", "/characters/<who>/<system>/forfeit", body=ForfeitVerdict, reply=Sheet)
 def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Confirm or waive the lasting harm of a forfeit."""
-    found, confirm = find_system(system), call.body["confirm"]
+    found, confirm = call.system(system), call.body["confirm"]
     return call.run(
         lambda action: characters.settle_forfeit(
             action, found, find_avatar(action.tx, who), confirm

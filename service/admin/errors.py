@@ -5,8 +5,7 @@ from typing import Any
 from flask import Response, jsonify, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from engine.refusal import Refusal
-from service.operations import NotFound
+from engine.refusal import NotFound, Refusal
 
 
 class ApiError(Exception):

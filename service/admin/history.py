@@ -12,7 +12,7 @@ from service.operations import exports, history
 from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
 from service.store.transaction import Transaction
-from service.validation import Whole
+from service.text.validation import Whole
 
 
 class LogFilter(Schema):

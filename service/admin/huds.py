@@ -7,11 +7,10 @@ from marshmallow import Schema, fields, validate
 
 from service.admin.replies import Reply, download
 from service.admin.routing import Call, route
-from service.links import site_url
+from service.inworld.scripts import GRIDS, unreachable_reason
 from service.operations import huds
-from service.operations.lookup import find_system
+from service.play.links import site_url
 from service.realm import SCOPES, Scope
-from service.scripts import GRIDS, unreachable_reason
 
 
 class Keys(Reply):
@@ -60,5 +59,5 @@ def script(call: Call, file: str) -> Response:
 @route("GET", "/panels/<system>.png", media="image/png")
 def panel(call: Call, system: str) -> Response:
     """The picture that makes a HUD a panel, together with the script from `?panel=true`."""
-    found = find_system(system)
+    found = call.system(system)
     return download(huds.panel_picture(found), "image/png", f"{found.name}-panel.png")

@@ -10,7 +10,7 @@ from service.admin.errors import ApiError
 from service.admin.replies import Reply, Sheets, download, optional_text
 from service.admin.routing import Call, route
 from service.operations import exports, resets, roster
-from service.validation import Whole
+from service.text.validation import Whole
 
 
 class RosterFilter(Schema):

@@ -8,10 +8,12 @@ from flask import Blueprint, Response, jsonify, request
 from marshmallow import Schema
 
 from engine.refusal import Refusal
-from service.action import Action
 from service.admin.auth import OWNER, holder_of
 from service.admin.bodies import load, named_once, read_body
 from service.admin.errors import ApiError
+from service.operations.lookup import find_system
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.referee import Referee, current_referee
 from service.store.realms import UnknownRealm
 from service.text import clean, clip
@@ -56,6 +58,10 @@ class Call:
         looking = request.method in ("GET", "HEAD")
         referee = self.referee.read_only() if looking else self.referee
         return referee.run(self.realm, work, self.staff)
+
+    def system(self, name: str) -> AnySystem:
+        """The realm's system of this name."""
+        return find_system(name, self.referee.open(self.realm))
 
 
 def route(

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from service.cli.client import Api, with_api
-from service.scripts import GRIDS
+from service.inworld.scripts import GRIDS
 
 
 @click.command(context_settings={"show_default": True})

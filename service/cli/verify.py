@@ -17,11 +17,10 @@ import msgspec
 
 from engine.phrases import count
 from engine.refusal import Refusal
-from service import fairness, pasted
-from service.entry import read_receipt
-from service.fairness import Proof
-from service.pasted import Finding
-from service.realm import day_of
+from service.realm import day_of, fairness, pasted
+from service.realm.entry import read_receipt
+from service.realm.fairness import Proof
+from service.realm.pasted import Finding
 
 MAX_PROOF_BYTES = 2_000_000
 EXIT_CODES = {"verified": 0, "failed": 1, "waiting": 3}

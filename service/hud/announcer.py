@@ -1,14 +1,14 @@
 """Giving each region's news to one announcer at a time."""
 
 from engine.phrases import duration
-from service.action import ANNOUNCER_CHANNEL
+from service import catalogue
 from service.hud.dispatch import Authenticate
 from service.hud.wire import Reply, seen_position, seen_token
+from service.play.action import ANNOUNCER_CHANNEL
 from service.referee import Referee
 from service.store import contact, layout, mail
 from service.store.directory import DUTY_SECONDS, Region
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.text import fold
 
 
@@ -76,7 +76,12 @@ def _serve(
         # It has a list of the whole region in memory, and no room for a long reply.
         return []
     reached = reply.add_mail("announce", news, position)
-    unread = [(SYSTEMS[system].link_channel, avatar) for system, avatar in mail.unread_in(tx, name)]
+    systems = catalogue.systems(tx)
+    unread = [
+        (systems[system].link_channel, avatar)
+        for system, avatar in mail.unread_in(tx, name)
+        if system in systems
+    ]
     # Those who never fetch must not crowd out the rest, so each call starts somewhere else.
     first = tx.now * 7 % len(unread) if unread else 0
     reply.add_pokes(unread[first:] + unread[:first])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 from msgspec import structs
 
@@ -10,20 +10,22 @@ from engine import notation, pacing
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Avatar
-from service.action import Action
-from service.hud import echoes, menus, panel
-from service.hud.command import Command, Commands, split_verb, whole_number
+from service import catalogue
+from service.hud import echoes, panel
 from service.hud.commands import EVERY_SYSTEM
-from service.hud.context import AnyContext, Context
-from service.hud.request import Credential, HudRequest, Rejected
+from service.hud.request import Credential, HudRequest, Rejected, malformed
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
+from service.play import menus
+from service.play.action import Action
+from service.play.command import Command, Commands, split_verb, whole_number
+from service.play.context import AnyContext, Context
+from service.play.system import AnySystem
 from service.realm import Realm
 from service.referee import Referee
 from service.store import contact, directory, layout, undo
 from service.store.codec import encode
 from service.store.realms import Revision
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 
 # Says which key signed the request, or raises Rejected.
 Authenticate = Callable[[Realm, int], Credential]
@@ -54,9 +56,9 @@ def answer(referee: Referee, request: HudRequest, authenticate: Authenticate) ->
     )
 
 
-@cache
-def _commands(system: str) -> Commands:
-    return Commands(SYSTEMS[system].commands, EVERY_SYSTEM)
+@lru_cache(maxsize=128)
+def _commands(system: AnySystem) -> Commands:
+    return Commands(system.commands, EVERY_SYSTEM)
 
 
 class _Attempt:
@@ -65,9 +67,16 @@ class _Attempt:
     def __init__(self, referee: Referee, request: HudRequest, authenticate: Authenticate) -> None:
         self.referee = referee
         self.request = request
-        self.system = SYSTEMS[request.system]
         now = referee.now()
         revision, self.credential = authenticated(referee, request.realm, now, authenticate)
+        self.systems = catalogue.systems(referee.store.open(revision, now))
+        if request.system not in self.systems:
+            # It may be newer than this worker's copy of the realm.
+            revision = referee.store.realm(request.realm)
+            self.systems = catalogue.systems(referee.store.open(revision, now))
+        if request.system not in self.systems:
+            raise malformed(f"system: must be one of {', '.join(self.systems)}")
+        self.system = self.systems[request.system]
         seen = seen_position(revision.realm.epoch, request.seen)
         self.tx, self.inbox, requests = referee.store.open_for_hud(
             revision,
@@ -124,7 +133,12 @@ class _Attempt:
         has_moved = known is not None and known.region != request.region
         avatar = _meet(tx, request, known)
         action = Action(
-            tx, self.referee.make_dice, avatar=avatar, request_id=request.id, near=request.near
+            tx,
+            self.referee.make_dice,
+            avatar=avatar,
+            request_id=request.id,
+            near=request.near,
+            systems=self.systems.values(),
         )
         world = action.world(self.system)
         world.ensure_character(avatar.key)
@@ -132,7 +146,7 @@ class _Attempt:
             action=action,
             system=self.system,
             table=action.table_of(self.system, avatar.key, world),
-            commands=_commands(request.system),
+            commands=_commands(self.system),
             settings=self.referee.settings,
             avatar=avatar,
             staff=self.credential.scope == "staff" and avatar.key in tx.realm.staff,

@@ -4,8 +4,8 @@ import zlib
 from typing import Any
 
 from engine.state import Fight
-from service.hud.context import AnyContext
 from service.inworld.panel import DIE, area_at
+from service.play.context import AnyContext
 from service.store.codec import encode
 
 

@@ -13,9 +13,8 @@ from marshmallow import EXCLUDE, Schema, ValidationError, fields, validate
 
 from engine.dice import keyed_hash
 from service.realm import Realm, Scope
-from service.systems import SYSTEMS
 from service.text import clean, clean_name, is_key, username_of
-from service.validation import describe
+from service.text.validation import describe
 
 MAX_BODY_BYTES = 8192
 MAX_COMMAND_BYTES = 1024
@@ -119,9 +118,7 @@ class AnnouncerForm(SignedForm):
 
 
 class HudForm(SignedForm):
-    system = fields.String(
-        required=True, validate=validate.OneOf(SYSTEMS, error="must be one of {choices}")
-    )
+    system = fields.String(required=True)
     cmd = fields.String(required=True, validate=_fits_chat)
     name = fields.String(load_default="")
     near = _Keys(load_default=())
@@ -140,20 +137,20 @@ class Signed:
         owner = environ.get("HTTP_X_SECONDLIFE_OWNER_KEY", "")
         self.owner = owner.lower()
         if not is_key(self.owner):
-            raise _malformed("the X-SecondLife-Owner-Key header must be a key")
+            raise malformed("the X-SecondLife-Owner-Key header must be a key")
         try:
             sent = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
             if "cmd64" in sent:
                 sent["cmd"] = _from_base64(sent["cmd64"])
             self.form: dict[str, Any] = schema.load(sent)
         except UnicodeDecodeError:
-            raise _malformed("the body is not UTF-8") from None
+            raise malformed("the body is not UTF-8") from None
         except ValidationError as error:
-            raise _malformed(describe(error)) from None
+            raise malformed(describe(error)) from None
         self.realm: str = self.form["realm"].strip().lower()
         self.region = clean(_REGION_CORNER.sub("", self._header("REGION")))[:64].strip()
         if not self.region:
-            raise _malformed("the X-SecondLife-Region header is missing")
+            raise malformed("the X-SecondLife-Region header is missing")
         object_key = self._header("OBJECT_KEY").lower()
         self.object = object_key if is_key(object_key) else ""
         self._message = owner.encode() + b"\n" + body
@@ -242,14 +239,14 @@ def _from_base64(text: str) -> str:
         # Scripts do not escape it, so a form's rules have made each + a space.
         return base64.b64decode(text.replace(" ", "+"), validate=True).decode()
     except ValueError:
-        raise _malformed("cmd64 must be UTF-8 text in Base64") from None
+        raise malformed("cmd64 must be UTF-8 text in Base64") from None
 
 
 def _loaded(name: str) -> str:
     return "" if name.strip() in _NAMES_NOT_LOADED else name
 
 
-def _malformed(problem: str) -> Rejected:
+def malformed(problem: str) -> Rejected:
     return Rejected(400, "bad_request", f"The request is malformed: {problem}.")
 
 

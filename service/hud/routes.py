@@ -9,7 +9,6 @@ from marshmallow import Schema
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wsgi import get_input_stream
 
-from service import links
 from service.hud import announcer, dispatch
 from service.hud.request import (
     MAX_BODY_BYTES,
@@ -20,6 +19,7 @@ from service.hud.request import (
     bad_signature,
 )
 from service.hud.wire import denial
+from service.play import links
 from service.referee import Referee
 from service.store.realms import UnknownRealm
 

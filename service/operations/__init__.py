@@ -4,7 +4,3 @@ What only reads takes a `Transaction`, and what changes something takes an `Acti
 many commits takes the `Referee`, the realm's name and the staff member's. Each returns plain JSON
 values, and raises `Refusal` when it cannot be done.
 """
-
-from engine.refusal import NotFound
-
-__all__ = ["NotFound"]

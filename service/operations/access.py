@@ -5,10 +5,9 @@ import secrets
 from typing import Any
 
 from engine.phrases import duration, listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.rules import DAY
-from service.action import SERVER, Action
-from service.operations import NotFound
+from service.play.action import SERVER, Action
 from service.realm import AdminToken, OldKey, Realm, Scope, new_key
 from service.text import clean, clip, fold
 

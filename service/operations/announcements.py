@@ -3,8 +3,8 @@
 from typing import Any
 
 from engine.refusal import Refusal
-from service.action import MAX_NEWS_BYTES, Action
 from service.operations.lookup import find_region
+from service.play.action import MAX_NEWS_BYTES, Action
 from service.store import directory
 from service.text import clean
 

@@ -9,13 +9,13 @@ from msgspec import structs
 
 from engine.refusal import Refusal
 from service import catalogue
-from service.action import Action
-from service.entry import Entry
 from service.operations import backup_format, backup_rehearsal, backup_report, realms
 from service.operations.access import OWNER
 from service.operations.backup_report import Plan, moment
 from service.operations.backup_secrets import Keys, Secrets
+from service.play.action import Action
 from service.realm import Realm
+from service.realm.entry import Entry
 from service.referee import Referee, TooBusy
 from service.store import backup, directory, replaced
 from service.store.backup import Contents

@@ -9,9 +9,9 @@ from msgspec import Raw
 
 from engine.state import Avatar, Character, Document, Fight
 from service import catalogue
-from service.entry import Entry, read_receipt
 from service.operations.fights import FIGHT_ID, FightHead
 from service.realm import REALM_NAME, SCOPES, Realm
+from service.realm.entry import Entry, read_receipt
 from service.store import layout
 from service.store.backup import Contents, reading
 from service.store.codec import decode, encode

@@ -6,11 +6,11 @@ from engine import pacing
 from engine.refusal import Refusal
 from service import catalogue
 from service.operations import backup_format, characters, fights, preview, undo
+from service.play.system import AnySystem
 from service.store import layout
 from service.store.backup import Contents, reading
 from service.store.codec import decode, encode
 from service.store.transaction import Transaction
-from service.systems.base import AnySystem
 
 
 def prepare(contents: Contents, now: int) -> int:

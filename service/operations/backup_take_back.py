@@ -5,10 +5,10 @@ from typing import Any
 
 from engine.refusal import Refusal
 from service import catalogue
-from service.action import Action
 from service.operations import backup, backup_report
 from service.operations.backup_report import Plan, moment
 from service.operations.backup_secrets import Keys
+from service.play.action import Action
 from service.referee import Referee
 from service.store import backup as stored
 from service.store import held, replaced

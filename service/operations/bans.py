@@ -5,8 +5,8 @@ from typing import Any
 from engine import pacing
 from engine.refusal import Refusal
 from engine.state import Avatar
-from service.action import Action
 from service.operations import characters
+from service.play.action import Action
 from service.store import layout
 from service.text import clean
 

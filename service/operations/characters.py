@@ -3,18 +3,22 @@
 from typing import Any
 
 from engine import order, pacing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Avatar
 from engine.table import AnyTable
-from service.action import Action
-from service.operations import NotFound, sheet_edits
+from service import catalogue
+from service.operations import sheet_edits
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.store import layout
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
 
 
 def systems_of(action: Action, avatar: Avatar) -> list[AnySystem]:
-    return [system for system in SYSTEMS.values() if action.world(system).character(avatar.key)]
+    return [
+        system
+        for system in catalogue.systems(action.tx).values()
+        if action.world(system).character(avatar.key)
+    ]
 
 
 def _table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
@@ -109,6 +113,6 @@ def settle_forfeit(
 
 def tell(action: Action, key: str, text: str) -> None:
     """Mail a line to each of an avatar's characters."""
-    for system in SYSTEMS.values():
+    for system in catalogue.systems(action.tx).values():
         if action.tx.raw(layout.characters(system.name), key):
             action.mail(system, key, text)

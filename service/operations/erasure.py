@@ -13,13 +13,14 @@ from typing import Any
 import msgspec
 
 from engine import pacing
+from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
-from service.action import Action
-from service.operations import NotFound, characters, erasure_unloaded
+from service.operations import characters, erasure_unloaded
 from service.operations.backup_take_back import referee_of_copy
 from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
+from service.play.action import Action
 from service.referee import Referee
 from service.store import directory, held, layout, log, replaced, roster
 from service.store import erase as records

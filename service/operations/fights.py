@@ -7,20 +7,20 @@ import msgspec
 
 from engine import entering, order, pacing
 from engine.phrases import listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Document, Fight, Fighter
 from engine.table import AnyTable
 from service import catalogue
-from service.action import Action
-from service.names import Candidate, Fit, best_matches, fits
-from service.operations import NotFound, ignored_rules, preview
+from service.operations import ignored_rules, preview
 from service.operations.lookup import find_avatar, find_region, find_system
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.store import layout
 from service.store.codec import decode
 from service.store.transaction import Transaction
 from service.store.world import fight_type, stored_fights
-from service.systems.base import AnySystem
 from service.text import clean, clip, fold, mentions_as_keys
+from service.text.names import Candidate, Fit, best_matches, fits
 
 FIGHT_ID = re.compile(r"[0-9a-f]{20}")
 

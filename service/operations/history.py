@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from engine.refusal import Refusal
-from service.entry import Entry
+from service.realm.entry import Entry
 from service.store import log
 from service.store.transaction import Transaction
 

@@ -1,11 +1,10 @@
 """Scripts ready to paste, and the pictures for their panels."""
 
 from engine.phrases import listing
-from engine.refusal import Refusal
-from service.operations import NotFound
+from engine.refusal import NotFound, Refusal
+from service.inworld.scripts import Grid, render_script, script_names
+from service.play.system import AnySystem
 from service.realm import Realm, Scope
-from service.scripts import Grid, render_script, script_names
-from service.systems.base import AnySystem
 from service.text import clean, clip
 
 ANNOUNCER_SCRIPT = "announcer.lsl"

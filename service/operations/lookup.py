@@ -4,16 +4,15 @@ import difflib
 
 from engine.names import alike, look, plain
 from engine.phrases import listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Avatar
 from service import catalogue
-from service.names import Candidate, best_matches
-from service.operations import NotFound
+from service.play.system import AnySystem
 from service.store import directory
 from service.store.directory import Region
 from service.store.transaction import Transaction
-from service.systems.base import AnySystem
 from service.text import clean, clip, is_key, mentions_as_keys, username_of
+from service.text.names import Candidate, best_matches
 
 
 def find_avatar(tx: Transaction, who: str) -> Avatar:

@@ -6,9 +6,9 @@ from engine import pacing
 from engine.dice import SeededDice
 from engine.state import Fight
 from engine.table import AnyTable, Table
+from service.play.system import AnySystem
 from service.store.transaction import Transaction
 from service.store.world import StoredWorld
-from service.systems.base import AnySystem
 
 
 def table(tx: Transaction, system: AnySystem, fight: Fight[Any] | None = None) -> AnyTable:

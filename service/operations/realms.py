@@ -5,9 +5,9 @@ from typing import Any
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
-from service.action import Action
 from service.operations import characters
 from service.operations.lookup import find_avatar
+from service.play.action import Action
 from service.realm import REALM_NAME, Realm, new_realm
 from service.referee import Referee
 from service.store import held, layout, roster

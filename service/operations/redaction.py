@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from engine.state import Avatar, Event
-from service.entry import Entry
+from service.realm.entry import Entry
 from service.store import log
 from service.store.codec import decode, encode
 from service.text import is_key

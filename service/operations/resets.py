@@ -6,15 +6,15 @@ from typing import Any
 
 from engine.phrases import count
 from engine.state import Avatar
-from service.action import Action
 from service.operations import characters, preview, roster
 from service.operations.lookup import find_region, find_system
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.referee import Referee
 from service.store import layout
 from service.store.codec import encode
 from service.store.roster import batches
 from service.store.transaction import Transaction
-from service.systems.base import AnySystem
 
 # Characters per commit. A commit is retried if one of them acts meanwhile, so keep it small.
 _BATCH = 25
@@ -28,7 +28,7 @@ def reset_many(
     """Reset each character that matches. One that a reset would not change is skipped."""
     tx = referee.open(realm)
     region = find_region(tx, region).name if region else ""
-    title = find_system(system).title if system else ""
+    title = find_system(system, tx).title if system else ""
     matched = list(roster.members(tx, roster.Filter(region=region, system=system)))
     due = [member for member in matched if _needs_reset(tx, *member)]
     for batch in batches(due, _BATCH):

@@ -8,13 +8,13 @@ from typing import Any
 from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Avatar
+from service import catalogue
 from service.operations import characters, preview
 from service.operations.lookup import find_region, find_system
+from service.play.system import AnySystem
 from service.store import layout
 from service.store.roster import avatar_batches
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
 from service.text import clean, fold, mentions_as_keys, username_of
 
 
@@ -47,7 +47,9 @@ def members(
     tx: Transaction, wanted: Filter, start: tuple[str, str] = ("", "")
 ) -> Iterator[tuple[Avatar, AnySystem]]:
     """Each character that the filter's names admit, by username and then system."""
-    systems = [find_system(wanted.system)] if wanted.system else list(SYSTEMS.values())
+    systems = (
+        [find_system(wanted.system, tx)] if wanted.system else list(catalogue.systems(tx).values())
+    )
     systems.sort(key=lambda system: system.name)
     if wanted.region:
         wanted = replace(wanted, region=find_region(tx, wanted.region).name)

@@ -9,12 +9,12 @@ import msgspec
 from msgspec import inspect
 
 from engine.phrases import listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.rules import Rules, merged, usable_changes, with_changes
-from service.action import Action
-from service.operations import NotFound, ignored_rules, rule_words
+from service.operations import ignored_rules, rule_words
 from service.operations.rule_changes import differences
 from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
+from service.play.action import Action
 from service.realm import Realm
 from service.text import clean, clip
 

@@ -11,9 +11,9 @@ from engine.refusal import Refusal
 from engine.table import AnyTable
 from service.operations.rule_words import label as label_of
 from service.operations.rule_words import mid_sentence as mid_sentence
-from service.systems.base import AnySystem
+from service.play.system import AnySystem
 from service.text import clip
-from service.validation import describe, signed_step
+from service.text.validation import describe, signed_step
 
 _FIELD_PROBLEM = re.compile(r"(^|; )(\w+): (?=(must |is )?)")
 # Whole phrases, so that a name such as True North is left alone.

@@ -6,21 +6,21 @@ from msgspec import Raw
 
 from engine import order
 from engine.phrases import listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Avatar, Fight
 from engine.table import AnyTable
 from service import catalogue
-from service.action import Action
-from service.entry import Entry, read_receipt
-from service.operations import NotFound, preview
+from service.operations import preview
 from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
+from service.play.action import Action
+from service.play.system import AnySystem
+from service.realm.entry import Entry, read_receipt
 from service.store import layout, log, undo
 from service.store.codec import decode
 from service.store.log import Numbered
 from service.store.transaction import Change, Transaction
 from service.store.world import character_type, fight_type, unlink_from_log, unlist_finished
-from service.systems.base import AnySystem
 from service.text import clean, clip, is_key
 
 # How far back to look for the last action, past free rolls and actions that are undone already.

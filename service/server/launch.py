@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from wsgiref.types import WSGIApplication
 
+from service import catalogue
 from service.app import create_app
 from service.monitoring import logs, metrics
 from service.server import proxy
@@ -17,14 +18,13 @@ from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
 from service.server.stores import ChosenStore, choose_store
 from service.settings import Settings, StartupError, doubts, read_settings
-from service.systems import check_registry
 
 
 def launch(host: str, port: int, data: Path, workers: int) -> None:
     """Become gunicorn's master process. Ends by raising SystemExit."""
     settings = read_settings(os.environ)
     # Each worker checks this too, but only here does a failure reach the host as a plain message.
-    check_registry()
+    catalogue.check_built_in()
     folder = DataFolder(data)
     token_from_folder = not settings.admin_token
     master = os.getpid()

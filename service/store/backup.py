@@ -10,8 +10,8 @@ from redis import RedisError
 
 from engine.rules import MINUTE
 from engine.state import Avatar
-from service.entry import Entry
 from service.realm import Realm
+from service.realm.entry import Entry
 from service.store import directory, held, layout, log, replaced
 from service.store.codec import decode, encode
 from service.store.realms import Store

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Raw
 
-from service.entry import Entry
+from service.realm.entry import Entry
 from service.store import layout, log
 from service.store.codec import encode
 from service.store.transaction import Transaction

@@ -7,7 +7,7 @@ from msgspec import Struct
 from engine.rules import HOUR
 from service.store import layout
 from service.store.codec import decode, encode
-from service.store.scripts import Client
+from service.store.realms import Store
 from service.store.transaction import Transaction
 
 REMEMBERED_SECONDS = HOUR
@@ -48,12 +48,12 @@ class Claim(NamedTuple):
     def _key(self) -> str:
         return layout.prefix(self.realm) + self._name
 
-    def take(self, client: Client, seconds: int) -> bool:
+    def take(self, store: Store, seconds: int) -> bool:
         """False if another request has it. Unless something is committed, it ends by itself."""
-        return bool(client.set(self._key, encode(Sent(self.request)), nx=True, ex=seconds))
+        return bool(store.client.set(self._key, encode(Sent(self.request)), nx=True, ex=seconds))
 
-    def read(self, client: Client) -> Sent | None:
-        raw = client.get(self._key)
+    def read(self, store: Store) -> Sent | None:
+        raw = store.client.get(self._key)
         return decode(raw, Sent) if raw else None
 
     def join(self, tx: Transaction) -> None:
@@ -63,16 +63,16 @@ class Claim(NamedTuple):
             raise Overtaken
         tx.put_expiring(self._name, Sent(self.request, committed=True), REMEMBERED_SECONDS)
 
-    def finish(self, client: Client, outcome: Outcome | None) -> None:
+    def finish(self, store: Store, outcome: Outcome | None) -> None:
         """A form that changed nothing and has no outcome may be sent again."""
-        sent = self.read(client)
+        sent = self.read(store)
         if sent and sent.request != self.request:
             return
         if outcome or (sent and sent.committed):
             done = Sent(self.request, bool(sent and sent.committed), outcome or Outcome())
-            client.set(self._key, encode(done), ex=REMEMBERED_SECONDS)
+            store.client.set(self._key, encode(done), ex=REMEMBERED_SECONDS)
         else:
-            client.delete(self._key)
+            store.client.delete(self._key)
 
-    def forget(self, client: Client) -> None:
-        client.delete(self._key)
+    def forget(self, store: Store) -> None:
+        store.client.delete(self._key)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from service.entry import Entry
+from service.realm.entry import Entry
 from service.store import layout
 from service.store.codec import decode
 from service.store.scripts import Script

@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 
 from service.store import backup, layout
-from service.store.scripts import Client, Script
+from service.store.realms import Store
+from service.store.scripts import Script
 from service.store.transaction import Transaction
 
 _TAKE_PLACE = Script("practice")
 _TABLES = "kb:practice"
 
 
-def take_place(client: Client, realm: str, now: int, expires: int, most: int) -> int:
+def take_place(store: Store, realm: str, now: int, expires: int, most: int) -> int:
     """0 if the table may open, else the seconds until one of the others ends."""
-    free_at = int(_TAKE_PLACE(client, [_TABLES], [now, expires, realm, most]))
+    free_at = int(_TAKE_PLACE(store.client, [_TABLES], [now, expires, realm, most]))
     return free_at - now if free_at else 0
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from service.store.mail import Inbox
 from service.store.realms import Revision, Store
-from service.store.scripts import Client
 from service.store.transaction import Address, Transaction
 
 
@@ -17,8 +16,8 @@ class _Unwritten(Transaction):
 class ReadOnlyStore(Store):
     """Each document is read once and then kept, so make a new one for each request."""
 
-    def __init__(self, client: Client) -> None:
-        super().__init__(client)
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.client)
         self._documents: dict[str, dict[Address, bytes]] = {}
 
     def open(self, revision: Revision, now: int) -> Transaction:

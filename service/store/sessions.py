@@ -5,7 +5,7 @@ import hashlib
 from msgspec import Struct
 
 from service.store.codec import decode, encode
-from service.store.scripts import Client
+from service.store.realms import Store
 
 
 class Session(Struct):
@@ -22,19 +22,19 @@ def _key(cookie: str) -> str:
     return f"kb:session:{hashlib.sha256(cookie.encode(errors='replace')).hexdigest()}"
 
 
-def create(client: Client, cookie: str, session: Session, seconds: int) -> None:
-    client.set(_key(cookie), encode(session), ex=seconds)
+def create(store: Store, cookie: str, session: Session, seconds: int) -> None:
+    store.client.set(_key(cookie), encode(session), ex=seconds)
 
 
-def read(client: Client, cookie: str) -> Session | None:
-    raw = client.get(_key(cookie))
+def read(store: Store, cookie: str) -> Session | None:
+    raw = store.client.get(_key(cookie))
     return decode(raw, Session) if raw else None
 
 
-def update(client: Client, cookie: str, session: Session) -> None:
+def update(store: Store, cookie: str, session: Session) -> None:
     """Never brings back one that has ended meanwhile."""
-    client.set(_key(cookie), encode(session), xx=True, keepttl=True)
+    store.client.set(_key(cookie), encode(session), xx=True, keepttl=True)
 
 
-def delete(client: Client, cookie: str) -> None:
-    client.delete(_key(cookie))
+def delete(store: Store, cookie: str) -> None:
+    store.client.delete(_key(cookie))

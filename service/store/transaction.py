@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 
-from service.entry import Entry
 from service.realm import Realm
+from service.realm.entry import Entry
 from service.store import layout
 from service.store.codec import decode, encode
 from service.store.scripts import Client, Script

@@ -1,13 +1,10 @@
 """The registry. Nothing else in the service knows a rule system by name."""
 
-import re
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-from service.scripts import render_script, script_names
-from service.settings import StartupError
-from service.systems.base import AnySystem
+from service.play.system import AnySystem
 
 _PACKAGES = [
     "rptools",
@@ -25,56 +22,3 @@ def extensions(module: str) -> dict[str, ModuleType]:
     """Import each system's module of this name, such as its own `admin` routes, if it has one."""
     paths = {name: f"service.systems.{name}.{module}" for name in SYSTEMS}
     return {name: import_module(path) for name, path in paths.items() if find_spec(path)}
-
-
-def check_registry() -> None:
-    """Refuse to start if systems clash, or if a HUD script disagrees with its system.
-
-    Otherwise the mistake would show only in-world, as two HUDs answering one command or as a
-    HUD that never hears of its mail.
-    """
-    for setting in ("name", "title", "channel", "script"):
-        _require_unique(setting)
-    for package, system in SYSTEMS.items():
-        if system.name != package:
-            raise StartupError(
-                f"The system '{package}' calls itself '{system.name}'. "
-                "Give its ruleset the same name as its package."
-            )
-        if system.channel < 1:
-            raise StartupError(
-                f"The system '{package}' has channel {system.channel}. "
-                "Players type commands on it, so choose a number from 1 up."
-            )
-        _check_script(system)
-
-
-def _require_unique(setting: str) -> None:
-    first_with: dict[object, str] = {}
-    for package, system in SYSTEMS.items():
-        value = getattr(system, setting)
-        if (other := first_with.setdefault(value, package)) != package:
-            raise StartupError(
-                f"The systems '{other}' and '{package}' have the same {setting}, {value}. "
-                "Give each its own."
-            )
-
-
-def _check_script(system: AnySystem) -> None:
-    if system.script not in script_names():
-        raise StartupError(
-            f"The system '{system.name}' names the script {system.script}, which is not in lsl/."
-        )
-    source = render_script(system.script, url="https://example.org", realm="", key="")
-    declared = dict(re.findall(r"^\s*(?:string|integer)\s+(\w+)\s*=\s*(.*?)\s*;", source, re.M))
-    expected = {
-        "SYSTEM": f'"{system.name}"',
-        "TYPED_CHANNEL": str(system.channel),
-        "LINK_CHANNEL": str(system.link_channel),
-    }
-    for constant, value in expected.items():
-        if declared.get(constant) != value:
-            raise StartupError(
-                f"lsl/{system.script} must set {constant} = {value} to match the system "
-                f"'{system.name}', but it has {declared.get(constant, 'no such line')}."
-            )

@@ -2,7 +2,6 @@
 
 from importlib import import_module
 
-from service.systems import extensions
 from service.web.site import blueprint, not_a_page, not_found
 
 _PUBLIC = [
@@ -20,6 +19,5 @@ _CONSOLE = ["access", "backup", "characters", "fights", "log", "login", "news", 
 
 for _name in [*_PUBLIC, *(f"console.{name}" for name in _CONSOLE)]:
     import_module(f"service.web.{_name}")
-extensions("console")
 
 __all__ = ["blueprint", "not_a_page", "not_found"]

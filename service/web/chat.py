@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup, escape
 
-from service.entry import ALPHABET, RECEIPT_LENGTH
+from service.realm.entry import ALPHABET, RECEIPT_LENGTH
 from service.web.site import blueprint, href
 
 _RECEIPT_AT_END = re.compile(rf" #([{ALPHABET}]{{{RECEIPT_LENGTH}}})\b")

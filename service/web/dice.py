@@ -6,8 +6,7 @@ from functools import lru_cache
 import msgspec
 from flask import Response, abort, jsonify
 
-from service import fairness
-from service.realm import day_of
+from service.realm import day_of, fairness
 from service.store import log
 from service.store.transaction import Transaction
 from service.web import faces

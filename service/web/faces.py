@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from service.entry import Entry
+from service.realm.entry import Entry
 
 MAX_PLOTS = 6
 MAX_BARS = 20

@@ -7,13 +7,13 @@ from flask import Response, abort, request
 from engine.rules import HOUR
 from engine.state import Fight, Fighter
 from engine.table import AnyTable
+from service import catalogue
 from service.operations import preview
+from service.play.system import AnySystem
 from service.realm import day_of
 from service.store import layout
 from service.store.transaction import Transaction
 from service.store.world import fight_type
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
 from service.web import story
 from service.web.site import blueprint, open_realm, page
 
@@ -49,11 +49,16 @@ def fight(realm: str, fight_id: str) -> Response:
 
 def _as_it_stands(tx: Transaction, fight_id: str) -> tuple[AnySystem, AnyTable]:
     if under_way := tx.peek(layout.FIGHTS, fight_id, Fight[Any]):
-        system = SYSTEMS[under_way.system]
+        system = _system_of(tx, under_way)
         return system, preview.of_fight(tx, system, fight_id)
     over = tx.peek(layout.ARCHIVE, fight_id, Fight[Any])
     if over is None:
         abort(404, "There is no such fight. A very old one may have been cleared away.")
-    system = SYSTEMS[over.system]
+    system = _system_of(tx, over)
     whole = tx.peek(layout.ARCHIVE, fight_id, fight_type(system.ruleset))
     return system, preview.table(tx, system, whole)
+
+
+def _system_of(tx: Transaction, fight: Fight[Any]) -> AnySystem:
+    problem = "This fight is in a rule system that is not played here now, so it cannot be shown."
+    return catalogue.systems(tx).get(fight.system) or abort(404, problem)

@@ -4,13 +4,15 @@ from flask import Response
 
 from service.realm import MAIN_REALM
 from service.web.practice.guides import guides
-from service.web.site import blueprint, open_realm, page
+from service.web.site import blueprint, open_realm, page, systems_in
 
 
 @blueprint.get("/")
 def front() -> Response:
     return page(
-        "front.html", guides=guides(), public_roster=open_realm(MAIN_REALM).realm.public_roster
+        "front.html",
+        guides=guides(systems_in(MAIN_REALM)),
+        public_roster=open_realm(MAIN_REALM).realm.public_roster,
     )
 
 

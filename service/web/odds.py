@@ -8,10 +8,9 @@ import msgspec
 from flask import Response
 
 from engine.rules import with_stored_changes
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
-from service.systems.odds import Bands, OddsTable
-from service.web.site import blueprint, open_realm, page, system_named
+from service.play.odds import Bands, OddsTable
+from service.play.system import AnySystem
+from service.web.site import blueprint, open_realm, page, system_named, systems_in
 
 # The style sheet has a class for each.
 SHADES = 10
@@ -33,12 +32,11 @@ class HeatMap(NamedTuple):
 
 
 def tables_under(system: AnySystem, changes: dict[str, object]) -> list[OddsTable]:
-    return _tables(system.name, msgspec.json.encode(changes))
+    return _tables(system, msgspec.json.encode(changes))
 
 
 @lru_cache(maxsize=64)
-def _tables(name: str, changes: bytes) -> list[OddsTable]:
-    system = SYSTEMS[name]
+def _tables(system: AnySystem, changes: bytes) -> list[OddsTable]:
     return system.odds(with_stored_changes(system.ruleset.rules_type, msgspec.json.decode(changes)))
 
 
@@ -124,7 +122,7 @@ def _text(value: float | None, unit: str) -> str:
 @blueprint.get("/r/<realm>/odds")
 @blueprint.get("/r/<realm>/odds/<system>")
 def odds(realm: str, system: str | None = None) -> Response:
-    found, chosen = open_realm(realm).realm, system_named(system)
+    found, chosen = open_realm(realm).realm, system_named(systems_in(realm), system)
     return page(
         "public/odds.html",
         section="odds",

@@ -5,10 +5,10 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from engine.refusal import Refusal
+from service import catalogue
 from service.operations import rules
 from service.operations.rule_changes import Difference
 from service.operations.rule_shapes import Path
-from service.systems import SYSTEMS
 from service.web.odds import HeatMap, heat_maps, tables_under
 
 # Trying a setting by itself means working out every table again.
@@ -30,10 +30,11 @@ def preview_odds(
     """`before` and `after` are whole sets of rules, and `moved` is how they differ."""
 
     def changed_maps(old: dict[str, Any]) -> list[HeatMap]:
-        if name not in SYSTEMS:
+        if name not in catalogue.built_in():
             return []
         new_tables, old_tables = (
-            tables_under(SYSTEMS[name], rules.checked(name, each)) for each in (after, old)
+            tables_under(catalogue.built_in()[name], rules.checked(name, each))
+            for each in (after, old)
         )
         return [each for each in heat_maps(new_tables, old_tables) if each.changed]
 

@@ -40,10 +40,10 @@ class Click:
 @contextmanager
 def once(referee: Referee, realm: str) -> Iterator[Click]:
     """Surround the handling of the form that this request carries."""
-    client, claim = referee.store.client, Claim(realm, _click_id(), secrets.token_hex(8))
+    store, claim = referee.store, Claim(realm, _click_id(), secrets.token_hex(8))
     give_up = time.monotonic() + WAIT_SECONDS
-    while not claim.take(client, _UPLOAD_CLAIM_SECONDS if request.files else _CLAIM_SECONDS):
-        if (sent := claim.read(client)) and sent.outcome:
+    while not claim.take(store, _UPLOAD_CLAIM_SECONDS if request.files else _CLAIM_SECONDS):
+        if (sent := claim.read(store)) and sent.outcome:
             yield Click(claim.form, referee.read_only(), earlier=sent.outcome)
             return
         if time.monotonic() > give_up:
@@ -56,9 +56,9 @@ def once(referee: Referee, realm: str) -> Iterator[Click]:
         raise _still_at_work() from None
     finally:
         if click.repeatable:
-            claim.forget(client)
+            claim.forget(store)
         else:
-            claim.finish(client, click.outcome)
+            claim.finish(store, click.outcome)
 
 
 def _still_at_work() -> Refusal:

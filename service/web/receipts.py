@@ -13,10 +13,11 @@ from engine.expression.tree import Thrown
 from engine.phrases import signed
 from engine.refusal import Refusal
 from engine.state import Event
-from service import fairness, receipts
-from service.entry import Entry, read_receipt
-from service.links import realm_url
-from service.pasted import Finding
+from service.operations import receipts
+from service.play.links import realm_url
+from service.realm import fairness
+from service.realm.entry import Entry, read_receipt
+from service.realm.pasted import Finding
 from service.referee import current_referee
 from service.store import log
 from service.store.transaction import Transaction

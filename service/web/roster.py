@@ -2,9 +2,9 @@
 
 from flask import Response, abort, request
 
+from service import catalogue
 from service.operations import preview
 from service.operations import roster as realm_roster
-from service.systems import SYSTEMS
 from service.web.site import blueprint, open_realm, page
 
 ROWS_A_PAGE = 50
@@ -20,7 +20,7 @@ def roster(realm: str) -> Response:
     # Only what `status` would tell any player: not where they are, nor which fight they are in.
     rows = []
     for sheet in found["characters"]:
-        system = SYSTEMS[sheet["system"]]
+        system = catalogue.systems(tx)[sheet["system"]]
         summary = system.summary(preview.of_character(tx, system, sheet["key"]), sheet["key"])
         rows.append((sheet["name"], sheet["username"], system.title, summary))
     return page(

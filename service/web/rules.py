@@ -2,16 +2,16 @@
 
 from flask import Response, abort
 
+from service import catalogue
 from service.operations import rules as realm_rules
 from service.realm import Realm
-from service.systems import SYSTEMS
 from service.web.rule_forms import Section, sections_of
 from service.web.site import blueprint, open_realm, page, system_named
 
 
 def section_named(name: str | None) -> str:
     """A system's name, or "common"."""
-    name = name.lower() if name else system_named(None).name
+    name = name.lower() if name else system_named(catalogue.built_in(), None).name
     return name if name in realm_rules.sections() else abort(404)
 
 
@@ -28,7 +28,7 @@ def rules(realm: str, system: str | None = None) -> Response:
         section="rules",
         realm=found.name,
         name=name,
-        system=SYSTEMS.get(name),
+        system=catalogue.built_in().get(name),
         sections=laid_out(found, name),
         changed=name in found.rules,
     )

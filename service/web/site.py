@@ -14,18 +14,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, make_response, render_template, request, url_for
-from redis import RedisError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.local import LocalProxy
 
 from engine.phrases import count, duration
 from engine.refusal import Refusal
+from service import catalogue
 from service.admin.errors import ApiError
+from service.play.system import AnySystem
 from service.realm import MAIN_REALM
 from service.referee import TooBusy, current_referee
+from service.store import StoreError
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
 
 MAX_FORM_BYTES = 256 * 1024
 # Holds a practice table's id, in the browsers that have been at the table.
@@ -92,7 +93,8 @@ def page(template: str, status: int = 200, **values: Any) -> Response:
     shared = {
         "href": href,
         "asset": asset,
-        "systems": SYSTEMS,
+        # Read only if the template asks, so that an error page needs no store.
+        "systems": LocalProxy(cache(lambda: systems_in(values.get("realm", MAIN_REALM)))),
         "realm": MAIN_REALM,
         "practice_on": current_referee().settings.practice,
         "section": template.partition("/")[0],
@@ -122,11 +124,15 @@ def open_realm(name: str) -> Transaction:
     return tx
 
 
-def system_named(name: str | None) -> AnySystem:
+def systems_in(realm: str) -> catalogue.Systems:
+    return catalogue.systems(open_realm(realm))
+
+
+def system_named(systems: catalogue.Systems, name: str | None) -> AnySystem:
     """With no name, the first."""
     if name is None:
-        return next(iter(SYSTEMS.values()))
-    return SYSTEMS.get(name.lower()) or abort(404)
+        return next(iter(systems.values()))
+    return systems.get(name.lower()) or abort(404)
 
 
 @blueprint.before_request
@@ -173,7 +179,7 @@ def _error_page(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         title = "Not found" if error.code == 404 else "That cannot be done"
         return _problem(error.code or 500, title, error.description or "")
-    if isinstance(error, RedisError | OSError | TooBusy):
+    if isinstance(error, StoreError | OSError | TooBusy):
         logger.warning("the store did not answer: %r", error)
         text = "The database did not answer. Check whether your change was made, then try again."
         return _problem(503, "Not answering", text)

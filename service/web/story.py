@@ -4,13 +4,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from engine.table import AnyTable
-from service.entry import Entry
+from service.play.system import AnySystem
+from service.realm.entry import Entry
 from service.store import log
 from service.store.following import entries_after
 from service.store.log import Numbered
 from service.store.transaction import Transaction
-from service.systems import extensions
-from service.systems.base import AnySystem
 
 AFTERWARDS = "Afterwards"
 # How many of a loser's next actions are searched for the one that settles their fate.
@@ -88,22 +87,19 @@ def _aftermath(
 
     They are not filed under the fight, which may be over by then, but under the loser.
     """
-    kinds = extensions("aftermath").get(system.name)
-    if kinds is None:
-        return {}, False
     losers = [
         (number, event.target)
         for number, entry in entries
         for event in entry.events
-        if event.kind in kinds.OPENED_BY and event.target and not entry.undone
+        if event.kind in system.opens_fate and event.target and not entry.undone
     ]
     found, unsettled = {}, False
     for defeat, loser in losers:
         for number, entry in entries_after(tx, loser, defeat, _LOOK_AHEAD):
             befell = {event.kind for event in entry.events if event.target == loser}
-            if befell & kinds.OPENED_BY:
+            if befell & system.opens_fate:
                 break
-            if befell & kinds.SETTLED_BY:
+            if befell & system.settles_fate:
                 found[number] = entry
                 if not entry.undone:
                     break

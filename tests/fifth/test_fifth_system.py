@@ -9,10 +9,10 @@ import jinja2
 import pytest
 from click.testing import CliRunner
 
-from service import scripts, systems
+from service import systems
 from service.cli import main
+from service.inworld import scripts
 from service.settings import StartupError
-from service.web.practice.guides import guides
 from tests.staff.helpers import backup_of, restore
 from tests.support.service import Service
 
@@ -35,9 +35,7 @@ def coin(monkeypatch, lsl_folder):
     monkeypatch.setattr(systems, "__path__", [*systems.__path__, str(HERE)])
     system = import_module("service.systems.coin").SYSTEM
     monkeypatch.setitem(systems.SYSTEMS, "coin", system)
-    guides.cache_clear()
-    yield system
-    guides.cache_clear()
+    return system
 
 
 def start():

@@ -16,8 +16,8 @@ from engine.rpcss.rules import RpcssRules
 from engine.rptools import combat as rptools
 from engine.rptools.rules import RpToolsRules
 from engine.rules import with_changes
+from service.play.duel import duel, percent
 from service.systems import SYSTEMS
-from service.systems.duel import duel, percent
 from service.systems.rpcss import odds
 from tests.rpcss.cast import HIT, MISS
 from tests.rpcss.rulebook import TABLE, Court

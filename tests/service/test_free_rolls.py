@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from engine import notation
-from service import fairness
 from service.hud.commands.rolling import SPELLINGS
+from service.realm import fairness
 from service.store import log
 from service.text import clean
 

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from service.hud.command import Commands
 from service.hud.commands import EVERY_SYSTEM
+from service.play.command import Commands
 from service.systems import SYSTEMS
 from tests.staff.helpers import opening
 from tests.support.dice import EndlessDice

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.state import Event
-from service import pasted
+from service.realm import pasted
 from service.systems import SYSTEMS
 
 LINE = "Bob attacks Susan: 5 (2+3) against 9 (4+5). Miss. Next: Susan."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.scripts import script_names
+from service.inworld.scripts import script_names
 from tests.staff.helpers import MISS, Announcer, duel, refusal, strike
 
 

@@ -116,7 +116,7 @@ def test_a_name_full_of_html_stays_text_and_no_page_is_wider_than_a_phone(page, 
 
     def check(shown):
         assert shown in page.get_by_role("main").inner_text(), page.url
-        assert page.locator("main img").count() == 0, page.url
+        assert page.locator("main img:not([src*='/panels/'])").count() == 0, page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, page.url
 
     log_in(page, service)
@@ -143,7 +143,9 @@ def test_the_guide_copies_scripts_and_sees_them_call(page, service):
         press(page, f"Copy the RP Tools script ({scope})")
         expect(page.get_by_label(f"Copy the RP Tools script ({scope})")).to_have_text("Copied")
         copied = page.evaluate("navigator.clipboard.readText()")
-        served = service.admin("GET", f"/scripts/{SYSTEMS['rptools'].script}?scope={scope}").text
+        served = service.admin(
+            "GET", f"/scripts/{SYSTEMS['rptools'].script}?scope={scope}&panel=true"
+        ).text
         assert copied.partition("\n\n")[2] == (
             served.partition("\n\n")[2].replace("http://localhost", page.url.split("/console")[0])
         )

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from engine.dice import Roll
 from engine.state import Event
 from service.cli import main
-from service.entry import Entry, receipt_for
+from service.realm.entry import Entry, receipt_for
 from service.web import faces
 
 DAY = 86400

@@ -6,9 +6,9 @@ from importlib import import_module
 import pytest
 from click.testing import CliRunner
 
-from service import fairness
 from service.cli import main
-from service.entry import receipt_for
+from service.realm import fairness
+from service.realm.entry import receipt_for
 
 DAY = 86400
 # In its package, the name of this module is taken by the command.

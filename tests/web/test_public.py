@@ -7,8 +7,8 @@ import pytest
 
 from engine.state import Event
 from service.operations.rules import sections
+from service.play.system import System
 from service.systems import SYSTEMS
-from service.systems.base import System
 from service.web import fights
 from tests.support.processes import ROOT
 from tests.support.service import Service

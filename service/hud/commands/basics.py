@@ -1,31 +1,11 @@
 """Finding one's way: the greeting, the main menu, status and help."""
 
-from service.hud.command import Commands, split_verb
 from service.hud.commands import paging, rolling, verifying
 from service.hud.commands.pages import fight_to_link
-from service.hud.commands.paging import MAX_PAGE_TEXT, page_staff
-from service.hud.commands.rolling import MAX_LABEL, dice, roll
-from service.hud.commands.verifying import verify
-from service.hud.context import AnyContext
-from service.hud.menus import Button
+from service.play.command import Commands, split_verb
+from service.play.context import AnyContext
+from service.play.menus import Button
 from service.text import is_key
-
-# Some of these were released from this module, and are now defined in others.
-__all__ = [
-    "MAX_LABEL",
-    "MAX_PAGE_TEXT",
-    "commands",
-    "dice",
-    "hello",
-    "look",
-    "menu",
-    "page_staff",
-    "roll",
-    "show_help",
-    "status",
-    "sync",
-    "verify",
-]
 
 _opening, _looking, _helping = Commands(), Commands(), Commands()
 

@@ -1,12 +1,12 @@
 """Commands with a web page behind them: exact odds, and the record of a fight."""
 
 from engine.refusal import Refusal
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.links import realm_url
+from service.play.command import Commands
+from service.play.context import AnyContext
+from service.play.leftovers import refuse_leftovers
+from service.play.links import realm_url
+from service.play.menus import Button
 from service.store import log
-from service.systems.leftovers import refuse_leftovers
 
 # How many of a player's latest actions are searched for their last fight.
 _LOOK_BACK = 100

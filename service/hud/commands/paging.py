@@ -2,10 +2,8 @@
 
 from engine.refusal import Refusal
 from engine.rules import MINUTE
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.store import layout
-from service.systems import SYSTEMS
+from service.play.command import Commands
+from service.play.context import AnyContext
 
 MAX_PAGE_TEXT = 300
 _PAGE_GAP = MINUTE
@@ -40,10 +38,5 @@ def page_staff(context: AnyContext, rest: str) -> None:
     text = f"{table.name(context.me)} ({context.avatar.username}) calls staff to "
     text += f"{context.avatar.region}{about}" + (f": “{rest}”" if rest else ".")
     action.note("gm", text, fight=fight.id if fight else None)
-    for system in SYSTEMS.values():
-        characters = layout.characters(system.name)
-        action.tx.prefetch(characters, helpers)
-        for key in helpers:
-            if system is context.system or action.tx.raw(characters, key):
-                action.mail(system, key, text)
+    action.mail_every_hud(context.system, helpers, text)
     context.tell("Staff have been paged.")

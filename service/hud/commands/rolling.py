@@ -6,10 +6,10 @@ from typing import Any
 from engine import notation
 from engine.notation import Notation, Outcome
 from engine.refusal import Refusal
-from service import roll_wording
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.hud.menus import Button
+from service.play import roll_wording
+from service.play.command import Commands
+from service.play.context import AnyContext
+from service.play.menus import Button
 
 MAX_LABEL = 100
 _SIGNED_NUMBER = re.compile(r"(?<!\S)[-+][0-9]+")

@@ -1,8 +1,8 @@
 """Commands about the HUD's own script."""
 
 from engine.refusal import Refusal
-from service.hud.command import Commands
-from service.hud.context import AnyContext
+from service.play.command import Commands
+from service.play.context import AnyContext
 
 commands = Commands()
 

@@ -6,18 +6,18 @@ from typing import Any
 from engine.phrases import count, listing
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.entry import read_receipt
-from service.hud.command import Commands, split_verb
 from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
 from service.hud.commands.staff_set import continue_setting, read_setting
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.hud.naming import matches_for
-from service.names import Fit, fits
 from service.operations import fights, preview, undo
 from service.operations.fights import FIGHT_ID
+from service.play.command import Commands, split_verb
+from service.play.context import AnyContext
+from service.play.menus import Button
+from service.play.naming import matches_for
+from service.realm.entry import read_receipt
 from service.store import log, roster
 from service.text import clip, is_key, mentions_as_keys
+from service.text.names import Fit, fits
 
 commands = Commands()
 _orders = Commands()

@@ -10,13 +10,13 @@ from msgspec import Struct
 from engine.dice import SeededDice
 from engine.phrases import listing
 from engine.refusal import Refusal
-from service.action import Action
-from service.hud.context import CODE_SECONDS, AnyContext
 from service.operations import announcements, bans, characters, fights, sheet_edits, undo
 from service.operations.lookup import find_avatar
+from service.play.action import Action
+from service.play.context import CODE_SECONDS, AnyContext
+from service.play.system import AnySystem
 from service.store import layout
 from service.store.transaction import fingerprint
-from service.systems.base import AnySystem
 
 CONFIRM = "staff confirm"
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from engine.names import plain
 from engine.refusal import Refusal
 from service.hud.commands.staff_orders import Order, propose
-from service.hud.context import AnyContext
-from service.hud.menus import Button
 from service.operations import preview, sheet_edits
-from service.systems.base import AnySystem
+from service.play.context import AnyContext
+from service.play.menus import Button
+from service.play.system import AnySystem
 from service.text import clip, is_key
-from service.validation import signed_step
+from service.text.validation import signed_step
 
 _MOST_WORDS_IN_A_LABEL = 3
 # The end of `level +5`, `level + 5`, `level+5` or `level += 5`.

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 from engine.phrases import duration, listing
 from engine.refusal import Refusal
-from service import receipts
-from service.entry import Entry
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.pasted import Finding
+from service.operations import receipts
+from service.play.command import Commands
+from service.play.context import AnyContext
+from service.play.menus import Button
+from service.realm.entry import Entry
+from service.realm.pasted import Finding
 from service.text import clip
 
 # More words than this are a line of chat, not a name.

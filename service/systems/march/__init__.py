@@ -9,11 +9,11 @@ from engine.march.rules import MarchRules
 from engine.march.ruleset import RULESET
 from engine.march.state import MarchSheet, MarchTable, Mission
 from engine.state import Event, Fight, Fighter
-from service.hud.command import Commands, Handler
-from service.hud.menus import Menu
-from service.names import Candidate
-from service.systems.base import Card, System
-from service.systems.fight_commands import allowed
+from service.play.command import Commands, Handler
+from service.play.fight_commands import allowed
+from service.play.menus import Menu
+from service.play.odds import OddsTable
+from service.play.system import Card, System
 from service.systems.march import (
     cards,
     enlisting,
@@ -27,8 +27,9 @@ from service.systems.march import (
     status,
     wording,
 )
+from service.systems.march.practice import GUIDE
 from service.systems.march.reading import MarchContext, pieces_called
-from service.systems.odds import OddsTable
+from service.text.names import Candidate
 
 _TURNS = ("attack", "pass", "revive", "carry", "capture")
 
@@ -60,6 +61,7 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
     channel = wording.CHANNEL
     colour = "#617a33"
     sheet_schema = sheet.MarchSheetSchema
+    guide = GUIDE
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"describe"}
 

@@ -4,7 +4,7 @@ from engine.march.ruleset import RULESET
 from engine.march.shapes import ENEMY
 from engine.march.state import Mission, Unit
 from engine.state import Fight, Fighter
-from service.systems.base import Card
+from service.play.system import Card
 from service.systems.march.wording import side_name
 
 

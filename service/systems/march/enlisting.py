@@ -7,11 +7,11 @@ from engine.march.pieces import factions_of, find
 from engine.march.state import MAX_BIO, MarchTable, Mission
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.hud.command import Commands
-from service.hud.menus import Button
-from service.systems import fight_commands
-from service.systems.fight_commands import allowed
-from service.systems.leftovers import is_filler, refuse_leftovers
+from service.play import fight_commands
+from service.play.command import Commands
+from service.play.fight_commands import allowed
+from service.play.leftovers import is_filler, refuse_leftovers
+from service.play.menus import Button
 from service.systems.march import options, reading
 from service.systems.march.options import passes
 from service.systems.march.reading import MarchContext

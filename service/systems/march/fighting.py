@@ -6,9 +6,9 @@ from functools import partial
 from engine.march import aid, combat, phases, vehicles
 from engine.march.pieces import Piece, actor_for, in_play
 from engine.refusal import Refusal
-from service.hud.command import Commands
-from service.hud.menus import Button, Menu
-from service.systems.leftovers import refuse_leftovers
+from service.play.command import Commands
+from service.play.leftovers import refuse_leftovers
+from service.play.menus import Button, Menu
 from service.systems.march import options, reading
 from service.systems.march.options import own_piece, passes
 from service.systems.march.reading import MarchContext

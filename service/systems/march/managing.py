@@ -8,13 +8,13 @@ from engine.march import aid, directing, forces, missions, phases, vehicles
 from engine.march.pieces import Piece, factions_of, in_play, piece_of, require_gm
 from engine.names import look
 from engine.refusal import Refusal
-from service.hud.command import Commands, split_verb, switch
-from service.hud.menus import Button
-from service.systems.fight_commands import allowed
+from service.play.command import Commands, split_verb, switch
+from service.play.fight_commands import allowed
+from service.play.menus import Button
+from service.play.numbers import new_value
 from service.systems.march import npcs, options, reading
 from service.systems.march.options import is_gm
 from service.systems.march.reading import MarchContext
-from service.systems.numbers import new_value
 
 commands = Commands()
 

@@ -9,9 +9,9 @@ from engine.march.pieces import actor_for, factions_of, mission_of, require_gm
 from engine.march.shapes import ENEMY
 from engine.names import plain
 from engine.refusal import Refusal
-from service.hud.command import Commands, split_verb, whole_number
-from service.hud.menus import Button
-from service.systems.fight_commands import allowed
+from service.play.command import Commands, split_verb, whole_number
+from service.play.fight_commands import allowed
+from service.play.menus import Button
 from service.systems.march import fighting, options, reading
 from service.systems.march.options import is_gm
 from service.systems.march.reading import MarchContext

@@ -11,9 +11,9 @@ from engine.march.shapes import Kind, band_at
 from engine.march.shots import Shot, Stance
 from engine.march.state import MarchTable
 from engine.refusal import Refusal
-from service.systems.duel import percent
+from service.play.duel import percent
+from service.play.odds import OddsTable
 from service.systems.march.reading import MarchContext
-from service.systems.odds import OddsTable
 
 
 class Chances(NamedTuple):

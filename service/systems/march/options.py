@@ -6,9 +6,9 @@ from functools import partial
 from engine.march import aid, combat, phases
 from engine.march.pieces import Piece, actor_for, exposed, find, in_play
 from engine.refusal import Refusal
-from service.hud.command import Offer
-from service.hud.menus import Button
-from service.systems.fight_commands import allowed
+from service.play.command import Offer
+from service.play.fight_commands import allowed
+from service.play.menus import Button
 from service.systems.march.reading import MarchContext
 
 

@@ -1,6 +1,6 @@
 """The Long March at the practice table."""
 
-from service.web.practice.guides import Guide
+from service.play.guide import Guide
 
 GUIDE = Guide(
     about="Wartime missions. A game master sets soldiers, tanks and planes against the enemy.",

@@ -10,10 +10,10 @@ from engine.march.state import MAX_LABEL, MarchSheet, Mission
 from engine.names import look
 from engine.phrases import listing
 from engine.refusal import Refusal
-from service.hud.context import Context
-from service.hud.naming import tidied
-from service.names import Candidate, Fit, best_matches, closest, fits, the_one
+from service.play.context import Context
+from service.play.naming import tidied
 from service.text import clip, fold, mentions_as_keys
+from service.text.names import Candidate, Fit, best_matches, closest, fits, the_one
 
 MarchContext = Context[MarchSheet, MarchRules, Mission]
 Names = Mapping[str, Iterable[str]]

@@ -7,14 +7,14 @@ from engine.march.pieces import factions_of, find, in_play, mission_of, require_
 from engine.march.shapes import ENEMY
 from engine.march.state import MAX_ORDERS
 from engine.refusal import Refusal
-from service.hud.command import Commands, split_verb, switch, whole_number
-from service.hud.menus import Button
-from service.systems.fight_commands import is_free
-from service.systems.leftovers import refuse_leftovers
+from service.play.command import Commands, split_verb, switch, whole_number
+from service.play.fight_commands import is_free
+from service.play.leftovers import refuse_leftovers
+from service.play.menus import Button
+from service.play.numbers import join_signs
 from service.systems.march import options, reading
 from service.systems.march.options import is_gm, passes
 from service.systems.march.reading import MarchContext
-from service.systems.numbers import join_signs
 
 commands = Commands()
 

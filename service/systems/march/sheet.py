@@ -11,7 +11,7 @@ from engine.march.state import MAX_BIO, MAX_LABEL, MarchTable, Vehicle
 from engine.refusal import Refusal
 from service.systems.march import reading
 from service.text import clean
-from service.validation import Whole
+from service.text.validation import Whole
 
 
 def _text(limit: int, description: str) -> fields.String:

@@ -7,8 +7,8 @@ from engine.march.shapes import ENEMY
 from engine.march.state import MarchTable
 from engine.phrases import count, listing
 from engine.state import Event
-from service.systems.base import Wording
-from service.systems.wording import faces, fill, names
+from service.play.system import Wording
+from service.play.wording import faces, fill, names
 from service.text import is_key
 
 CHANNEL = 10

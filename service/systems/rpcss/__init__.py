@@ -9,14 +9,15 @@ from engine.rpcss.rules import RpcssRules
 from engine.rpcss.ruleset import RULESET
 from engine.rpcss.state import RpcssSheet, RpcssState, RpcssTable
 from engine.state import Event
-from service.hud.context import AnyContext
-from service.hud.menus import Button, Menu
-from service.systems.base import System
-from service.systems.odds import OddsTable
+from service.play.context import AnyContext
+from service.play.menus import Button, Menu
+from service.play.odds import OddsTable
+from service.play.system import System
+from service.play.wording import fill, whose_turn
 from service.systems.rpcss import odds, sheet
 from service.systems.rpcss.commands import commands
+from service.systems.rpcss.practice import GUIDE
 from service.systems.rpcss.wording import POST_KINDS, WORDINGS, change_of_head, condition, notation
-from service.systems.wording import fill, whose_turn
 
 
 class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
@@ -27,6 +28,9 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
     colour = "#7340b3"
     die_sides = 8
     sheet_schema = sheet.RpcssSheetSchema
+    guide = GUIDE
+    opens_fate = frozenset({"offer", "wound_waits"})
+    settles_fate = frozenset({"wound", "forfeit_waived"})
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"promotable"}
 

@@ -8,11 +8,12 @@ from engine.refusal import Refusal
 from engine.rpcss import combat, posts, wounds
 from engine.rpcss.roles import TRACKS, read_track, title
 from engine.rpcss.state import RpcssTable
-from service.hud.command import Commands, switch
-from service.hud.context import AnyContext
-from service.hud.naming import Candidate, best_matches, the_one, tidied
-from service.systems import fight_commands
-from service.systems.fight_commands import allowed, choose_target, open_targets
+from service.play import fight_commands
+from service.play.command import Commands, switch
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, choose_target, open_targets
+from service.play.naming import tidied
+from service.text.names import Candidate, best_matches, the_one
 
 _NAMES_A_LINE = 8
 

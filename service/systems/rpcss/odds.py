@@ -12,8 +12,8 @@ from engine.refusal import Refusal
 from engine.rpcss.roles import FOUNDLING, POSTS, title
 from engine.rpcss.rules import Row, RpcssRules
 from engine.rpcss.state import RpcssTable
-from service.systems.duel import Duel, duel, hits_to_beat, outlook, percent
-from service.systems.odds import OddsTable
+from service.play.duel import Duel, duel, hits_to_beat, outlook, percent
+from service.play.odds import OddsTable
 
 if TYPE_CHECKING:
     from icepool import Die

@@ -1,6 +1,6 @@
 """RPCSS at the practice table."""
 
-from service.web.practice.guides import Guide
+from service.play.guide import Guide
 
 GUIDE = Guide(
     about="Court intrigue. Your role decides your dice, and a bad wound can cost you your post.",

@@ -12,7 +12,7 @@ from engine.rpcss.roles import ROLES, read_role, title
 from engine.rpcss.rules import MAX_HP
 from engine.rpcss.state import RpcssTable
 from service.text import clean
-from service.validation import Whole
+from service.text.validation import Whole
 
 MAX_FACTION = 40
 

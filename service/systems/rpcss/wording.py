@@ -9,8 +9,8 @@ from engine.rpcss.roles import is_agent, is_head, title
 from engine.rpcss.state import RpcssTable
 from engine.rules import Pool
 from engine.state import Event
-from service.systems.base import Wording
-from service.systems.wording import faces, fill
+from service.play.system import Wording
+from service.play.wording import faces, fill
 
 POST_KINDS = ("appointment", "demotion", "promotion", "vacancy")
 

@@ -8,13 +8,14 @@ from engine.phrases import count
 from engine.rptools import combat
 from engine.rptools.combat import RpToolsSheet, RpToolsState, RpToolsTable
 from engine.rptools.rules import MAX_LEVEL, RpToolsRules
-from service.hud.context import AnyContext
-from service.systems.base import System
-from service.systems.odds import OddsTable
+from service.play.context import AnyContext
+from service.play.odds import OddsTable
+from service.play.system import System
 from service.systems.rptools import odds
 from service.systems.rptools.commands import commands
+from service.systems.rptools.practice import GUIDE
 from service.systems.rptools.wording import WORDINGS, hearts
-from service.validation import Whole
+from service.text.validation import Whole
 
 
 class RpToolsSheetSchema(Schema):
@@ -30,6 +31,7 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     colour = "#bf292e"
     die_sides = 6
     sheet_schema = RpToolsSheetSchema
+    guide = GUIDE
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"level"}
 

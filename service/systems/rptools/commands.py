@@ -3,11 +3,11 @@
 from functools import partial
 
 from engine.rptools import combat
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.systems import fight_commands
-from service.systems.fight_commands import allowed, choose_target, open_targets
-from service.systems.numbers import new_value
+from service.play import fight_commands
+from service.play.command import Commands
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, choose_target, open_targets
+from service.play.numbers import new_value
 
 _own = Commands()
 

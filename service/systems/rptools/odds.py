@@ -3,8 +3,8 @@
 from engine.refusal import Refusal
 from engine.rptools.combat import RpToolsTable
 from engine.rptools.rules import RpToolsRules
-from service.systems.duel import Duel, duel, hits_to_beat, outlook
-from service.systems.odds import Bands, OddsTable
+from service.play.duel import Duel, duel, hits_to_beat, outlook
+from service.play.odds import Bands, OddsTable
 
 # Both sides roll the same dice and ties are rolled again, so whatever the dice, half hit.
 HIT_CHANCE = 0.5

@@ -1,6 +1,6 @@
 """RP Tools at the practice table."""
 
-from service.web.practice.guides import Guide
+from service.play.guide import Guide
 
 GUIDE = Guide(
     about="Quick duels. Two dice against two dice, and a hit costs a heart.",

@@ -3,8 +3,8 @@
 from engine.phrases import count
 from engine.rptools.combat import RpToolsTable
 from engine.state import Event
-from service.systems.base import Wording
-from service.systems.wording import faces
+from service.play.system import Wording
+from service.play.wording import faces
 
 
 def hearts(hp: int, max_hp: int) -> str:

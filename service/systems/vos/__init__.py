@@ -11,12 +11,12 @@ from engine.vos import headshots, rounds, scenes, sheets
 from engine.vos.rules import MAX_HITS, MAX_STAT, STATS, VosRules
 from engine.vos.ruleset import RULESET
 from engine.vos.state import VosSheet, VosState, VosTable, sheet_of
-from service.hud.command import Commands
-from service.hud.context import AnyContext
-from service.hud.menus import Button, Menu
-from service.systems import fight_commands
-from service.systems.base import System
-from service.systems.odds import OddsTable
+from service.play import fight_commands
+from service.play.command import Commands
+from service.play.context import AnyContext
+from service.play.menus import Button, Menu
+from service.play.odds import OddsTable
+from service.play.system import System
 from service.systems.vos import (
     combat_commands,
     headshot_commands,
@@ -27,8 +27,9 @@ from service.systems.vos import (
     status,
     wording,
 )
+from service.systems.vos.practice import GUIDE
 from service.text import clean, is_key
-from service.validation import Whole
+from service.text.validation import Whole
 
 _WEAPONS = ("melee_weapon", "firearm_weapon")
 _STAT_USES = {
@@ -75,6 +76,7 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
     colour = "#1f80b3"
     die_sides = 10
     sheet_schema = VosSheetSchema
+    guide = GUIDE
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"stats", "ambidextrous", "stance"}
 

@@ -9,11 +9,11 @@ from engine.refusal import Refusal
 from engine.vos import rounds, scenes, specials, strikes
 from engine.vos.specials import FollowUp
 from engine.vos.state import VosTable, sheet_of
-from service.hud.command import Commands, Handler
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.systems.fight_commands import allowed, fighter_on_turn
-from service.systems.leftovers import refuse_leftovers
+from service.play.command import Commands, Handler
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, fighter_on_turn
+from service.play.leftovers import refuse_leftovers
+from service.play.menus import Button
 from service.systems.vos import parsing, sheet_commands
 from service.systems.vos.wording import round_so_far
 

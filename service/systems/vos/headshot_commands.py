@@ -3,11 +3,11 @@
 from engine.vos import effects, headshots
 from engine.vos.headshots import CIRCUMSTANCES, DISTANCES
 from engine.vos.state import VosTable
-from service.hud.command import Commands, whole_number
-from service.hud.context import AnyContext
-from service.hud.menus import Button, Menu
-from service.systems import fight_commands
-from service.systems.leftovers import refuse_leftovers
+from service.play import fight_commands
+from service.play.command import Commands, whole_number
+from service.play.context import AnyContext
+from service.play.leftovers import refuse_leftovers
+from service.play.menus import Button, Menu
 from service.systems.vos import parsing
 from service.systems.vos.combat_commands import choose_target, offer_more, open_to
 from service.systems.vos.wording import FACTOR_NAMES, modifiers

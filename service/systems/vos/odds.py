@@ -9,7 +9,7 @@ from engine.refusal import Refusal
 from engine.vos import effects, rounds
 from engine.vos.rules import ATTACK_DIE, MAX_STAT, Stance, VosRules
 from engine.vos.state import VosTable, sheet_of
-from service.systems.odds import OddsTable
+from service.play.odds import OddsTable
 
 EDGES = (-20, -10, 0, 10, 20, 40)
 AGILITIES = (10, 20, 30, 40, 50, 60, 80, 100, MAX_STAT)

@@ -5,9 +5,9 @@ from functools import partial
 
 from engine.vos import headshots, scenes
 from engine.vos.state import VosTable
-from service.hud.command import Command, Commands
-from service.hud.context import AnyContext
-from service.systems.fight_commands import allowed, in_fight
+from service.play.command import Command, Commands
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, in_fight
 
 _Check = Callable[[VosTable, str], None]
 _CHECKS: dict[str, _Check] = {

@@ -10,7 +10,7 @@ from engine.vos.headshots import CIRCUMSTANCES, DISTANCES
 from engine.vos.rules import STATS, Stance, Stat
 from engine.vos.sheets import label
 from engine.vos.state import Pronoun
-from service.hud.command import switch, whole_number
+from service.play.command import switch, whole_number
 from service.text import clip, mentions_as_keys
 
 PRONOUNS: tuple[Pronoun, ...] = get_args(Pronoun)

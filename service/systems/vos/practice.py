@@ -1,6 +1,6 @@
 """VOS chain combat at the practice table."""
 
-from service.web.practice.guides import Guide
+from service.play.guide import Guide
 
 GUIDE = Guide(
     about="Chains of strikes, each harder than the last, with grapples, sweeps and head shots.",

@@ -13,18 +13,18 @@ from engine.vos.rules import STATS
 from engine.vos.scenes import Scene
 from engine.vos.sheets import label
 from engine.vos.state import VosTable, new_sheet, sheet_of
-from service.hud.command import Commands, Handler, split_verb, switch, whole_number
-from service.hud.context import AnyContext
-from service.hud.menus import Button
+from service.play import fight_commands
+from service.play.command import Commands, Handler, split_verb, switch, whole_number
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, is_free
+from service.play.leftovers import refuse_leftovers
+from service.play.menus import Button
+from service.play.numbers import join_signs, new_value
 from service.store import directory
-from service.systems import fight_commands
-from service.systems.fight_commands import allowed, is_free
-from service.systems.leftovers import refuse_leftovers
-from service.systems.numbers import join_signs, new_value
 from service.systems.vos import parsing, signs, status
 from service.systems.vos.sheet_commands import is_judge
 from service.text import clip, username_of
-from service.validation import signed_step
+from service.text.validation import signed_step
 
 _USUAL_BASES = (30, 40, 50, 60, 70, 80)
 

@@ -8,11 +8,11 @@ from engine.vos import rounds, sheets
 from engine.vos.rules import STANCES, STATS, Stance, Stat
 from engine.vos.sheets import label
 from engine.vos.state import sheet_of
-from service.hud.command import Commands, switch, whole_number
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.systems.fight_commands import allowed, fighter_on_turn
-from service.systems.numbers import join_signs
+from service.play.command import Commands, switch, whole_number
+from service.play.context import AnyContext
+from service.play.fight_commands import allowed, fighter_on_turn
+from service.play.menus import Button
+from service.play.numbers import join_signs
 from service.systems.vos import parsing, signs, status
 
 _STANCE_LABELS = {"bare": "Bare hands", "melee": "Melee", "firearm": "Firearm", "dual": "Dual guns"}

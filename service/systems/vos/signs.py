@@ -8,8 +8,8 @@ from engine.refusal import Refusal
 from engine.vos.rules import STATS
 from engine.vos.sheets import label
 from engine.vos.state import VosSheet
-from service.hud.command import whole_number
-from service.systems.numbers import new_value
+from service.play.command import whole_number
+from service.play.numbers import new_value
 from service.systems.vos import parsing
 
 FieldT = TypeVar("FieldT", bound=str)

@@ -11,9 +11,9 @@ from engine.state import Event
 from engine.vos import effects, headshots, rounds
 from engine.vos.sheets import label
 from engine.vos.state import VosTable
-from service.systems import wording
-from service.systems.base import Wording
-from service.systems.wording import faces, fill
+from service.play import wording
+from service.play.system import Wording
+from service.play.wording import faces, fill
 from service.text import clip
 
 CHANNEL = 9

@@ -3,9 +3,9 @@
 from flask import Response, abort
 
 from engine.refusal import Refusal
-from service.action import Action
 from service.operations import access as operations
 from service.operations import realms
+from service.play.action import Action
 from service.realm import SCOPES, Scope
 from service.web.console.pages import Visit, field, staff_page
 from service.web.site import go

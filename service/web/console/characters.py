@@ -4,12 +4,12 @@ from flask import Response, request
 
 from engine.phrases import count, duration
 from engine.refusal import Refusal
+from service import catalogue
 from service.operations import bans, history, preview, resets, roster
 from service.operations import characters as operations
 from service.operations.lookup import find_avatar, find_system
 from service.store import directory
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 from service.text import is_key
 from service.web.console.pages import Visit, field, staff_page
 from service.web.sheets import as_text, label_of, sheet_changes, sheet_fields
@@ -31,7 +31,7 @@ def characters(visit: Visit) -> Response:
     )
     found = roster.search(tx, wanted, ROWS_A_PAGE, request.args.get("after"))
     for sheet in found["characters"]:
-        system = SYSTEMS[sheet["system"]]
+        system = catalogue.systems(tx)[sheet["system"]]
         table = preview.of_character(tx, system, sheet["key"])
         sheet["summary"] = system.summary(table, sheet["key"])
     return visit.page("console/characters.html", found=found, regions=directory.regions(tx))
@@ -52,7 +52,7 @@ def reset_many(visit: Visit) -> str:
 
 @staff_page("/characters/<who>/<system>", "Characters")
 def character(visit: Visit, who: str, system: str) -> Response:
-    tx, found = visit.open(), find_system(system)
+    tx, found = visit.open(), find_system(system, visit.open())
     avatar = find_avatar(tx, who)
     sheet = visit.run(lambda action: operations.show(action, found, avatar))
     fields = sheet_fields(found, sheet)
@@ -82,7 +82,7 @@ def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
 
 @character.action
 def edit(visit: Visit, who: str, system: str) -> str:
-    found = find_system(system)
+    found = find_system(system, visit.open())
     if not (changes := sheet_changes(found, request.form)):
         return "Nothing was changed."
     avatar = find_avatar(visit.open(), who)
@@ -93,14 +93,14 @@ def edit(visit: Visit, who: str, system: str) -> str:
 
 @character.action
 def reset(visit: Visit, who: str, system: str) -> str:
-    found = find_system(system)
+    found = find_system(system, visit.open())
     sheet = visit.run(lambda action: operations.reset(action, found, find_avatar(action.tx, who)))
     return f"{sheet['name']} is reset: full health, and out of any fight."
 
 
 @character.action
 def settle_forfeit(visit: Visit, who: str, system: str) -> str:
-    found, stands = find_system(system), field("stands") == "yes"
+    found, stands = find_system(system, visit.open()), field("stands") == "yes"
     visit.run(
         lambda action: operations.settle_forfeit(action, found, find_avatar(action.tx, who), stands)
     )

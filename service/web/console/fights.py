@@ -8,12 +8,12 @@ from msgspec import structs
 
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.action import Action
+from service import catalogue
 from service.operations import fights as operations
 from service.operations import preview, realms, undo
+from service.play.action import Action
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
-from service.systems import SYSTEMS
 from service.web.console.pages import Visit, field, staff_page
 
 MAX_SHOWN = 200
@@ -33,7 +33,7 @@ def fights(visit: Visit) -> Response:
 
 def _standing(tx: Transaction, view: dict[str, Any]) -> tuple[Fight[Any], str]:
     """The fight as it stands now, and a fingerprint that changes with every move in it."""
-    fight = preview.of_fight(tx, SYSTEMS[view["system"]], view["id"]).fight
+    fight = preview.of_fight(tx, catalogue.systems(tx)[view["system"]], view["id"]).fight
     if fight is None:
         raise Refusal("fight_over", "That fight is over, so nothing was done.")
     # After a time-out, the turn's clock reads "now" until the time-out is stored.
@@ -54,7 +54,9 @@ def _as_shown(visit: Visit, step: Callable[[Action, str], dict[str, Any]]) -> di
 
 @fights.action
 def skip(visit: Visit) -> str:
-    if SYSTEMS[_as_shown(visit, operations.skip)["system"]].ruleset.takes_turns:
+    if catalogue.systems(visit.open())[
+        _as_shown(visit, operations.skip)["system"]
+    ].ruleset.takes_turns:
         return "The turn has moved on."
     return "That phase is over. Whoever had not acted in it has lost their turn."
 

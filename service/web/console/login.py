@@ -55,7 +55,7 @@ def _signed(cookie: str, text: str) -> str:
 def logged_in() -> Staff | None:
     """The token is looked up afresh each time, so revoking or changing it ends its sessions."""
     referee, cookie = current_referee(), request.cookies.get(SESSION_COOKIE)
-    session = sessions.read(referee.store.client, cookie) if cookie else None
+    session = sessions.read(referee.store, cookie) if cookie else None
     if not cookie or session is None or session.until <= referee.now():
         return None
     holders = {}
@@ -108,7 +108,7 @@ def start_session(nonce_field: str = "csrf") -> Staff:
         raise Refusal("unknown_token", problem)
     cookie, until = secrets.token_urlsafe(32), referee.now() + SESSION_SECONDS
     session = Session(None if owner else realm, _signed(cookie, token_hash(token)), until)
-    sessions.create(referee.store.client, cookie, session, SESSION_SECONDS)
+    sessions.create(referee.store, cookie, session, SESSION_SECONDS)
     return Staff(name, cookie, session)
 
 
@@ -137,7 +137,7 @@ def log_out() -> Response:
     if staff := logged_in():
         if not is_own_form(staff):
             abort(403, "That page was out of date, so you are still logged in. Reload it first.")
-        sessions.delete(current_referee().store.client, staff.cookie)
+        sessions.delete(current_referee().store, staff.cookie)
     # Otherwise the Back button could send an earlier log-in form again.
     response = set_cookie(go("front"), _FORM_COOKIE, "", 0)
     return set_cookie(response, SESSION_COOKIE, "", 0)

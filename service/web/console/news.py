@@ -4,8 +4,8 @@ from flask import Response
 
 from engine.phrases import listing
 from engine.refusal import Refusal
-from service.action import Action
 from service.operations import announcements
+from service.play.action import Action
 from service.web.console.pages import Visit, field, staff_page
 
 

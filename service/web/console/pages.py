@@ -8,8 +8,8 @@ from urllib.parse import quote
 from flask import Response, abort, request
 
 from engine.refusal import Refusal
-from service.action import Action
 from service.admin.errors import ApiError
+from service.play.action import Action
 from service.referee import Referee, current_referee
 from service.store import sessions
 from service.store.forms import Outcome
@@ -62,7 +62,7 @@ class Visit:
 
     def notify(self, text: str) -> None:
         self.staff.session.notice = text
-        sessions.update(self.referee.store.client, self.staff.cookie, self.staff.session)
+        sessions.update(self.referee.store, self.staff.cookie, self.staff.session)
 
     def require_owner(self) -> None:
         if not self.staff.is_owner:

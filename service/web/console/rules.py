@@ -6,12 +6,12 @@ import msgspec
 from flask import Response, request
 
 from engine.refusal import Refusal
-from service.action import Action
+from service import catalogue
 from service.admin.errors import ApiError
 from service.operations import ignored_rules
 from service.operations import rules as operations
 from service.operations.rules import BadRule
-from service.systems import SYSTEMS
+from service.play.action import Action
 from service.web.console.pages import Visit, field, staff_page
 from service.web.odds_preview import preview_odds
 from service.web.rule_edits import Editor
@@ -40,7 +40,7 @@ def _editor(visit: Visit, name: str, **more: Any) -> Response:
     return visit.page(
         "console/rules.html",
         name=name,
-        system=SYSTEMS.get(name),
+        system=catalogue.built_in().get(name),
         sections=sections_of(operations.sections()[name], editor.base),
         base=msgspec.json.encode(editor.base_changes).decode(),
         version=editor.version,

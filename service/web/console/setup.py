@@ -4,14 +4,13 @@ from typing import Any
 
 from flask import Response, abort, request
 
-from service.action import Action
-from service.links import site_url
+from service.inworld.scripts import GRIDS, unreachable_reason
 from service.operations import announcements, huds
-from service.scripts import GRIDS, unreachable_reason
+from service.play.action import Action
+from service.play.links import site_url
 from service.store import contact
-from service.systems import SYSTEMS
 from service.web.console.pages import Visit, staff_page
-from service.web.site import page, system_named
+from service.web.site import page, system_named, systems_in
 
 
 def _heard(visit: Visit) -> dict[str, Any]:
@@ -32,7 +31,7 @@ def setup(visit: Visit) -> Response:
     scripts = {
         scope: [
             (s.title, s.script, huds.script(realm, s.script, url, scope, grid, is_panel))
-            for s in SYSTEMS.values()
+            for s in systems_in(visit.realm).values()
         ]
         for scope in ("player", "staff")
     }
@@ -62,4 +61,6 @@ def heard(visit: Visit) -> Response:
 
 @staff_page("/setup/panels/<system>.png", "Set-up")
 def panel(visit: Visit, system: str) -> Response:
-    return Response(huds.panel_picture(system_named(system)), mimetype="image/png")
+    return Response(
+        huds.panel_picture(system_named(systems_in(visit.realm), system)), mimetype="image/png"
+    )

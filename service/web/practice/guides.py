@@ -1,30 +1,15 @@
-"""How a newcomer is shown round a system. A system may give one in its `practice` module."""
+"""Each system's guide to the practice table, or a plain one for a system that has none."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
-
-from service.systems import SYSTEMS, extensions
+from service import catalogue
+from service.play.guide import Guide
+from service.play.system import AnySystem
 
 
-@dataclass(frozen=True)
-class Guide:
-    about: str = ""
-    # In these texts, `{0}` and `{1}` are the first two players.
-    hint: str = ""
-    # A sample fight: sheets to set and commands to send, by seat.
-    sheets: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
-    opening: tuple[tuple[int, str], ...] = ()
-    # Then, over and over, the first of these that some player may make.
-    moves: tuple[tuple[int, str], ...] = ()
-    closing: tuple[tuple[int, str], ...] = ()
+def guide_to(system: AnySystem) -> Guide:
+    # Systems written for the first release keep theirs in a module named `practice`.
+    module = catalogue.modules_named("practice").get(system.name)
+    return system.guide or (module.GUIDE if module else Guide(hint=system.ruleset.how_to_start))
 
 
-@cache
-def guides() -> dict[str, Guide]:
-    own = extensions("practice")
-    return {
-        name: own[name].GUIDE if name in own else Guide(hint=system.ruleset.how_to_start)
-        for name, system in SYSTEMS.items()
-    }
+def guides(systems: catalogue.Systems | None = None) -> dict[str, Guide]:
+    return {name: guide_to(each) for name, each in (systems or catalogue.built_in()).items()}

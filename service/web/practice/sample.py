@@ -1,6 +1,6 @@
 """A sample fight, played by the table itself with the commands that a visitor would send."""
 
-from service.web.practice.guides import Guide
+from service.play.guide import Guide
 from service.web.practice.table import Sitting
 
 MAX_MOVES = 60

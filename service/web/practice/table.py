@@ -11,20 +11,20 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from engine.phrases import duration
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.rules import HOUR
-from service.action import Action
+from service import catalogue
 from service.hud import announcer, dispatch
 from service.hud.request import MAX_COMMAND_BYTES, Credential, HudRequest, Rejected
-from service.operations import NotFound, characters
+from service.operations import characters
 from service.operations.lookup import find_avatar
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.realm import new_realm
 from service.referee import Referee
 from service.store import layout, practice
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
-from service.systems.base import AnySystem
 from service.text import clean, clean_name, username_of
 from service.web.practice.script import directives_of, obey
 from service.web.practice.state import Line, PracticeState, Seat
@@ -51,7 +51,7 @@ def open_table(
     now, table_id = referee.now(), secrets.token_hex(12)
     realm = new_realm(_realm_name(table_id), now + LIFETIME)
     realm.rules = rules
-    wait = practice.take_place(referee.store.client, realm.name, now, now + LIFETIME, MAX_TABLES)
+    wait = practice.take_place(referee.store, realm.name, now, now + LIFETIME, MAX_TABLES)
     if wait:
         raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
     referee.store.create_realm(realm, LIFETIME)
@@ -98,13 +98,14 @@ class Sitting:
         self.realm = tx.realm.name
         self.rules = tx.realm.rules
         self.seconds_left = (tx.realm.expires or 0) - tx.now
-        self.system = SYSTEMS[self.state.system]
+        self.system = catalogue.systems(tx)[self.state.system]
         self.lines: list[Line] = []
         self._touched: set[int] = set()
 
     def clear_away(self) -> None:
         with suppress(UnknownRealm):
-            practice.clear_away(self.referee.open(self.realm), SYSTEMS, _DOCUMENT)
+            tx = self.referee.open(self.realm)
+            practice.clear_away(tx, catalogue.systems(tx), _DOCUMENT)
 
     def _change(
         self, change: Callable[[Transaction, PracticeState], T], completes_click: bool = True

@@ -6,16 +6,15 @@ from typing import Any
 
 from flask import Response, abort, request
 
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from service.admin.errors import ApiError
-from service.operations import NotFound
 from service.realm import MAIN_REALM
 from service.referee import Referee, current_referee
 from service.store.forms import Outcome
 from service.store.realms import UnknownRealm
 from service.web.once import once
 from service.web.practice import sample, table
-from service.web.practice.guides import guides
+from service.web.practice.guides import guide_to, guides
 from service.web.practice.table import Sitting
 from service.web.sheets import sheet_changes, sheet_fields
 from service.web.site import (
@@ -26,6 +25,7 @@ from service.web.site import (
     page,
     set_cookie,
     system_named,
+    systems_in,
 )
 
 # Opening one more clears away that browser's oldest, so that one visitor does not take them all.
@@ -44,7 +44,7 @@ def _referee() -> Referee:
 @blueprint.get("/practice")
 def practice() -> Response:
     _referee()
-    return page("practice/choose.html", guides=guides())
+    return page("practice/choose.html", guides=guides(systems_in(MAIN_REALM)))
 
 
 @blueprint.post("/practice")
@@ -63,7 +63,10 @@ def practice_open() -> Response:
 
 
 def _open(referee: Referee, oldest: str) -> Sitting:
-    system, source = system_named(request.form.get("system")), request.form.get("rules_of", "")
+    system, source = (
+        system_named(systems_in(MAIN_REALM), request.form.get("system")),
+        request.form.get("rules_of", ""),
+    )
     replaced = _sitting_if_any(referee, request.form.get("replaces", ""))
     rules = replaced.rules if replaced else _rules_of(source)
     for old in (replaced, _sitting_if_any(referee, oldest)):
@@ -71,7 +74,7 @@ def _open(referee: Referee, oldest: str) -> Sitting:
             old.clear_away()
     sitting = table.open_table(referee, system, rules, source[:_MAX_REALM_NAME])
     if request.form.get("sample"):
-        sample.play(sitting, guides()[system.name])
+        sample.play(sitting, guide_to(system))
     return sitting
 
 
@@ -101,9 +104,11 @@ def _show(table_id: str, problem: ApiError | None = None, saved: int | None = No
     try:
         sitting = Sitting(_referee(), table_id)
     except NotFound as gone:
-        return page("practice/choose.html", 404, guides=guides(), problem=gone.text)
+        return page(
+            "practice/choose.html", 404, guides=guides(systems_in(MAIN_REALM)), problem=gone.text
+        )
     system, seats = sitting.system, sitting.seats_now()
-    guide = guides()[system.name]
+    guide = guide_to(system)
     response = page(
         "practice/table.html",
         problem.status if problem else 200,

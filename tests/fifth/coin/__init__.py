@@ -8,15 +8,15 @@ from typing import Annotated, ClassVar
 
 from marshmallow import Schema
 from msgspec import Struct
+from service.hud.command import Commands
+from service.systems.base import System
+from service.validation import Whole
 
 from engine import order
 from engine.rules import Rules, within
 from engine.state import Sheet
 from engine.table import Ruleset
-from service.hud.command import Commands
 from service.systems import fight_commands
-from service.systems.base import System
-from service.validation import Whole
 
 HEADS = 2
 

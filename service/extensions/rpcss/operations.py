@@ -5,12 +5,12 @@ from typing import Any
 
 from engine.names import alike
 from engine.phrases import listing
+from engine.refusal import NotFound
 from engine.rpcss import posts
 from engine.rpcss.roles import TRACKS, read_track, title
 from engine.rpcss.state import RpcssTable
-from service.action import Action
-from service.operations import NotFound
 from service.operations.lookup import find_avatar
+from service.play.action import Action
 from service.store import layout
 from service.systems.rpcss import SYSTEM
 from service.text import clean, clip

@@ -9,11 +9,11 @@ from engine.dice import Roll
 from engine.phrases import duration, listing, signed
 from engine.state import Event
 from engine.table import AnyTable
-from service import roll_wording
+from service.play import roll_wording
 from service.text import is_key
 
 if TYPE_CHECKING:
-    from service.systems.base import AnySystem
+    from service.play.system import AnySystem
 
 # `{actor}` and `{target}` are names; any other field is one of the event's facts.
 _SENTENCES = {

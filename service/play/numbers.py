@@ -2,8 +2,8 @@
 
 import re
 
-from service.hud.command import whole_number
-from service.validation import signed_step
+from service.play.command import whole_number
+from service.text.validation import signed_step
 
 _SPACED_SIGN = re.compile(r"([-+−])\s+(?=[0-9])")
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from engine.phrases import listing
 from engine.refusal import Refusal
-from service.hud.context import AnyContext
+from service.play.context import AnyContext
 from service.text import clip
 
 Handler = Callable[[AnyContext, str], None]

@@ -1,12 +1,11 @@
 """Finding a result in the log for someone who asks, with only what they may see of it."""
 
 from engine.state import Avatar
-from service import pasted
-from service.delivery import MAX_LINE_BYTES
-from service.entry import Entry
+from service import catalogue
+from service.realm import pasted
+from service.realm.entry import MAX_LINE_BYTES, Entry
 from service.store import layout, log
 from service.store.transaction import Transaction
-from service.systems import SYSTEMS
 
 # How many of the latest actions are searched when there is no code to go by.
 LOOK_BACK = 200
@@ -35,7 +34,9 @@ def check(tx: Transaction, text: str, reader: str | None = None) -> list[pasted.
 def last_of(tx: Transaction, who: str, reader: str) -> Entry | None:
     """The latest result from someone's HUD. Others get only what was said aloud."""
     for _, entry in log.newest(tx, LOOK_BACK, who):
-        if entry.avatar == who and (texts(entry, reader) if who == reader else _was_aloud(entry)):
+        if entry.avatar == who and (
+            texts(entry, reader) if who == reader else _was_aloud(tx, entry)
+        ):
             return entry
     return None
 
@@ -47,14 +48,14 @@ def with_words(tx: Transaction, text: str) -> Entry | None:
     # Comparing is dearer than this sieve, which every number in a true line must pass.
     numbers = pasted.numbers_in(text)
     for _, entry in log.newest(tx, LOOK_BACK):
-        likely = _was_aloud(entry) and pasted.numbers_in(entry.line) <= numbers
+        likely = _was_aloud(tx, entry) and pasted.numbers_in(entry.line) <= numbers
         if likely and pasted.holds_line(text, entry.line):
             return entry
     return None
 
 
-def _was_aloud(entry: Entry) -> bool:
-    system = SYSTEMS.get(entry.system or "")
+def _was_aloud(tx: Transaction, entry: Entry) -> bool:
+    system = catalogue.systems(tx).get(entry.system or "")
     personal = system.personal_kinds if system else frozenset()
     kinds = {event.kind for event in entry.events if event.audience is None}
     return bool(entry.line) and not entry.staff and not kinds <= personal

@@ -7,11 +7,11 @@ from functools import partial
 from engine import entering, order, pacing
 from engine.refusal import Refusal
 from engine.state import Fighter, Motion
-from service.hud.command import Commands, switch
-from service.hud.context import AnyContext
-from service.hud.menus import Button
-from service.systems import prompts
-from service.systems.leftovers import is_filler, refuse_leftovers
+from service.play import prompts
+from service.play.command import Commands, switch
+from service.play.context import AnyContext
+from service.play.leftovers import is_filler, refuse_leftovers
+from service.play.menus import Button
 
 challenges = Commands()
 joining = Commands()

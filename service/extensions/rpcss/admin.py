@@ -6,7 +6,7 @@ from marshmallow import Schema, fields, validate
 
 from engine.rpcss.posts import MAX_AGENTS
 from service.admin.routing import Call, route
-from service.systems.rpcss import operations
+from service.extensions.rpcss import operations
 
 
 class _Names(fields.List[str]):

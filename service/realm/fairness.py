@@ -12,8 +12,8 @@ from engine import notation
 from engine.dice import MAX_SIDES, Roll, SeededDice
 from engine.refusal import Refusal
 from engine.rules import DAY, MINUTE
-from service.entry import Entry, receipt_for
 from service.realm import Realm, day_of
+from service.realm.entry import Entry, receipt_for
 
 # Hosts' clocks may differ by this much without one publishing a seed that another still rolls with.
 PUBLISH_MARGIN = 10 * MINUTE

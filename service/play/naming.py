@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.names import Candidate, Fit, best_matches, closest, fits, the_one, whole_matches
 from service.store import directory
 from service.text import clip, fold, is_key, mentions_as_keys
+from service.text.names import Candidate, Fit, closest, fits, the_one, whole_matches
 
 if TYPE_CHECKING:
-    from service.hud.context import AnyContext
-
-__all__ = ["Candidate", "best_matches", "matches_for", "several", "the_one", "tidied", "who"]
+    from service.play.context import AnyContext
 
 _SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
 _MOST_WORDS_IN_A_NAME = 4

@@ -5,8 +5,8 @@ from itertools import groupby
 from flask import Blueprint, Response
 
 from engine.rpcss.roles import title
-from service.action import Action
-from service.systems.rpcss import operations
+from service.extensions.rpcss import operations
+from service.play.action import Action
 from service.web.console.pages import Visit, field, staff_page
 from service.web.site import blueprint
 

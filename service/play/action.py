@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.dice import Dice
 from engine.state import Avatar, Event
 from engine.table import AnyTable, Table
-from service import delivery, forfeits
-from service.entry import Entry, receipt_for
+from service.play import delivery, forfeits
+from service.realm.entry import Entry, receipt_for
 from service.store import directory, layout, log, mail
 from service.store.transaction import Transaction
 from service.store.world import StoredWorld
 from service.text import clip
 
 if TYPE_CHECKING:
-    from service.systems.base import AnySystem
+    from service.play.system import AnySystem
 
 DiceMaker = Callable[[bytes, str, str, int], Dice]
 
@@ -39,6 +39,7 @@ class Action:
         request_id: str | None = None,
         near: tuple[str, ...] = (),
         staff: str | None = None,
+        systems: Iterable[AnySystem] = (),
     ) -> None:
         self.tx = tx
         self.realm = tx.realm
@@ -46,6 +47,8 @@ class Action:
         # Whose HUD is acting, if anyone's.
         self.avatar = avatar
         self.near = near
+        # All that the realm plays, for mail that should reach someone on any of their HUDs.
+        self._systems = systems
         # The staff member's name, for the log, when staff power is being used.
         self.staff = staff
         # Whether a HUD will say the result in local chat.
@@ -98,6 +101,15 @@ class Action:
             region = avatar.region if avatar else ""
         mail.send(self.tx, system.name, key, region, clip(text, MAX_MAIL_BYTES))
         self.poke(system, key)
+
+    def mail_every_hud(self, system: AnySystem, keys: Sequence[str], text: str) -> None:
+        """Mail people in `system`, and in each other that they play, since they may wear any."""
+        for each in {system: None} | dict.fromkeys(self._systems):
+            characters = layout.characters(each.name)
+            self.tx.prefetch(characters, keys)
+            for key in keys:
+                if each is system or self.tx.raw(characters, key):
+                    self.mail(each, key, text)
 
     def poke(self, system: AnySystem, key: str) -> None:
         self.pokes[system.link_channel, key] = None

@@ -15,16 +15,17 @@ from engine.refusal import Refusal
 from engine.rules import RulesT
 from engine.state import Event, Fight, Fighter, SheetT, StateT
 from engine.table import Ruleset, Table
-from service.action import ANNOUNCER_CHANNEL
-from service.hud.menus import Button, Menu
-from service.names import Candidate
-from service.systems import prompts, wording
-from service.systems.odds import OddsTable
+from service.play import prompts, wording
+from service.play.action import ANNOUNCER_CHANNEL
+from service.play.guide import Guide
+from service.play.menus import Button, Menu
+from service.play.odds import OddsTable
 from service.text import is_key
+from service.text.names import Candidate
 
 if TYPE_CHECKING:
-    from service.hud.command import Commands
-    from service.hud.context import Context
+    from service.play.command import Commands
+    from service.play.context import Context
 
 Wording = Callable[[Any, Event], str]
 
@@ -55,6 +56,12 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     wordings: ClassVar[Mapping[str, Wording]] = {}
     # Kinds that are told to the player rather than said aloud.
     personal_kinds: ClassVar[frozenset[str]] = frozenset({"afk"})
+    # How a newcomer is shown round at the practice table.
+    guide: Guide | None = None
+    # Kinds of event that leave their target's fate open, and kinds that settle it. A fight's page
+    # shows the second, even if they come after the fight is over.
+    opens_fate: ClassVar[frozenset[str]] = frozenset()
+    settles_fate: ClassVar[frozenset[str]] = frozenset()
 
     @property
     def name(self) -> str:

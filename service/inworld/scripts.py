@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import jinja2
 
 # lsl/ lies beside service/ in a checkout and in an installed wheel alike.
-LSL_FOLDER = Path(__file__).resolve().parent.parent / "lsl"
+LSL_FOLDER = Path(__file__).resolve().parents[2] / "lsl"
 
 Grid = Literal["secondlife", "opensim"]
 GRIDS: dict[Grid, str] = {"secondlife": "Second Life", "opensim": "OpenSimulator"}

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from engine.refusal import Refusal
-from service.delivery import with_receipt
-from service.entry import RECEIPT_LENGTH, read_receipt
+from service.realm.entry import RECEIPT_LENGTH, read_receipt, with_receipt
 from service.text import clean
 
 MAX_CHARACTERS = 20_000

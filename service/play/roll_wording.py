@@ -5,8 +5,7 @@ from engine.expression.tree import MAX_EXTRA_DICE
 from engine.notation import Notation, Result
 from engine.state import Event
 from engine.table import AnyTable
-from service.delivery import MAX_LINE_BYTES
-from service.entry import RECEIPT_LENGTH
+from service.realm.entry import MAX_LINE_BYTES, RECEIPT_LENGTH
 
 _ROOM = MAX_LINE_BYTES - len(" #") - RECEIPT_LENGTH
 

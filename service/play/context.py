@@ -14,18 +14,18 @@ from engine.refusal import Refusal
 from engine.rules import MINUTE, RulesT
 from engine.state import Avatar, SheetT, StateT
 from engine.table import Table
-from service.entry import ALPHABET
-from service.hud import naming
-from service.hud.menus import MAX_BUTTONS, Button, Menu
-from service.names import Candidate
+from service.play import naming
+from service.play.menus import MAX_BUTTONS, Button, Menu
+from service.realm.entry import ALPHABET
 from service.store import directory, layout
 from service.text import clip, is_key
+from service.text.names import Candidate
 
 if TYPE_CHECKING:
-    from service.action import Action
-    from service.hud.command import Commands
+    from service.play.action import Action
+    from service.play.command import Commands
+    from service.play.system import System
     from service.settings import Settings
-    from service.systems.base import System
 
 CODE_SECONDS = 5 * MINUTE
 _TELL_PAGE_BYTES = 1300

@@ -6,8 +6,10 @@ import msgspec
 
 from engine.dice import keyed_hash
 from engine.state import Document, Event
+from service.text import clip
 
 RECEIPT_LENGTH = 10
+MAX_LINE_BYTES = 1000
 # Crockford's Base32, which leaves out the letters that are mistaken for digits.
 ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LOOK_ALIKES = str.maketrans("OIL", "011")
@@ -77,3 +79,8 @@ def read_receipt(text: str) -> str | None:
     """A receipt as it is stored, from however it was typed; None if it cannot be one."""
     code = text.strip(_AROUND_A_CODE).upper().translate(_LOOK_ALIKES).partition("-")[0]
     return code if len(code) == RECEIPT_LENGTH and set(code) <= set(ALPHABET) else None
+
+
+def with_receipt(text: str, receipt: str) -> str:
+    """However long the text, the receipt survives."""
+    return f"{clip(text, MAX_LINE_BYTES - len(receipt) - 2)} #{receipt}"

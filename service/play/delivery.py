@@ -5,19 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from engine.table import AnyTable
-from service.entry import Entry
+from service.realm.entry import MAX_LINE_BYTES, Entry, with_receipt
 from service.text import clip, is_key
 
 if TYPE_CHECKING:
-    from service.action import Action
-    from service.systems.base import AnySystem
-
-MAX_LINE_BYTES = 1000
-
-
-def with_receipt(text: str, receipt: str) -> str:
-    """However long the text, the receipt survives."""
-    return f"{clip(text, MAX_LINE_BYTES - len(receipt) - 2)} #{receipt}"
+    from service.play.action import Action
+    from service.play.system import AnySystem
 
 
 def _for_chat(action: Action, text: str, receipt: str) -> str:

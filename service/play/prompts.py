@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from engine import entering, order, pacing
 from engine.state import Motion
 from engine.table import AnyTable
-from service.hud.menus import Button, Menu
-from service.systems import wording
+from service.play import wording
+from service.play.menus import Button, Menu
 
 if TYPE_CHECKING:
-    from service.hud.context import AnyContext
-    from service.systems.base import AnySystem
+    from service.play.context import AnyContext
+    from service.play.system import AnySystem
 
 
 def open_question(context: AnyContext) -> Menu | None:

@@ -1,0 +1,1 @@
+"""What RPCSS adds for staff: its lines of succession."""
