@@ -73,6 +73,13 @@ def summary(tx: Transaction) -> dict[str, Any]:
     }
 
 
+def unloaded_systems(tx: Transaction) -> list[str]:
+    """The systems that have characters here, but cannot be played."""
+    loaded = catalogue.systems(tx)
+    others = [name for name in held.systems(tx) if name not in loaded]
+    return [name for name in others if roster.size(tx, layout.characters(name))]
+
+
 def settings(tx: Transaction, realm: Realm | None = None) -> dict[str, Any]:
     realm = realm or tx.realm
     lists = {name: [_person(tx, key) for key in getattr(realm, name)] for name in LISTS}

@@ -186,7 +186,7 @@ def _keys(contents: Contents) -> dict[str, tuple[str, list[tuple[Any, ...]]]]:
         name: ("HSET", list(documents.items())) for name, documents in hashes.items()
     }
     listed = [name for name in contents.systems_with_data() if name not in held.UNLISTED]
-    keys[held.KEY] = "HSET", [(name, "") for name in listed]
+    keys[layout.HELD_SYSTEMS] = "HSET", [(name, "") for name in listed]
     keys[layout.ARCHIVED] = "RPUSH", [(fight_id,) for fight_id in contents.archived]
     keys[layout.USERNAMES], keys[layout.DISPLAY_NAMES] = ("ZADD", []), ("ZADD", [])
     for raw in contents.hashes[layout.AVATARS].values():

@@ -6,19 +6,18 @@ realm keeps a list, and backup, restore and erasure go by that.
 
 from collections.abc import Iterable
 
+from service.store import layout
 from service.store.transaction import Transaction
 
-# A hash whose fields are the names.
-KEY = "held-systems"
 # Format version 1 kept no list, so any realm may hold data of the systems of that time.
 UNLISTED = ("march", "rpcss", "rptools", "vos")
 
 
 def note(tx: Transaction, system: str) -> None:
     """List a system, with the commit."""
-    tx.write("HSET", KEY, system, "")
+    tx.write("HSET", layout.HELD_SYSTEMS, system, "")
 
 
 def systems(tx: Transaction, loaded: Iterable[str] = ()) -> list[str]:
     """The `loaded` systems, and then every other that the realm may hold data of."""
-    return list(dict.fromkeys([*loaded, *UNLISTED, *sorted(tx.fields(KEY))]))
+    return list(dict.fromkeys([*loaded, *UNLISTED, *sorted(tx.fields(layout.HELD_SYSTEMS))]))

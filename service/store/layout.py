@@ -10,6 +10,8 @@ AVATARS = "avatars"
 FIGHTS = "fights"
 ARCHIVE = "archive"
 REGIONS = "regions"
+# A hash whose fields name the systems that the realm holds data of. See held.py.
+HELD_SYSTEMS = "held-systems"
 
 # Sorted sets of "<folded name>\0<avatar key>", searched by prefix. USERNAMES has one member for
 # each avatar. DISPLAY_NAMES also has the plain spellings of both kinds of name.

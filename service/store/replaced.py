@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from engine.rules import DAY, MINUTE
 from service.realm import Realm
-from service.store import held, layout
+from service.store import layout
 from service.store.codec import decode, encode
 from service.store.realms import Revision, Store, UnknownRealm
 from service.store.scripts import Client
@@ -58,7 +58,7 @@ def last_entry(tx: Transaction) -> int:
 
 def systems_in_copy(tx: Transaction) -> list[str]:
     """The systems on the copy's own list of those that it holds data of."""
-    return tx.fields(_COPY + held.KEY)
+    return tx.fields(_COPY + layout.HELD_SYSTEMS)
 
 
 def discard(tx: Transaction, names: Iterable[str]) -> None:

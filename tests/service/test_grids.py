@@ -69,7 +69,7 @@ def test_an_announcer_on_the_beta_grid_takes_no_duty(service):
 
 
 def test_a_realm_from_before_the_setting_goes_on_allowing_it(service):
-    stored = json.loads((Path(__file__).parents[1] / "data" / "backup-v1.json").read_text())
+    stored = json.loads((Path(__file__).parents[1] / "data/release-1/backup.json").read_text())
     service.redis.mset({"kb:{main}:realm": json.dumps(stored["realm"]), "kb:{main}:rev": "1"})
     assert from_beta_grid(service, service.player("Bob Smith")).denied is None
 

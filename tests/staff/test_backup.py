@@ -243,7 +243,7 @@ def test_backup_restore_undo_and_erasure_work_on_redis_cluster():
 
 def test_a_backup_of_version_1_opens_and_each_system_plays_on(stored):
     """The file must never be made again: it stands for the backups that people already have."""
-    data = (ROOT / "tests/data/backup-v1.json").read_bytes()
+    data = (ROOT / "tests/data/release-1/backup.json").read_bytes()
     stored.clock.now = json.loads(data)["taken"]
     restored = stored.ok("PUT", "/backup", data)
     assert restored["characters"] == restored["characters"] | dict.fromkeys(KEPT_SYSTEMS, 4)

@@ -20,7 +20,7 @@ from tests.support.hud import Player, key_of
 from tests.support.processes import ROOT
 from tests.support.service import Service
 
-SAVED = (ROOT / "tests/data/backup-v1.json").read_text()
+SAVED = (ROOT / "tests/data/release-1/backup.json").read_text()
 NAMES = ["Greta Master", "Bob Smith", "Susan Resident", "Carl Jones"]
 STRIKES = {"rpcss": "carl", "vos": "npc-thug", "march": "infantry"}
 REMOVE = "(remove it)"

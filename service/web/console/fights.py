@@ -10,7 +10,7 @@ from engine.refusal import Refusal
 from engine.state import Fight
 from service import catalogue
 from service.operations import fights as operations
-from service.operations import preview, realms, undo
+from service.operations import ignored_rules, preview, realms, undo
 from service.play.action import Action
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
@@ -28,6 +28,8 @@ def fights(visit: Visit) -> Response:
         fights=[(view, *_standing(tx, view)) for view in under_way[:MAX_SHOWN]],
         total=len(under_way),
         summary=realms.summary(tx),
+        ignored=ignored_rules.in_rules(tx.realm.rules),
+        unloaded=realms.unloaded_systems(tx),
     )
 
 
