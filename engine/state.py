@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from engine.dice import Roll
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Document(Struct, kw_only=True):
