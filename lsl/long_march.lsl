@@ -3,7 +3,6 @@
 string SYSTEM = "march";
 string TITLE = "Long March dice";
 integer TYPED_CHANNEL = 10;
-integer LINK_CHANNEL = -7400010;
 vector COLOUR = <0.38, 0.48, 0.20>;
 
 #include "include/hud.lsl"

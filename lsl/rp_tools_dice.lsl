@@ -3,7 +3,6 @@
 string SYSTEM = "rptools";
 string TITLE = "RP Tools dice";
 integer TYPED_CHANNEL = 7;
-integer LINK_CHANNEL = -7400007;
 vector COLOUR = <0.75, 0.16, 0.18>;
 
 #include "include/hud.lsl"

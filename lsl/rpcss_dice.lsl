@@ -3,7 +3,6 @@
 string SYSTEM = "rpcss";
 string TITLE = "RPCSS dice";
 integer TYPED_CHANNEL = 8;
-integer LINK_CHANNEL = -7400008;
 vector COLOUR = <0.45, 0.25, 0.70>;
 
 #include "include/hud.lsl"

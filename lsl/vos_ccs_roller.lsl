@@ -3,7 +3,6 @@
 string SYSTEM = "vos";
 string TITLE = "VOS dice";
 integer TYPED_CHANNEL = 9;
-integer LINK_CHANNEL = -7400009;
 vector COLOUR = <0.12, 0.50, 0.70>;
 
 #include "include/hud.lsl"

@@ -22,6 +22,7 @@ list gQueue; // in threes: command, its other fields, time. The first is in hand
 string gErrand; // the hello or sync to send when nothing else waits
 integer gErrandDue;
 string gSeen;
+integer gLinkChannel;
 integer gPokeListen;
 integer gDialogChannel; // this script's own, so that a second HUD never hears the answer
 list gLabels;
@@ -106,7 +107,7 @@ submit(string command, string extra)
 obey(list lines)
 {
     gQueue = llDeleteSubList(gQueue, 0, 2);
-    integer channel = LINK_CHANNEL;
+    integer channel = gLinkChannel;
     string prompt;
     while (lines != [])
     {
@@ -181,7 +182,8 @@ default
         gDialogChannel = -1000000000 - (integer)("0x" + llGetSubString(llGenerateKey(), 0, 6));
         llListen(gDialogChannel, "", gOwner, "");
         llListen(TYPED_CHANNEL, "", gOwner, "");
-        gPokeListen = llListen(LINK_CHANNEL, "", NULL_KEY, "poke");
+        gLinkChannel = -7400000 - TYPED_CHANNEL;
+        gPokeListen = llListen(gLinkChannel, "", NULL_KEY, "poke");
         start();
     }
 
@@ -225,7 +227,7 @@ default
     listen(integer channel, string name, key speaker, string text)
     {
         string heard = "&heard=" + (string)llGetUnixTime();
-        if (channel == LINK_CHANNEL)
+        if (channel == gLinkChannel)
         {
             if (gErrand == "") gErrand = "sync";
         }

@@ -12,7 +12,7 @@ def check(systems: Mapping[str, AnySystem]) -> None:
     """Refuse to start if systems clash, or if a HUD script disagrees with its system.
 
     Otherwise the mistake would show only in-world, as two HUDs answering one command or as a
-    HUD that never hears of its mail.
+    HUD that listens on another channel than its help names.
     """
     for setting in ("name", "title", "channel", "script"):
         _require_unique(systems, setting)
@@ -48,14 +48,11 @@ def _check_script(system: AnySystem) -> None:
         )
     source = render_script(system.script, url="https://example.org", realm="", key="")
     declared = dict(re.findall(r"^\s*(?:string|integer)\s+(\w+)\s*=\s*(.*?)\s*;", source, re.M))
-    expected = {
-        "SYSTEM": f'"{system.name}"',
-        "TYPED_CHANNEL": str(system.channel),
-        "LINK_CHANNEL": str(system.link_channel),
-    }
+    expected = {"SYSTEM": f'"{system.name}"', "TYPED_CHANNEL": str(system.channel)}
     for constant, value in expected.items():
-        if declared.get(constant) != value:
+        # A script written from scratch need not use these names.
+        if declared.get(constant, value) != value:
             raise StartupError(
                 f"lsl/{system.script} must set {constant} = {value} to match the system "
-                f"'{system.name}', but it has {declared.get(constant, 'no such line')}."
+                f"'{system.name}', but it has {declared[constant]}."
             )

@@ -3,7 +3,6 @@
 string SYSTEM = "coin";
 string TITLE = "Coin Toss dice";
 integer TYPED_CHANNEL = 55;
-integer LINK_CHANNEL = -7400055;
 vector COLOUR = <0.75, 0.16, 0.18>;
 
 #include "include/hud.lsl"

@@ -91,8 +91,7 @@ def test_a_clash_is_refused(coin, monkeypatch, setting, value, message):
     [
         ('SYSTEM = "coin"', 'SYSTEM = "rptools"'),
         ("TYPED_CHANNEL = 55", "TYPED_CHANNEL = 555"),
-        ("LINK_CHANNEL = -7400055", "LINK_CHANNEL = -7400007"),
-        ("LINK_CHANNEL = -7400055", "LINK_CHANNEL = -7400007; // LINK_CHANNEL = -7400055"),
+        ("TYPED_CHANNEL = 55", "TYPED_CHANNEL = 7; // TYPED_CHANNEL = 55"),
     ],
 )
 def test_a_script_that_disagrees_with_its_system_is_refused(coin, lsl_folder, right, wrong):
@@ -108,3 +107,9 @@ def test_serve_reports_a_clash_before_it_makes_anything(coin, monkeypatch, tmp_p
     assert result.exit_code == 1
     assert result.output.startswith("Error: The systems 'rptools' and 'coin' have the same channel")
     assert not (tmp_path / "data").exists()
+
+
+def test_a_script_written_from_scratch_is_served(coin, lsl_folder):
+    source = 'default { state_entry() { llListen(55, "", llGetOwner(), ""); } }\n'
+    (lsl_folder / coin.script).write_text(source)
+    assert start().admin("GET", f"/scripts/{coin.script}").text.endswith(source)
