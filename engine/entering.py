@@ -53,6 +53,7 @@ def enlist(table: AnyTable, key: str, side: str) -> Fighter:
     """Tie a character to the table's fight, and make their fighter. The caller places it."""
     character, avatar = table.character(key), table.avatar(key)
     character.fight, character.afk_until = table.require_fight().id, 0
+    character.last_fight = character.fight
     return Fighter(key, avatar.shown, avatar.username, side)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Generic, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from engine.dice import Roll
 
@@ -23,10 +23,28 @@ class Avatar(Document):
     # Goes into the dice, so that repeating a request's id cannot repeat its roll.
     actions: int = 0
     banned: bool = False
+    # By system, a copy of their characters' names, the active one first and "" for the unnamed.
+    # Naming or finding someone then needs no sheet. A system with no names is left out.
+    characters: dict[str, list[str]] = {}
+    # Their display name is like another player's character's, so their username goes with it.
+    namesake: bool = False
+    # The stand-in key under which staff prepared their sheets, before they first wore a HUD.
+    waited_as: str = ""
 
     @property
     def shown(self) -> str:
+        if self.namesake:
+            return f"{self.name} ({self.username or self.key[:8]})"
         return self.name or self.username or self.key[:8]
+
+    def called(self, name: str) -> "Avatar":
+        """A copy to look at, under a character's name. With no name, the avatar as it is."""
+        return structs.replace(self, name=name, namesake=False) if name else self
+
+    def playing(self, system: str) -> "Avatar":
+        """As `called`, under the name of their active character in this system."""
+        names = self.characters.get(system)
+        return self.called(names[0]) if names else self
 
 
 class Sheet(Struct):
@@ -40,7 +58,18 @@ SheetT = TypeVar("SheetT", bound=Sheet)
 StateT = TypeVar("StateT")
 
 
+class Benched(Struct, Generic[SheetT]):
+    """A character who is not being played now."""
+
+    number: int
+    name: str
+    sheet: SheetT
+    xp: int = 0
+
+
 class Character(Document, Generic[SheetT]):
+    """An avatar's active character in one system. Their others wait in the same document."""
+
     avatar: str
     sheet: SheetT
     # The fight they are in, invited to, asking to join, or judging.
@@ -48,6 +77,15 @@ class Character(Document, Generic[SheetT]):
     afk_until: int = 0
     # Who beat them by forfeit, while the lasting harm from it waits for staff to confirm.
     forfeit_to: str | None = None
+    # Empty for one that goes by the avatar's display name.
+    name: str = ""
+    xp: int = 0
+    # Characters are numbered as they are made, and no number is used twice.
+    number: int = 1
+    made: int = 1
+    others: list[Benched[SheetT]] = []
+    # The last fight that they entered. It may go on after they are out of it.
+    last_fight: str | None = None
 
 
 Exit = Literal["defeated", "yielded", "forfeited", "removed"]

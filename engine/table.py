@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any, Generic, Protocol, TypeVar
 
 from engine.dice import Dice, Roll
@@ -56,6 +57,8 @@ class Table(Generic[SheetT, RulesT, StateT]):
         self.events: list[Event] = []
         self.fight: Fight[StateT] | None = None
         self.turn_began = False
+        # By avatar, the number and name of a benched character that this move is about.
+        self.visited: dict[str, tuple[int, str]] = {}
         self._rule_changes = rule_changes
         self._use_rules(rule_changes)
 
@@ -91,7 +94,11 @@ class Table(Generic[SheetT, RulesT, StateT]):
         return self.world.fight(fight_id) if fight_id else None
 
     def avatar(self, key: str) -> Avatar:
-        return self.world.avatar(key) or Avatar(key=key)
+        """To look at only. Its `shown` is their character's name, if that has one."""
+        avatar = self.world.avatar(key) or Avatar(key=key)
+        if key in self.visited:
+            return avatar.called(self.visited[key][1])
+        return avatar.playing(self.ruleset.name)
 
     def character(self, key: str) -> Character[SheetT]:
         character = self.world.character(key)
@@ -157,6 +164,8 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     how_to_start = "Challenge someone to start one."
     # False for a system with no post order: then nothing is skipped and nothing lies idle.
     takes_turns = True
+    # True where a second character would be a way round long wounds. A realm may still allow more.
+    one_character = False
 
     def rules_under(self, changes_json: str) -> tuple[CommonRules, RulesT]:
         return rules_in_force(changes_json, self.name, self.rules_type)
@@ -173,6 +182,23 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
 
     def check_fit(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
         """Refuse if this character cannot enter a fight now."""
+
+    def is_dead(self, character: Character[SheetT]) -> bool:
+        """The dead cannot be switched to, and keep their place until staff release it."""
+        return False
+
+    def unsettled(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
+        """A sentence on what is open outside any fight and bars a switch or rename, if anything."""
+        return ""
+
+    def lasting_harm(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
+        """What a player would escape by deleting this character, as in "is hurt", if anything."""
+        healed = deepcopy(table.character(key))
+        self.reset(table, healed)
+        return "" if healed.sheet == table.sheet(key) else "has not recovered yet"
+
+    def on_switch(self, table: Table[SheetT, RulesT, StateT], key: str, left: SheetT) -> None:
+        """Another character has become active. Carry over from `left` what follows the avatar."""
 
     def is_sound(self, fight: Fight[StateT]) -> bool:
         """Whether a fight from a backup names only what is in it."""
