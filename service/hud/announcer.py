@@ -56,7 +56,8 @@ def _serve(
 
     if region.announcer != announcer and not _is_vacant(region, tx.now):
         reply.add(f"hover Announcer: standing by{warning}")
-        # Its own position stays put, so that on taking over it goes by what was confirmed.
+        # A standby announcer follows the last news that the one on duty confirmed telling, so that
+        # it can take over from there.
         start = news.clock if confirmed is None else confirmed
         return [f"seen {seen_token(epoch, start)}"]
 
@@ -73,7 +74,8 @@ def _serve(
 
     reply.add(f"hover Announcer: on duty{warning}")
     if busy:
-        # It has a list of the whole region in memory, and no room for a long reply.
+        # A busy announcer is holding a list of everyone in the region, which leaves its script no
+        # memory for a long reply.
         return []
     reached = reply.add_mail("announce", news, position)
     systems = catalogue.systems(tx)
@@ -94,7 +96,8 @@ def _is_vacant(region: Region, now: int) -> bool:
         return False
     if not region.holds_news:
         return True
-    # The silence may have been the service's own, so give it time to confirm what it has said.
+    # The announcer on duty may be silent only because the service was down. Give it time to confirm
+    # the news that it has told, or its successor would repeat it.
     region.missed_at = region.missed_at or now
     return now - region.missed_at >= DUTY_SECONDS
 

@@ -90,7 +90,8 @@ class _Attempt:
         )
         if requests > referee.settings.rate_limit:
             raise Rejected(429, "too_many", "Too many requests. Wait 20 seconds.")
-        # A position in the future is from data that the store has since lost.
+        # A mailbox position beyond the newest mail means that the store has lost data since the HUD
+        # last asked, so ignore it.
         self.seen = seen if seen is not None and seen <= self.inbox.clock else None
 
     def reply(self, owed_pokes: list[tuple[int, str]]) -> str:
@@ -101,7 +102,8 @@ class _Attempt:
         if result is None:
             context, result, refused = self._act(context)
             tx = context.action.tx
-            # A refusal is kept too, or a late copy of the request could succeed unseen.
+            # Store a refusal too. Otherwise a delayed copy of the request could succeed after the
+            # player was told that it had failed.
             if refused or context.action.entries or tx.has_changes():
                 tx.put_expiring(reply_key, result, layout.REPLY_SECONDS)
         hover = self.system.hover(context.table, request.avatar)
@@ -165,11 +167,12 @@ class _Attempt:
             command, rest = _parse(context, _text_of(context, self.request))
             _run(context, command, rest)
         except Refusal as refusal:
-            # Start again from what was read: only the click itself still counts.
+            # Drop the refused command's changes, but still record that the player is present.
             context = self._context(self.tx.again())
             if not (command and command.automatic):
                 _click(context)
-            # A player's HUD may refuse what the staff HUD worn beside it can do.
+            # Both of a staff member's HUDs hear a typed line. A refusal from their player HUD must
+            # not mark the line as handled, since the staff HUD may carry it out.
             if command is None or context.staff or context.me not in self.tx.realm.staff:
                 echoes.remember(context.action.tx, self.request)
             result = self._conclude(context)

@@ -27,7 +27,8 @@ def command_for(context: AnyContext, touch: tuple[float, float] | None, state: s
 
 def shown_after(context: AnyContext, lines: list[str]) -> tuple[str, str]:
     """The hint and the state for a reply with these lines."""
-    # This refusal says to click the dice for a new menu, so no state may match that click.
+    # This refusal tells the player to click for a new menu. Send a state that matches nothing, so
+    # that the click opens the menu and makes no move.
     if lines and lines[0].startswith("deny stale_menu "):
         return "", "none"
     return _hint(context), state_of(context)
@@ -49,7 +50,8 @@ def _only_target(context: AnyContext) -> str | None:
     fight = _own_fight(context)
     if fight is None or fight.phase != "active":
         return None
-    # A skipped player is told to click, and so is one who is asked something: not to attack.
+    # A skipped player clicks to come back, and one with a question waiting clicks to answer it.
+    # Neither click should attack.
     is_away = any(fighter.away for fighter in fight.played_by(context.me))
     if is_away or fight.votes or context.system.prompt(context):
         return None

@@ -137,7 +137,7 @@ def hud_reply(
     for line in result.lines:
         reply.add_clipped(line)
     reply.add_pokes(result.pokes[:_FIRST_POKES])
-    # Together or not at all: the state is a name for what the hover text shows.
+    # `state` identifies what the hover text shows, so send both or neither.
     reply.add(f"hover {clip(hover, MAX_HOVER_BYTES)}", *([f"state {state}"] if state else []))
     reply.add(*result.dialog)
     reply.add(*(directive("tell", notice) for notice in notices))

@@ -64,13 +64,14 @@ def _announce(action: Action, system: AnySystem, table: AnyTable, entry: Entry) 
     ]
     if not news:
         return
-    # The realm's choice as it is now, not as the fight began: this is no rule of the fight.
+    # A fight keeps the rules that it began with, but what to announce follows the realm's present
+    # settings.
     wanted = action.world(system).common.announce
     if news := [item for item in news if getattr(wanted, item[1])]:
         if table.fight or action.aloud:
             region = entry.region
         else:
-            # Staff may act from anywhere, so it is news where the one it befell is.
+            # Staff may act from anywhere, so announce it in the affected player's region.
             region = table.avatar(news[0][0].target or "").region
         if region:
             action.announce(region, " ".join(text for _, _, text in news), news[-1][0].time)

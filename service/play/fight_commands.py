@@ -55,7 +55,8 @@ def choose_target(context: AnyContext, rest: str, command: str) -> str | None:
     if not targets:
         others = [fighter for fighter in fight.standing() if fighter.side != attacker.side]
         raise order.away_refusal(context.table, (order.foes(fight, attacker) or others)[0])
-    # Someone who is no foe yet may be a friend, so they are never struck without being named.
+    # Choose for the player only if the one target is already their foe. Anyone else may be a
+    # friend, so ask.
     if len(targets) == 1 and order.has_foe_to_strike(fight, attacker):
         return targets[0].id
     context.pick(f"{command.capitalize()} whom?", command, [target.id for target in targets])

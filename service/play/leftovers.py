@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from engine.refusal import Refusal
 from service.text import clip, fold
 
-# They change no command's meaning: `stop the fight`, `pass my turn`, `begin now`.
+# Words that can be ignored after a command: `stop the fight`, `pass my turn`, `begin now`.
 _FILLER = frozenset(
     {"a", "the", "my", "our", "this", "it", "now", "please"}
     | {"fight", "duel", "combat", "scene", "mission", "turn", "round", "phase"}

@@ -53,7 +53,8 @@ def _named(context: AnyContext, text: str) -> list[Candidate]:
     if fits(text, fighters, Fit.LATER_WORD):
         return fighters
     if fighters and not context.action.staff:
-        # Nobody out of earshot comes before an opponent, which also spares a search of the store.
+        # A partly matched fighter loses only to a bystander's whole name. People farther away are
+        # not considered, which saves a search of the store.
         return whole_matches(text, _bystanders(context)) or fighters
     return _others_named(context, text, fighters)
 
@@ -85,7 +86,8 @@ def _others_named(context: AnyContext, text: str, fighters: list[Candidate]) -> 
     near = [Candidate.of(avatar) for avatar in context.nearby()]
     region = [Candidate.of(a) for a in known if fold(a.region) == fold(context.avatar.region)]
     realm = [Candidate.of(avatar) for avatar in known]
-    # `sam` beside Samantha seldom means a Sam who is far away, except in a staff order.
+    # With Samantha nearby, `sam` means her rather than a Sam in another region. Only a staff order
+    # or a full name prefers someone far away.
     reaches_far = context.action.staff or " " in text or "." in text
     return (
         whole_matches(text, near, region)

@@ -98,7 +98,8 @@ def join(context: MarchContext, rest: str) -> None:
     fight = table.fight_of(host)
     if fight is None:
         raise Refusal("not_fighting", f"{table.name(host)} is in no mission. Name its GM.")
-    # Looked at from a table of its own: until they join, it is not this player's fight.
+    # Read the mission at a separate table, since the player's own table must not hold a fight that
+    # they have not joined.
     outside: MarchTable = context.action.table(context.system)
     outside.sit(fight)
     friend = find(outside, host)

@@ -82,7 +82,7 @@ def _weapon_last(context: MarchContext, attacker: Piece, text: str) -> tuple[str
 def _targets(attacker: Piece, weapon: str | None, moving: bool) -> list[str]:
     if targets := options.targets(attacker, weapon, moving):
         return targets
-    # With nothing to fire at, the first opponent's reason is the most useful thing to say.
+    # If nothing can be fired at, tell the player why the first opponent cannot be.
     for who in options.opponents(attacker):
         combat.aim(attacker, who, weapon, moving)
     raise Refusal("no_target", "There is nothing to fire at. Wait for the GM, or say: pass")

@@ -118,7 +118,7 @@ def correct(context: MarchContext, rest: str) -> None:
 
 def _number_and_value(text: str) -> tuple[str, str]:
     """`hp 3`, `max hp to 6`, `hp=3`, `down off`, or just `max hp`."""
-    # Space out the sign, or `hp+ 1` and `hp -= 1` would lose it to the number's name.
+    # Attach the sign to the number, so that `hp+ 1` and `hp -= 1` read as `hp +1` and `hp -1`.
     text = re.sub(r"([-+−])\s*(?=[0-9])", r" \1", text.replace("=", " "))
     words = [word for word in text.split() if word.casefold() != "to"]
     if len(words) < 2 or words[-1].casefold() == "hp":

@@ -51,7 +51,8 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
         )
 
     def line(self, table: RpcssTable) -> str:
-        # The opening blow says that a fight has begun, and the offer reads best after who won.
+        # Leave out the start event, since the first blow shows that a fight has begun. Put the
+        # offer to wound or spare last, after who won.
         events = [e for e in table.events if e.audience is None and e.kind != "start"]
         texts = [event.text for event in sorted(events, key=lambda e: e.kind == "offer")]
         return " ".join(filter(None, [*texts, whose_turn(table)])) if texts else ""

@@ -38,7 +38,8 @@ def choose_target(context: AnyContext, name: str, command: str, check: TargetChe
     if len(ids) > 1:
         context.pick("At whom?", command, ids)
         return None
-    # With none open to this move, trying it on anyone gives the reason.
+    # If there is no valid target, return any opponent: the engine then refuses the move and says
+    # why.
     opponents = [f for f in context.table.require_fight().standing() if f.side != attacker.side]
     return ids[0] if ids else (rounds.targets(context.table, attacker) or opponents)[0].id
 

@@ -31,7 +31,8 @@ def hits_by_strike(to_beat: int, step: int, from_base: bool, strikes: int) -> li
     import icepool
 
     die = icepool.d(ATTACK_DIE)
-    # Chains too long ever to hit again are all alike, which keeps the outcomes few.
+    # Once this much difficulty has been added, no roll can hit. Treating all larger amounts as this
+    # one keeps the calculation small.
     hopeless = max(ATTACK_DIE - to_beat, 0)
 
     @cache
@@ -45,7 +46,8 @@ def hits_by_strike(to_beat: int, step: int, from_base: bool, strikes: int) -> li
         faces = sum(_hitting_faces(to_beat + added) * ways for added, ways in chain.items())
         totals.append(totals[-1] + faces / (chain.denominator() * ATTACK_DIE))
         if from_base:
-            # Such a chain can shorten again, though by no more than a best roll each strike.
+            # Under this rule a good roll lowers the added difficulty again, so cap it only where
+            # the remaining strikes could never bring it back within reach.
             recoverable = hopeless + max(hopeless - step, 0) * max(left - 1, 0)
             chain = ((chain + (to_beat + step - die)).clip(step)).clip(None, recoverable)
         else:
