@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from marshmallow import Schema, fields
+from marshmallow import Schema, fields, validate
 
 from engine.phrases import listing
 from engine.refusal import NotFound
@@ -10,6 +10,7 @@ from service.admin.replies import Reply
 from service.admin.routing import Call, route
 from service.operations import access
 from service.realm import SCOPES, Scope
+from service.realm.roles import ROLES
 from service.text.validation import Whole
 
 
@@ -37,13 +38,24 @@ class OldKeys(Reply):
     old_keys = fields.List(fields.Nested(OldKey))
 
 
+class RoleName(fields.String):
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        return super()._deserialize(value, *args, **kwargs).strip().lower()
+
+
 class TokenName(Schema):
     name = fields.String(required=True, metadata={"description": "Whose it is, for the log"})
+    role = RoleName(
+        load_default="full",
+        validate=validate.OneOf(ROLES, error="must be one of {choices}"),
+        metadata={"description": "How much it may reach"},
+    )
 
 
 class Token(Reply):
     name = fields.String()
     created = fields.Integer()
+    role = fields.String(validate=validate.OneOf(ROLES))
 
 
 class NewToken(Token):
@@ -95,7 +107,7 @@ def tokens(call: Call) -> dict[str, Any]:
 @route("POST", "/tokens", body=TokenName, reply=NewToken, owner_only=True, status=201)
 def create_token(call: Call) -> dict[str, Any]:
     """Make an admin token that works in this realm only."""
-    return call.run(lambda action: access.create_token(action, call.body["name"]))
+    return call.run(lambda action: access.create_token(action, **call.body))
 
 
 @route("DELETE", "/tokens/<name>", reply=Tokens, owner_only=True)

@@ -33,13 +33,13 @@ class Regions(Reply):
     regions = fields.List(fields.Nested(Region))
 
 
-@route("POST", "/announcements", body=Announcement, reply=Announced)
+@route("POST", "/announcements", body=Announcement, reply=Announced, needs="staff")
 def announce(call: Call) -> dict[str, Any]:
     """Tell everyone in one region, or in all."""
     return call.run(lambda action: announcements.announce(action, **call.body))
 
 
-@route("GET", "/regions", reply=Regions)
+@route("GET", "/regions", reply=Regions, needs="staff")
 def regions(call: Call) -> dict[str, Any]:
     """Each region that a script has called from, and when its announcer was last heard."""
     return {"regions": call.run(announcements.regions)}

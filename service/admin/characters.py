@@ -43,7 +43,7 @@ class Erased(Reply):
     log_entries = fields.Integer(metadata={"description": "How many no longer name them"})
 
 
-@route("GET", "/characters/<who>", reply=Sheets)
+@route("GET", "/characters/<who>", reply=Sheets, needs="staff")
 def show_all(call: Call, who: str) -> dict[str, Any]:
     """An avatar's sheet in each system that they play."""
 
@@ -54,7 +54,7 @@ def show_all(call: Call, who: str) -> dict[str, Any]:
     return {"characters": call.run(work)}
 
 
-@route("GET", "/characters/<who>/<system>", reply=Sheet)
+@route("GET", "/characters/<who>/<system>", reply=Sheet, needs="staff")
 def show(call: Call, who: str, system: str) -> dict[str, Any]:
     """A character's sheet."""
     if system in ("reset", "ban", "unban"):
@@ -64,7 +64,7 @@ def show(call: Call, who: str, system: str) -> dict[str, Any]:
     )
 
 
-@route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet)
+@route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet, needs="staff")
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Change fields of a character's sheet. A number given as "+5" or "-5" is added."""
     found, body = call.system(system), read_body()
@@ -98,7 +98,14 @@ def _refuse_a_lost_plus(name: str, value: Any) -> None:
         )
 
 
-@route("POST", "/characters/<who>/reset", query=ResetFields, body=ResetFields, reply=Sheets)
+@route(
+    "POST",
+    "/characters/<who>/reset",
+    query=ResetFields,
+    body=ResetFields,
+    reply=Sheets,
+    needs="staff",
+)
 def reset(call: Call, who: str) -> dict[str, Any]:
     """Full health, no wounds or effects, out of any fight. Level, role and stats stay."""
     system = call.query.get("system") or call.body.get("system")
@@ -112,7 +119,9 @@ def reset(call: Call, who: str) -> dict[str, Any]:
     return {"characters": call.run(work)}
 
 
-@route("POST", "/characters/<who>/<system>/forfeit", body=ForfeitVerdict, reply=Sheet)
+@route(
+    "POST", "/characters/<who>/<system>/forfeit", body=ForfeitVerdict, reply=Sheet, needs="staff"
+)
 def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Confirm or waive the lasting harm of a forfeit."""
     found, confirm = call.system(system), call.body["confirm"]
@@ -123,19 +132,19 @@ def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
     )
 
 
-@route("POST", "/characters/<who>/ban", body=BanFields, reply=Standing)
+@route("POST", "/characters/<who>/ban", body=BanFields, reply=Standing, needs="staff")
 def ban(call: Call, who: str) -> dict[str, Any]:
     """Refuse an avatar's HUDs, and take them out of any fight. Their sheets are kept."""
     return call.run(lambda action: bans.ban(action, find_avatar(action.tx, who), **call.body))
 
 
-@route("POST", "/characters/<who>/unban", body=Schema, reply=Standing)
+@route("POST", "/characters/<who>/unban", body=Schema, reply=Standing, needs="staff")
 def unban(call: Call, who: str) -> dict[str, Any]:
     """Lift a ban."""
     return call.run(lambda action: bans.unban(action, find_avatar(action.tx, who)))
 
 
-@route("DELETE", "/characters/<who>", body=Schema, reply=Erased)
+@route("DELETE", "/characters/<who>", body=Schema, reply=Erased, needs="staff")
 def erase(call: Call, who: str) -> dict[str, Any]:
     """Erase an avatar's characters in every system, and their key and names from all records."""
     return erasure.erase(call.referee, call.realm, call.staff, who)

@@ -74,37 +74,37 @@ class Undone(Reply):
     affected = fields.List(fields.String())
 
 
-@route("GET", "/fights", query=FightFilter, reply=Fights)
+@route("GET", "/fights", query=FightFilter, reply=Fights, needs="staff")
 def under_way(call: Call) -> dict[str, Any]:
     """The fights, challenges and scenes that are not over."""
     return {"fights": fights.under_way(call.referee.open(call.realm), **call.query)}
 
 
-@route("GET", "/fights/<fight>", reply=FightInFull)
+@route("GET", "/fights/<fight>", reply=FightInFull, needs="staff")
 def show(call: Call, fight: str) -> dict[str, Any]:
     """One fight, under way or over."""
     return fights.show(call.referee.open(call.realm), fight)
 
 
-@route("POST", "/fights/<fight>/skip", body=Schema, reply=Fight)
+@route("POST", "/fights/<fight>/skip", body=Schema, reply=Fight, needs="staff")
 def skip(call: Call, fight: str) -> dict[str, Any]:
     """Move the turn on, with no wait and no mark against the fighter."""
     return call.run(lambda action: fights.skip(action, fight))
 
 
-@route("POST", "/fights/<fight>/remove", body=Removal, reply=Fight)
+@route("POST", "/fights/<fight>/remove", body=Removal, reply=Fight, needs="staff")
 def remove(call: Call, fight: str) -> dict[str, Any]:
     """Take someone out of a fight, with no harm done."""
     return call.run(lambda action: fights.remove(action, fight, call.body["who"]))
 
 
-@route("POST", "/fights/<fight>/end", body=Schema, reply=Fight)
+@route("POST", "/fights/<fight>/end", body=Schema, reply=Fight, needs="staff")
 def end(call: Call, fight: str) -> dict[str, Any]:
     """End a fight with no winner."""
     return call.run(lambda action: fights.end(action, fight))
 
 
-@route("POST", "/undo", body=UndoChoice, reply=Undone)
+@route("POST", "/undo", body=UndoChoice, reply=Undone, needs="staff")
 def take_back(call: Call) -> dict[str, Any]:
     """Take back an action with all that it caused, unless some of that has changed since."""
     return call.run(lambda action: undo.undo_action(action, **call.body))

@@ -68,14 +68,14 @@ def _subject(tx: Transaction, query: dict[str, Any]) -> str:
     return find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
 
 
-@route("GET", "/log", query=LogQuery, reply=LogPage)
+@route("GET", "/log", query=LogQuery, reply=LogPage, needs="staff")
 def log(call: Call) -> dict[str, Any]:
     """Events, newest first."""
     tx, query = call.referee.open(call.realm), call.query
     return history.events(tx, query["limit"], _subject(tx, query), query.get("before"))
 
 
-@route("GET", "/log.csv", query=LogFilter, media="text/csv")
+@route("GET", "/log.csv", query=LogFilter, media="text/csv", needs="staff")
 def export(call: Call) -> Response:
     """The whole log, for a spreadsheet."""
     tx = call.referee.open(call.realm)

@@ -91,6 +91,7 @@ def _operation(declared: Route) -> dict[str, Any]:
         "summary": inspect.getdoc(declared.view) or "",
         "parameters": parameters,
         "responses": _responses(declared),
+        "x-needs": "host" if declared.owner_only else declared.needs,
     }
     if declared.body and (known := declared.body().fields):
         needed = any(field.required for field in known.values())
@@ -110,7 +111,9 @@ def _responses(declared: Route) -> dict[str, Any]:
     reply = declared.reply or {"type": "object" if is_json else "string"}
     errors = dict(_ERRORS)
     if not declared.owner_only:
-        del errors[403]
+        errors[403] = f"The token's role is too low. This needs at least `{declared.needs}`"
+        if declared.needs == "read":
+            del errors[403]
     if not (declared.body or declared.takes):
         del errors[413]
     return {

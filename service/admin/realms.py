@@ -8,6 +8,7 @@ from service.admin.errors import ApiError
 from service.admin.replies import Person, RealmSummary, Reply
 from service.admin.routing import Call, route
 from service.operations import realms
+from service.realm.roles import role_to_switch
 
 
 class NewRealm(Schema):
@@ -60,46 +61,48 @@ def create(call: Call) -> dict[str, Any]:
     return realms.create(call.referee, call.body["name"], call.staff)
 
 
-@route("GET", "", reply=RealmSummary)
+@route("GET", "", reply=RealmSummary, needs="read")
 def summary(call: Call) -> dict[str, Any]:
     """How many play in a realm."""
     return realms.summary(call.referee.open(call.realm))
 
 
-@route("GET", "/settings", reply=RealmSettings)
+@route("GET", "/settings", reply=RealmSettings, needs="staff")
 def settings(call: Call) -> dict[str, Any]:
     """The staff list, the game masters, and the realm's switches."""
     return realms.settings(call.referee.open(call.realm))
 
 
-@route("PATCH", "/settings", body=SettingChanges, reply=RealmSettings)
+@route("PATCH", "/settings", body=SettingChanges, reply=RealmSettings, needs="staff")
 def change_settings(call: Call) -> dict[str, Any]:
     """Replace a whole list, or turn a switch on or off."""
     if not call.body:
         known = ", ".join([*realms.LISTS, *realms.SWITCHES])
         raise ApiError(400, "bad_body", f"Name a field to change: {known}.")
+    for name in call.body.keys() & realms.SWITCHES:
+        call.require(role_to_switch(name, call.body[name]))
     return call.run(lambda action: realms.change_settings(action, **call.body))
 
 
-@route("PUT", "/staff/<who>", reply=RealmSettings)
+@route("PUT", "/staff/<who>", reply=RealmSettings, needs="staff")
 def add_staff(call: Call, who: str) -> dict[str, Any]:
     """Put an avatar on the staff list."""
     return call.run(lambda action: realms.set_listed(action, "staff", who, on=True))
 
 
-@route("DELETE", "/staff/<who>", reply=RealmSettings)
+@route("DELETE", "/staff/<who>", reply=RealmSettings, needs="staff")
 def remove_staff(call: Call, who: str) -> dict[str, Any]:
     """Take an avatar off the staff list."""
     return call.run(lambda action: realms.set_listed(action, "staff", who, on=False))
 
 
-@route("PUT", "/gms/<who>", reply=RealmSettings)
+@route("PUT", "/gms/<who>", reply=RealmSettings, needs="staff")
 def add_gm(call: Call, who: str) -> dict[str, Any]:
     """Let an avatar's scenes and missions cause lasting harm."""
     return call.run(lambda action: realms.set_listed(action, "gms", who, on=True))
 
 
-@route("DELETE", "/gms/<who>", reply=RealmSettings)
+@route("DELETE", "/gms/<who>", reply=RealmSettings, needs="staff")
 def remove_gm(call: Call, who: str) -> dict[str, Any]:
     """Take an avatar off the list of game masters."""
     return call.run(lambda action: realms.set_listed(action, "gms", who, on=False))

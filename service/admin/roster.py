@@ -41,7 +41,7 @@ class ResetCount(Reply):
     reset = fields.Integer(metadata={"description": "The rest had nothing to reset"})
 
 
-@route("GET", "/characters", query=RosterQuery, reply=RosterPage)
+@route("GET", "/characters", query=RosterQuery, reply=RosterPage, needs="staff")
 def search(call: Call) -> dict[str, Any]:
     """List or search characters, by username."""
     wanted = dict(call.query)
@@ -49,14 +49,14 @@ def search(call: Call) -> dict[str, Any]:
     return roster.search(call.referee.open(call.realm), roster.Filter(**wanted), limit, after)
 
 
-@route("GET", "/characters.csv", query=RosterFilter, media="text/csv")
+@route("GET", "/characters.csv", query=RosterFilter, media="text/csv", needs="staff")
 def export(call: Call) -> Response:
     """The roster, for a spreadsheet."""
     text = exports.roster_csv(call.referee.open(call.realm), roster.Filter(**call.query))
     return download(text, "text/csv", f"{call.realm}-characters.csv")
 
 
-@route("POST", "/reset", body=MassReset, reply=ResetCount)
+@route("POST", "/reset", body=MassReset, reply=ResetCount, needs="staff")
 def reset(call: Call) -> dict[str, Any]:
     """Reset everyone in a region, a whole system, or one system in one region."""
     scope = {name: call.body.get(name, "").strip() for name in ("region", "system")}

@@ -8,12 +8,13 @@ from flask import Blueprint, Response, jsonify, request
 from marshmallow import Schema
 
 from engine.refusal import Refusal
-from service.admin.auth import OWNER, holder_of
+from service.admin.auth import OWNER, Holder, identify, require_role
 from service.admin.bodies import load, named_once, read_body
 from service.admin.errors import ApiError
 from service.operations.lookup import find_system
 from service.play.action import Action
 from service.play.system import AnySystem
+from service.realm.roles import Role
 from service.referee import Referee, current_referee
 from service.store.realms import UnknownRealm
 from service.text import clean, clip
@@ -38,6 +39,7 @@ class Route:
     status: int = 200
     media: str = "application/json"
     takes: Described | None = None
+    needs: Role = "full"
 
 
 ROUTES: list[Route] = []
@@ -52,6 +54,11 @@ class Call:
     staff: str
     query: dict[str, Any]
     body: dict[str, Any]
+    role: Role = "full"
+
+    def require(self, needed: Role) -> None:
+        """For a request that asks more than its route usually needs."""
+        require_role(self.role, needed)
 
     def run(self, work: Callable[[Action], T]) -> T:
         """For a GET, the work sees things as they stand now, and nothing is stored."""
@@ -75,16 +82,20 @@ def route(
     status: int = 200,
     media: str = "application/json",
     takes: Described | None = None,
+    needs: Role = "full",
 ) -> Callable[[View], View]:
     """Add a route below `/v1/realms/<realm>`, or at `path` itself if that starts with `/v1`.
 
     The view takes a `Call` and the path's other parts, and returns JSON or a Response.
     `takes` describes a body that the view reads itself, and `media` is the reply's type.
+    `needs` is the lowest role of token that may call it.
     """
     rule = path if path.startswith("/v1") else f"/v1/realms/<realm>{path}"
 
     def register(view: View) -> View:
-        declared = Route(method, rule, view, query, body, reply, owner_only, status, media, takes)
+        declared = Route(
+            method, rule, view, query, body, reply, owner_only, status, media, takes, needs
+        )
         ROUTES.append(declared)
         endpoint = f"{view.__module__}.{view.__name__}".replace(".", "_")
         blueprint.add_url_rule(
@@ -99,12 +110,12 @@ def _serve(declared: Route, parts: dict[str, str]) -> Response:
     referee = current_referee()
     realm = parts.pop("realm", "").lower()
     try:
-        staff = _authenticate(referee, realm, declared.owner_only)
+        holder = _authenticate(referee, realm, declared)
         if realm and referee.store.realm(realm).realm.expires:
             raise UnknownRealm(realm)
         query = load((declared.query or Schema)(), named_once(request.args.items(multi=True)))
         body = load(declared.body(), read_body()) if declared.body else {}
-        result = declared.view(Call(referee, realm, staff, query, body), **parts)
+        result = declared.view(Call(referee, realm, holder.name, query, body, holder.role), **parts)
         response = result if isinstance(result, Response) else jsonify(result)
         if declared.status != 200:
             response.status_code = declared.status
@@ -120,12 +131,13 @@ def _serve(declared: Route, parts: dict[str, str]) -> Response:
     return response
 
 
-def _authenticate(referee: Referee, realm: str, owner_only: bool) -> str:
+def _authenticate(referee: Referee, realm: str, declared: Route) -> Holder:
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-    holder = holder_of(referee, token.strip(), realm) if scheme.lower() == "bearer" else None
+    holder = identify(referee, token.strip(), realm) if scheme.lower() == "bearer" else None
     if holder is None:
         problem = "Send a valid admin token in the header 'Authorization: Bearer TOKEN'."
         raise ApiError(401, "unauthorized", problem)
-    if owner_only and holder != OWNER:
+    if declared.owner_only and holder.name != OWNER:
         raise ApiError(403, "owner_only", "Only the host's own admin token can do that.")
+    require_role(holder.role, declared.needs)
     return holder

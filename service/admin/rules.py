@@ -54,26 +54,26 @@ class OneSetting(Schema):
     setting = narrowing("Only this one, by its dotted name")
 
 
-@route("GET", "/rules", reply=Sections)
+@route("GET", "/rules", reply=Sections, needs="read")
 def show_all(call: Call) -> dict[str, Any]:
     """All the rules in force."""
     realm = call.referee.open(call.realm).realm
     return {"sections": [rules.show(realm, section) for section in rules.sections()]}
 
 
-@route("GET", "/rules/<section>", reply=Section)
+@route("GET", "/rules/<section>", reply=Section, needs="read")
 def show(call: Call, section: str) -> dict[str, Any]:
     """One section of the rules in force."""
     return rules.show(call.referee.open(call.realm).realm, section)
 
 
-@route("GET", "/rules/<section>/settings", reply=SettingList)
+@route("GET", "/rules/<section>/settings", reply=SettingList, needs="read")
 def settings(call: Call, section: str) -> dict[str, Any]:
     """What each setting means, and what it may be."""
     return {"settings": rules.settings(call.referee.open(call.realm).realm, section)}
 
 
-@route("PATCH", "/rules/<section>", takes=_PATCH, reply=Section)
+@route("PATCH", "/rules/<section>", takes=_PATCH, reply=Section, needs="staff")
 def change(call: Call, section: str) -> dict[str, Any]:
     """Change rules. A fight under way keeps those that it began with."""
     patch = read_body()
@@ -82,7 +82,9 @@ def change(call: Call, section: str) -> dict[str, Any]:
     return call.run(lambda action: rules.change(action, section, patch))
 
 
-@route("DELETE", "/rules/<section>", query=OneSetting, body=OneSetting, reply=Section)
+@route(
+    "DELETE", "/rules/<section>", query=OneSetting, body=OneSetting, reply=Section, needs="staff"
+)
 def reset(call: Call, section: str) -> dict[str, Any]:
     """Put a section, or one setting, back to default."""
     return call.run(lambda action: rules.reset(action, section, **(call.query | call.body)))

@@ -9,6 +9,7 @@ from engine.refusal import NotFound, Refusal
 from engine.rules import DAY
 from service.play.action import SERVER, Action
 from service.realm import AdminToken, OldKey, Realm, Scope, new_key
+from service.realm.roles import Role
 from service.text import clean, clip, fold
 
 OWNER = "owner"
@@ -60,14 +61,18 @@ def old_keys(realm: Realm, now: int) -> list[dict[str, Any]]:
 
 
 def tokens(realm: Realm) -> list[dict[str, Any]]:
-    return [{"name": token.name, "created": token.created} for token in realm.tokens]
+    return [
+        {"name": each.name, "created": each.created, "role": each.role} for each in realm.tokens
+    ]
 
 
 def token_from(realm: str, secret: str) -> str:
     return f"{realm}.{secret}"
 
 
-def create_token(action: Action, name: str, secret: str = "") -> dict[str, Any]:
+def create_token(
+    action: Action, name: str, secret: str = "", role: Role = "full"
+) -> dict[str, Any]:
     """Make an admin token, random by default. Only its hash is stored, so it is shown once."""
     name, realm = clean(name), action.tx.edit_realm()
     if not 1 <= len(name) <= MAX_TOKEN_NAME or "/" in name or not name.strip("."):
@@ -78,9 +83,9 @@ def create_token(action: Action, name: str, secret: str = "") -> dict[str, Any]:
     if len(realm.tokens) >= MAX_TOKENS:
         raise Refusal("too_many_tokens", f"A realm has at most {MAX_TOKENS} tokens. Revoke one.")
     token = token_from(realm.name, secret or secrets.token_hex(24))
-    realm.tokens.append(AdminToken(name, token_hash(token), action.now))
-    action.note("token", f"An admin token was made for {name}.")
-    return {"name": name, "created": action.now, "token": token}
+    realm.tokens.append(AdminToken(name, token_hash(token), action.now, role))
+    action.note("token", f"An admin token was made for {name}, with the role {role}.")
+    return {"name": name, "created": action.now, "role": role, "token": token}
 
 
 def revoke_token(action: Action, name: str) -> list[dict[str, Any]]:

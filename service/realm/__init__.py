@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from engine.rules import DAY
 from engine.state import Document
+from service.realm.roles import Role
 
 Scope = Literal["player", "staff", "announcer"]
 SCOPES: tuple[Scope, ...] = ("player", "staff", "announcer")
@@ -31,6 +32,7 @@ class AdminToken(Struct):
     name: str
     sha256: str
     created: int
+    role: Role = "full"
 
 
 class Realm(Document):

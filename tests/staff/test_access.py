@@ -78,7 +78,9 @@ def test_a_named_token_is_logged_by_name_stored_hashed_and_revocable(stored, cap
     stored.ok("POST", "/characters/bob.smith/reset", token=token)
     stored.ok("GET", "/backup", token=token)
     assert [event["staff"] for event in stored.events()] == ["owner", "Greta M", "Greta M"]
-    assert stored.ok("GET", "/tokens")["tokens"] == [{"name": "Greta M", "created": stored.now}]
+    assert stored.ok("GET", "/tokens")["tokens"] == [
+        {"name": "Greta M", "created": stored.now, "role": "full"}
+    ]
     assert refusal(stored.admin("POST", "/tokens", "name=Eve", token=token)) == (403, "owner_only")
     for taken in ("greta m", "Owner"):
         assert refusal(stored.admin("POST", "/tokens", {"name": taken})) == (409, "name_taken")

@@ -13,14 +13,14 @@ from service.web.site import blueprint
 blueprint.register_blueprint(Blueprint("rpcss", __name__, template_folder="templates"))
 
 
-@staff_page("/succession", "Succession", place=25)
+@staff_page("/succession", "Succession", place=25, needs="staff")
 def succession(visit: Visit) -> Response:
     lines = visit.run(operations.list_lines)
     factions = [(name, list(own)) for name, own in groupby(lines, lambda line: line["faction"])]
     return visit.page("succession.html", factions=factions, title_of=title)
 
 
-@succession.action
+@succession.action(needs="staff")
 def move_up(visit: Visit) -> str:
     faction, track, key = field("faction"), field("track"), field("who")
 
@@ -35,7 +35,7 @@ def move_up(visit: Visit) -> str:
     return visit.run(work)
 
 
-@succession.action
+@succession.action(needs="staff")
 def promote(visit: Visit) -> str:
     line = visit.run(lambda action: operations.promote(action, field("faction"), field("track")))
     return f"{line['head']['name']} now holds the post."

@@ -7,11 +7,12 @@ from service.operations import access as operations
 from service.operations import realms
 from service.play.action import Action
 from service.realm import SCOPES, Scope
+from service.realm.roles import ROLES, role_to_switch
 from service.web.console.pages import Visit, field, staff_page
 from service.web.site import go
 
 
-@staff_page("/access", "Access", place=60)
+@staff_page("/access", "Access", place=60, needs="staff")
 def access(visit: Visit) -> Response:
     return _show(visit)
 
@@ -42,28 +43,29 @@ def _set_listed(visit: Visit, on: bool) -> str:
     return visit.run(work)
 
 
-@access.action
+@access.action(needs="staff")
 def add_listed(visit: Visit) -> str:
     return _set_listed(visit, True)
 
 
-@access.action
+@access.action(needs="staff")
 def remove_listed(visit: Visit) -> str:
     return _set_listed(visit, False)
 
 
 def _set_switch(visit: Visit, name: str, on: bool) -> str:
+    visit.require(role_to_switch(name, on))
     if visit.changes(lambda action: realms.change_settings(action, None, None, **{name: on})):
         return realms.SWITCHES[name][on]
     return "It was set that way already, so nothing was changed."
 
 
-@access.action
+@access.action(needs="staff")
 def set_roster(visit: Visit) -> str:
     return _set_switch(visit, "public_roster", field("public") == "yes")
 
 
-@access.action
+@access.action(needs="staff")
 def set_switch(visit: Visit) -> str:
     name = field("switch") if field("switch") in realms.SWITCHES else abort(400, "No such setting.")
     return _set_switch(visit, name, field("on") == "yes")
@@ -77,8 +79,11 @@ def _token_secret(visit: Visit) -> str:
 @access.action
 def create_token(visit: Visit) -> Response:
     visit.require_owner()
+    role = next((each for each in ROLES if each == (field("role") or "full")), None)
+    if role is None:
+        abort(400, "No such role.")
     secret = _token_secret(visit)
-    made = visit.run(lambda action: operations.create_token(action, field("name"), secret))
+    made = visit.run(lambda action: operations.create_token(action, field("name"), secret, role))
     # Shown on this page, because a notice for the next page would be stored.
     return _show(visit, made)
 

@@ -20,7 +20,7 @@ _RECENT_EVENTS = 10
 _SHOWN_ELSEWHERE = {"key", "username", "name", "banned", "system", "fight", "forfeit_to"}
 
 
-@staff_page("/characters", "Characters", place=20)
+@staff_page("/characters", "Characters", place=20, needs="staff")
 def characters(visit: Visit) -> Response:
     tx, only = visit.open(), request.args.get("only")
     wanted = roster.Filter(
@@ -37,7 +37,7 @@ def characters(visit: Visit) -> Response:
     return visit.page("console/characters.html", found=found, regions=directory.regions(tx))
 
 
-@characters.action
+@characters.action(needs="staff")
 def reset_many(visit: Visit) -> str:
     region, system = field("region"), field("system")
     if not (region or system):
@@ -50,7 +50,7 @@ def reset_many(visit: Visit) -> str:
     return f"{count(done['matched'], 'character')} matched; {done['reset']} needed a reset."
 
 
-@staff_page("/characters/<who>/<system>", "Characters")
+@staff_page("/characters/<who>/<system>", "Characters", needs="staff")
 def character(visit: Visit, who: str, system: str) -> Response:
     tx, found = visit.open(), find_system(system, visit.open())
     avatar = find_avatar(tx, who)
@@ -80,7 +80,7 @@ def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
     return label_of(name), as_text(value)
 
 
-@character.action
+@character.action(needs="staff")
 def edit(visit: Visit, who: str, system: str) -> str:
     found = find_system(system, visit.open())
     if not (changes := sheet_changes(found, request.form)):
@@ -91,14 +91,14 @@ def edit(visit: Visit, who: str, system: str) -> str:
     return "The sheet had those values already, so nothing was changed."
 
 
-@character.action
+@character.action(needs="staff")
 def reset(visit: Visit, who: str, system: str) -> str:
     found = find_system(system, visit.open())
     sheet = visit.run(lambda action: operations.reset(action, found, find_avatar(action.tx, who)))
     return f"{sheet['name']} is reset: full health, and out of any fight."
 
 
-@character.action
+@character.action(needs="staff")
 def settle_forfeit(visit: Visit, who: str, system: str) -> str:
     found, stands = find_system(system, visit.open()), field("stands") == "yes"
     visit.run(
@@ -107,7 +107,7 @@ def settle_forfeit(visit: Visit, who: str, system: str) -> str:
     return "The forfeit stands." if stands else "The forfeit has no lasting harm."
 
 
-@character.action
+@character.action(needs="staff")
 def ban(visit: Visit, who: str, system: str) -> str:
     avatar = find_avatar(visit.open(), who)
     if visit.changes(lambda action: bans.ban(action, avatar, field("reason"))):
@@ -116,7 +116,7 @@ def ban(visit: Visit, who: str, system: str) -> str:
     return f"{avatar.shown} was banned already, so nothing was changed.{unsent}"
 
 
-@character.action
+@character.action(needs="staff")
 def unban(visit: Visit, who: str, system: str) -> str:
     avatar = find_avatar(visit.open(), who)
     if visit.changes(lambda action: bans.unban(action, avatar)):

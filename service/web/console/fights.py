@@ -19,7 +19,7 @@ from service.web.console.pages import Visit, field, staff_page
 MAX_SHOWN = 200
 
 
-@staff_page("", "Fights", place=10)
+@staff_page("", "Fights", place=10, needs="staff")
 def fights(visit: Visit) -> Response:
     tx = visit.open()
     under_way = operations.under_way(tx)
@@ -54,7 +54,7 @@ def _as_shown(visit: Visit, step: Callable[[Action, str], dict[str, Any]]) -> di
     return visit.run(work)
 
 
-@fights.action
+@fights.action(needs="staff")
 def skip(visit: Visit) -> str:
     if catalogue.systems(visit.open())[
         _as_shown(visit, operations.skip)["system"]
@@ -63,20 +63,20 @@ def skip(visit: Visit) -> str:
     return "That phase is over. Whoever had not acted in it has lost their turn."
 
 
-@fights.action
+@fights.action(needs="staff")
 def remove(visit: Visit) -> str:
     fight = visit.run(lambda action: operations.remove(action, field("fight"), field("who")))
     name = next((f["name"] for f in fight["fighters"] if f["id"] == field("who")), "That player")
     return f"{name} is out of the fight{', which is now over' * (fight['phase'] == 'over')}."
 
 
-@fights.action
+@fights.action(needs="staff")
 def end(visit: Visit) -> str:
     visit.run(lambda action: operations.end(action, field("fight")))
     return "The fight is over, with no winner. You can undo that on the Log page."
 
 
-@fights.action
+@fights.action(needs="staff")
 def undo_last(visit: Visit) -> str:
     done = _as_shown(visit, lambda action, fight: undo.undo_action(action, fight=fight))
     return f"Undone: {done['text']}"

@@ -15,7 +15,7 @@ from service.web.console.pages import Visit, field, staff_page
 ROWS_A_PAGE = 50
 
 
-@staff_page("/log", "Log", place=30)
+@staff_page("/log", "Log", place=30, needs="staff")
 def log(visit: Visit) -> Response:
     tx, who, fight = visit.open(), request.args.get("who"), request.args.get("fight")
     try:
@@ -37,7 +37,7 @@ def _can_undo(tx: Transaction, receipt: str) -> bool:
         return False
 
 
-@log.action
+@log.action(needs="staff")
 def undo_entry(visit: Visit) -> str:
     receipt = field("receipt") or "?"
     return f"Undone: {visit.run(lambda action: undo.undo_action(action, receipt=receipt))['text']}"

@@ -10,9 +10,10 @@ from flask import Response, abort, request
 
 from engine.refusal import Refusal
 from engine.rules import HOUR
-from service.admin.auth import holder_of
-from service.operations.access import OWNER, token_hash
+from service.admin.auth import HOST, Holder, identify
+from service.operations.access import token_hash
 from service.realm import MAIN_REALM
+from service.realm.roles import Role
 from service.referee import current_referee
 from service.store import sessions
 from service.store.realms import UnknownRealm
@@ -30,6 +31,7 @@ class Staff(NamedTuple):
     name: str
     cookie: str
     session: Session
+    role: Role = "full"
 
     @property
     def is_owner(self) -> bool:
@@ -60,13 +62,14 @@ def logged_in() -> Staff | None:
         return None
     holders = {}
     if session.realm is None:
-        holders = {token_hash(referee.settings.admin_token): OWNER}
+        holders = {token_hash(referee.settings.admin_token): HOST}
     else:
         with suppress(UnknownRealm):
-            holders = {t.sha256: t.name for t in referee.store.realm(session.realm).realm.tokens}
-    for known, name in holders.items():
+            tokens = referee.store.realm(session.realm).realm.tokens
+            holders = {each.sha256: Holder(each.name, each.role) for each in tokens}
+    for known, holder in holders.items():
         if hmac.compare_digest(_signed(cookie, known), session.proof):
-            return Staff(name, cookie, session)
+            return Staff(holder.name, cookie, session, holder.role)
     return None
 
 
@@ -101,15 +104,15 @@ def start_session(nonce_field: str = "csrf") -> Staff:
     referee, token = current_referee(), request.form.get("token", "").strip()
     # A named token starts with its realm.
     realm = token.partition(".")[0]
-    owner = holder_of(referee, token, None)
-    name = owner or holder_of(referee, token, realm)
-    if name is None:
+    holder = identify(referee, token, realm)
+    if holder is None:
         problem = "That is not an admin token of this service. Check that you have all of it."
         raise Refusal("unknown_token", problem)
     cookie, until = secrets.token_urlsafe(32), referee.now() + SESSION_SECONDS
-    session = Session(None if owner else realm, _signed(cookie, token_hash(token)), until)
+    home = None if holder is HOST else realm
+    session = Session(home, _signed(cookie, token_hash(token)), until)
     sessions.create(referee.store, cookie, session, SESSION_SECONDS)
-    return Staff(name, cookie, session)
+    return Staff(holder.name, cookie, session, holder.role)
 
 
 def keep_session(response: Response, staff: Staff) -> Response:
@@ -146,7 +149,9 @@ def log_out() -> Response:
 @blueprint.get("/console")
 def console() -> Response:
     staff = logged_in()
-    return go("console_fights", realm=staff.home) if staff else to_login()
+    if staff is None:
+        return to_login()
+    return go("realm_home" if staff.role == "read" else "console_fights", realm=staff.home)
 
 
 @blueprint.get("/setup")

@@ -9,12 +9,12 @@ from service.play.action import Action
 from service.web.console.pages import Visit, field, staff_page
 
 
-@staff_page("/announcements", "Announce", place=40)
+@staff_page("/announcements", "Announce", place=40, needs="staff")
 def news(visit: Visit) -> Response:
     return visit.page("console/news.html", regions=visit.run(announcements.regions))
 
 
-@news.action
+@news.action(needs="staff")
 def announce(visit: Visit) -> str:
     def work(action: Action) -> str:
         sent = announcements.announce(action, field("text"), field("region") or None)

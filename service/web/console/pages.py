@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 from urllib.parse import quote
 
 from flask import Response, abort, request
 
 from engine.refusal import Refusal
+from service.admin.auth import require_role
 from service.admin.errors import ApiError
 from service.play.action import Action
+from service.realm.roles import Role, covers
 from service.referee import Referee, current_referee
 from service.store import sessions
 from service.store.forms import Outcome
@@ -64,6 +66,14 @@ class Visit:
         self.staff.session.notice = text
         sessions.update(self.referee.store, self.staff.cookie, self.staff.session)
 
+    def may(self, needed: Role) -> bool:
+        """For a template, to leave out what this token may not use."""
+        return covers(self.staff.role, needed)
+
+    def require(self, needed: Role) -> None:
+        """For a form that asks more than its action usually needs."""
+        require_role(self.staff.role, needed)
+
     def require_owner(self) -> None:
         if not self.staff.is_owner:
             raise ApiError(403, "owner_only", "Only the host's own admin token can do that.")
@@ -77,7 +87,7 @@ class Visit:
             section="console",
             realm=self.realm,
             visit=self,
-            tabs=sorted((each for each in PAGES if each.place), key=lambda each: each.place),
+            tabs=tabs_for(self.staff),
             notice=notice,
             now=self.referee.now(),
             **values,
@@ -87,10 +97,14 @@ class Visit:
 class StaffPage:
     """A page below `/console/<realm>`. Its forms post to it, naming an action in `do`."""
 
-    def __init__(self, path: str, view: View, tab: str, place: int, upload_bytes: int) -> None:
+    def __init__(
+        self, path: str, view: View, tab: str, place: int, upload_bytes: int, needs: Role = "full"
+    ) -> None:
         self.endpoint = f"console_{view.__name__}"
         self.tab = tab
         self.place = place
+        self.needs = needs
+        self.actions_need: dict[str, Role] = {}
         self._view = view
         self._upload_bytes = upload_bytes
         self._actions: dict[str, Handler] = {}
@@ -99,9 +113,19 @@ class StaffPage:
         blueprint.add_url_rule(rule, self.endpoint, self._serve, methods=["GET", "POST"])
         PAGES.append(self)
 
-    def action(self, handler: Handler) -> Handler:
-        self._actions[handler.__name__] = handler
-        return handler
+    @overload
+    def action(self, handler: Handler) -> Handler: ...
+    @overload
+    def action(self, *, needs: Role) -> Callable[[Handler], Handler]: ...
+    def action(self, handler: Handler | None = None, *, needs: Role = "full") -> Any:
+        """Whatever its page needs, an action needs a full token unless it says otherwise."""
+
+        def register(handler: Handler) -> Handler:
+            self._actions[handler.__name__] = handler
+            self.actions_need[handler.__name__] = needs
+            return handler
+
+        return register(handler) if handler else register
 
     def when_repeated(self, action: Handler) -> Callable[[Handler], Handler]:
         """Answer a second copy of an action's form, where repeating its notice would not do."""
@@ -122,6 +146,7 @@ class StaffPage:
             problem = f"That page was from an earlier log-in. {_NOT_DONE_YET}"
             return self._refuse(visit, ApiError(403, "stale_form", problem), parts)
         try:
+            visit.require(self.actions_need[handler.__name__])
             with once(current_referee(), visit.realm) as click:
                 result = self._act(visit, click, handler, parts)
         except Refusal as refusal:
@@ -138,6 +163,10 @@ class StaffPage:
         if not staff.is_owner and realm.lower() != staff.home:
             abort(403, f"Your token is for the realm {staff.home} only.")
         visit = Visit(current_referee().read_only(), realm.lower(), staff, self.tab)
+        try:
+            visit.require(self.needs)
+        except ApiError as error:
+            abort(error.status, error.message)
         if visit.open().realm.expires:
             abort(404, "A practice table has no console.")
         return visit
@@ -202,10 +231,18 @@ def _here() -> str:
 
 
 def staff_page(
-    path: str, tab: str, place: int = 0, upload_bytes: int = 0
+    path: str, tab: str, place: int = 0, upload_bytes: int = 0, needs: Role = "full"
 ) -> Callable[[View], StaffPage]:
-    """A page with a `place` is a tab of the console; one without belongs under `tab`."""
-    return lambda view: StaffPage(path, view, tab, place, upload_bytes)
+    """A page with a `place` is a tab of the console; one without belongs under `tab`.
+
+    `needs` is the lowest role of token that may see it.
+    """
+    return lambda view: StaffPage(path, view, tab, place, upload_bytes, needs)
+
+
+def tabs_for(staff: Staff) -> list[StaffPage]:
+    tabs = [each for each in PAGES if each.place and covers(staff.role, each.needs)]
+    return sorted(tabs, key=lambda each: each.place)
 
 
 def field(name: str) -> str:

@@ -23,12 +23,12 @@ from service.web.site import go
 MAX_FORM_BYTES = 4 * 1024 * 1024
 
 
-@staff_page("/rules", "Rules", place=50)
+@staff_page("/rules", "Rules", place=50, needs="staff")
 def first_rules(visit: Visit) -> Response:
     return go("console_rules", realm=visit.realm, system=section_named(None))
 
 
-@staff_page("/rules/<system>", "Rules", upload_bytes=MAX_FORM_BYTES)
+@staff_page("/rules/<system>", "Rules", upload_bytes=MAX_FORM_BYTES, needs="staff")
 def rules(visit: Visit, system: str) -> Response:
     return _editor(visit, section_named(system))
 
@@ -57,7 +57,7 @@ def _refused(visit: Visit, name: str, problem: BadRule) -> Response:
     return _editor(visit, name, fault={"name": ".".join(problem.path), "text": problem.plain})
 
 
-@rules.action
+@rules.action(needs="staff")
 def preview(visit: Visit, system: str) -> Response:
     name = section_named(system)
     editor = Editor.open(visit.open().realm, name, request.form)
@@ -77,7 +77,7 @@ class _Clash(Exception):
         self.version = version
 
 
-@rules.action
+@rules.action(needs="staff")
 def save(visit: Visit, system: str) -> str | Response:
     name = section_named(system)
 
@@ -101,7 +101,7 @@ def save(visit: Visit, system: str) -> str | Response:
         return _editor(visit, name, clashes=clash.labels, warned=clash.version)
 
 
-@rules.action
+@rules.action(needs="staff")
 def forget(visit: Visit, system: str) -> str:
     def work(action: Action) -> str:
         for section in operations.sections():
@@ -111,7 +111,7 @@ def forget(visit: Visit, system: str) -> str:
     return visit.run(work)
 
 
-@rules.action
+@rules.action(needs="staff")
 def defaults(visit: Visit, system: str) -> str:
     name = section_named(system)
 
