@@ -103,13 +103,13 @@ def test_a_staff_token_runs_the_realm(busy):
     for method, path, body in [
         ("GET", "/log", None),
         ("GET", "/characters", None),
-        ("POST", "/fights/bob/skip", None),
+        ("POST", "/fights/susan/skip", None),
         ("POST", "/undo", None),
-        ("PATCH", "/characters/bob/rptools", {"hp": 1}),
+        ("PATCH", "/characters/susan/rptools", {"hp": 1}),
         ("POST", "/characters/susan/ban", None),
         ("PATCH", "/rules/common", {"skips_to_forfeit": 2}),
         ("PATCH", "/settings", {"public_roster": True}),
-        ("PUT", "/gms/bob", None),
+        ("PUT", "/gms/susan", None),
         ("POST", "/announcements", {"text": "Hello"}),
     ]:
         busy.ok(method, path, body, token=token)
