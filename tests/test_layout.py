@@ -46,3 +46,11 @@ def test_only_the_store_sends_redis_commands():
 def test_the_project_itself_uses_no_old_path():
     old = "|".join(map(re.escape, aliases.MODULES))
     assert files_matching(rf"\b({old})\b", outside=("service/aliases.py",)) == []
+
+
+def test_answering_a_hud_opens_no_connection():
+    """A contract cannot forbid `urllib.request` and allow `urllib.parse`."""
+    opens = r"urllib\.request|from urllib import|http\.client|(import|from) (httpx|requests)\b"
+    parts = ("hud", "play", "systems", "operations", "store", "realm", "referee", "catalogue")
+    in_play = tuple(f"service/{part}" for part in parts)
+    assert [name for name in files_matching(opens) if name.startswith(in_play)] == []
