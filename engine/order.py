@@ -12,6 +12,7 @@ _EXIT_EVENTS = {
     "yielded": "yield",
     "forfeited": "forfeit",
     "removed": "remove",
+    "fled": "flee",
 }
 
 
@@ -23,7 +24,8 @@ def start(table: AnyTable, first: Fighter | None = None) -> None:
     for fighter in standing:
         table.ruleset.on_enter(table, fighter)
     table.emit("start", fight.judge or standing[0].id, sides=sides(fight))
-    _begin_turn(table, first or standing[0])
+    table.ruleset.on_start(table)
+    _begin_turn(table, first or fight.standing()[0])
 
 
 def sides(fight: Fight[Any]) -> list[list[str]]:
@@ -74,10 +76,22 @@ def require_standing(table: AnyTable, key: str) -> list[Fighter]:
     return fighters
 
 
+def require_no_question(table: AnyTable, key: str) -> None:
+    fight = table.require_fight()
+    if (question := fight.question) is None:
+        return
+    asked = fight.fighter(question.who)
+    if asked and fight.player_of(asked) == key:
+        raise Refusal("question_open", f"A question waits for your answer: {question.text}")
+    left = duration(question.until - (fight.paused_at if fight.phase == "paused" else table.now))
+    raise Refusal("question_open", f"{table.name(question.who)} has {left} to answer. Wait.")
+
+
 def require_turn(table: AnyTable, key: str) -> Fighter:
     """The fighter on turn, provided that this avatar may act for them here and now."""
     fight = require_active(table)
     require_present(table, key)
+    require_no_question(table, key)
     fighter = fight.fighter(fight.turn)
     if fighter is None or fight.player_of(fighter) != key:
         advice = "Wait for yours."
@@ -240,6 +254,9 @@ def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None
         return
     # A side that is gone no longer holds up a newcomer.
     review_requests(table)
+    if (question := fight.question) and fighter.id in (question.who, question.by, fight.turn):
+        fight.question = None
+        table.ruleset.on_answer(table, question, question.default_answer())
     if fight.turn == fighter.id:
         end_turn(table)
 
@@ -255,7 +272,7 @@ def finish(table: AnyTable, reason: str, by: str | None = None) -> None:
     table.emit("end" if began else "called_off", by, reason=reason, winners=fight.winners)
     for key in fight.attending():
         release(table, key)
-    fight.phase, fight.turn, fight.votes = "over", None, {}
+    fight.phase, fight.turn, fight.votes, fight.question = "over", None, {}, None
 
 
 def release(table: AnyTable, key: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from engine import entering, order
+from engine import entering, order, questions
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rules import CommonRules
@@ -44,6 +44,7 @@ def require_can_skip(table: AnyTable, key: str) -> Fighter:
     if key != fight.judge:
         order.require_standing(table, key)
     order.require_present(table, key)
+    order.require_no_question(table, key)
     slow = _on_turn(fight)
     if fight.player_of(slow) == key:
         stranded = order.is_stranded(fight, slow)
@@ -75,6 +76,10 @@ def pass_over(table: AnyTable) -> None:
     if not table.ruleset.takes_turns:
         table.ruleset.on_pass_over(table)
         return
+    if fight.question:
+        # It is the one asked who holds up the fight, and not the one on turn.
+        questions.lapse(table)
+        return
     slow = _on_turn(fight)
     excuse(slow)
     table.emit("pass_over", None, slow.id)
@@ -89,6 +94,8 @@ def excuse(fighter: Fighter) -> None:
 def require_can_pass(table: AnyTable, key: str) -> Fighter:
     """Passing is only for those with nobody to strike, or it would be a way to stall for ever."""
     fighter, fight = order.require_turn(table, key), table.require_fight()
+    if table.ruleset.may_pass(table, fighter):
+        return fighter
     if order.has_foe_to_strike(fight, fighter):
         raise Refusal("must_attack", "You can pass only with nobody to strike. Say: attack")
     if not order.is_stranded(fight, fighter):
@@ -112,6 +119,8 @@ def require_can_yield(table: AnyTable, key: str) -> Fighter:
     fighter = order.require_started(table).fighter(key)
     if fighter is None or fighter.state != "standing":
         raise Refusal("not_a_fighter", "Only those standing in the fight can yield.")
+    # Yielding halfway through a move would be a way to dodge the rest of it.
+    order.require_no_question(table, key)
     return fighter
 
 
@@ -167,6 +176,8 @@ def _resume(table: AnyTable, by: str | None = None) -> None:
     for fighter in fight.fighters:
         if fighter.away_since is not None:
             fighter.away_since += held
+    if fight.question:
+        fight.question.until += held
     fight.phase, fight.votes = "active", {}
     order.restart_turn_clock(table)
     table.emit("resume", by)
@@ -199,6 +210,8 @@ def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lap
             for fighter in fight.fighters
             if fighter.away_since is not None
         ]
+        if fight.question:
+            due.append((fight.question.until, questions.lapse))
         due.append((fight.last_active + common.idle_seconds, _end_idle))
     return min(due, key=lambda lapse: lapse[0], default=None)
 

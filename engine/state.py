@@ -88,7 +88,7 @@ class Character(Document, Generic[SheetT]):
     last_fight: str | None = None
 
 
-Exit = Literal["defeated", "yielded", "forfeited", "removed"]
+Exit = Literal["defeated", "yielded", "forfeited", "removed", "fled"]
 
 
 class Fighter(Struct):
@@ -122,6 +122,35 @@ class JoinRequest(Struct):
     declined: list[str] = []
 
 
+class Answer(Struct):
+    option: str = ""
+    # By fighter, where an amount was divided.
+    shares: dict[str, int] = {}
+    by_default: bool = False
+
+
+class Question(Struct):
+    """A fighter is to pick one of `options`, or else to divide `amount` among some fighters."""
+
+    name: str
+    who: str
+    # The fighter whose move waits for the answer.
+    by: str
+    text: str
+    until: int
+    # The option that is taken, or the fighter who gets the whole amount, when time runs out.
+    default: str
+    # Each option's title, by its name.
+    options: dict[str, str] = {}
+    amount: int = 0
+    among: list[str] = []
+
+    def default_answer(self) -> Answer:
+        if self.amount:
+            return Answer(shares={self.default: self.amount}, by_default=True)
+        return Answer(self.default, by_default=True)
+
+
 Motion = Literal["stop", "pause", "resume"]
 
 
@@ -151,6 +180,7 @@ class Fight(Document, Generic[StateT]):
     practice: bool = False
     quiet: bool = False
     winners: list[str] = []
+    question: Question | None = None
 
     def fighter(self, fighter_id: str | None) -> Fighter | None:
         for fighter in self.fighters:

@@ -11,7 +11,19 @@ from engine.dice import Dice, Roll
 from engine.names import look
 from engine.refusal import Refusal
 from engine.rules import CommonRules, RulesT, rules_in_force
-from engine.state import Avatar, Character, Document, Event, Exit, Fight, Fighter, SheetT, StateT
+from engine.state import (
+    Answer,
+    Avatar,
+    Character,
+    Document,
+    Event,
+    Exit,
+    Fight,
+    Fighter,
+    Question,
+    SheetT,
+    StateT,
+)
 
 LedgerT = TypeVar("LedgerT", bound=Document)
 
@@ -59,6 +71,8 @@ class Table(Generic[SheetT, RulesT, StateT]):
         self.turn_began = False
         # By avatar, the number and name of a benched character that this move is about.
         self.visited: dict[str, tuple[int, str]] = {}
+        # Steps taken and dice thrown for rules that a realm wrote, which must not run for ever.
+        self.effort = 0
         self._rule_changes = rule_changes
         self._use_rules(rule_changes)
 
@@ -216,6 +230,18 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
 
     def on_enter(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
         """A fighter takes their place, at the start or as a latecomer."""
+
+    def on_start(self, table: Table[SheetT, RulesT, StateT]) -> None:
+        """Everyone has entered, and the first turn is next. The post order may still change."""
+
+    def may_pass(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> bool:
+        """Whether the fighter on turn may pass although there is a foe to strike."""
+        return False
+
+    def on_answer(
+        self, table: Table[SheetT, RulesT, StateT], question: Question, answer: Answer
+    ) -> None:
+        """Go on with the move that asked. Either party may have been taken out meanwhile."""
 
     def on_turn_start(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
         """A fighter's turn begins."""

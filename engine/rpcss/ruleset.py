@@ -1,9 +1,9 @@
 """How RPCSS hooks into the shared fight machinery."""
 
-from engine import order
+from engine import ambush, order
 from engine.phrases import duration
 from engine.refusal import Refusal
-from engine.rpcss import posts, quarrels, recovery, wounds
+from engine.rpcss import posts, recovery, wounds
 from engine.rpcss.roles import FOUNDLING
 from engine.rpcss.rules import RpcssRules
 from engine.rpcss.state import Faction, RpcssSheet, RpcssState, RpcssTable
@@ -48,10 +48,10 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
         raise Refusal("beaten", f"{table.name(key)} cannot fight at 0 HP. {advice}")
 
     def is_decided(self, table: RpcssTable) -> bool:
-        return quarrels.are_settled(table.require_fight())
+        return ambush.are_settled(table.require_fight())
 
     def on_enter(self, table: RpcssTable, fighter: Fighter) -> None:
-        quarrels.enter(table.require_fight(), fighter)
+        ambush.enter(table.require_fight(), fighter)
 
     def on_click(self, table: RpcssTable, key: str) -> None:
         table.sheet(key).ambushed = False

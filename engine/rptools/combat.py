@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from engine import entering, order
+from engine import entering, order, questions
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rptools.rules import MAX_LEVEL, RpToolsRules
-from engine.state import Character, Exit, Fighter, Sheet
+from engine.state import Answer, Character, Exit, Fighter, Question, Sheet
 from engine.table import Ruleset, Table
 
 
@@ -53,6 +53,13 @@ class RpTools(Ruleset[RpToolsSheet, RpToolsRules, RpToolsState]):
         if how != "removed" and table.rules.rest_seconds:
             table.sheet(fighter.id).rest_until = table.now + table.rules.rest_seconds
 
+    def on_answer(self, table: RpToolsTable, question: Question, answer: Answer) -> None:
+        standing = {fighter.id: fighter for fighter in table.require_fight().standing()}
+        if question.by in standing and question.who in standing:
+            _strike(table, standing[question.by], standing[question.who])
+        else:
+            order.restart_turn_clock(table)
+
 
 RULESET = RpTools()
 
@@ -82,9 +89,17 @@ def set_level(table: RpToolsTable, key: str, level: int) -> None:
 
 
 def attack(table: RpToolsTable, key: str, target_id: str) -> None:
-    """Roll both sides until they differ. The event lists every pair, ties first."""
     attacker = order.require_turn(table, key)
     target = order.require_target(table, attacker, target_id)
+    if table.rules.defender_rolls:
+        until = table.now + table.rules.defence_seconds
+        questions.ask(table, questions.defence(attacker.id, target.id, until))
+    else:
+        _strike(table, attacker, target)
+
+
+def _strike(table: RpToolsTable, attacker: Fighter, target: Fighter) -> None:
+    """Roll both sides until they differ. The event lists every pair, ties first."""
     pool = table.rules.dice
     rolls = []
     while True:

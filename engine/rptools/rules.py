@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from engine.rules import DAY, Pool, Rules, about, within
+from engine.rules import DAY, HOUR, MINUTE, Pool, Rules, about, within
 
 MAX_LEVEL = 9999
 
@@ -34,6 +34,10 @@ class RpToolsRules(Rules, frozen=True):
     rest_seconds: Annotated[
         int, within(0, 30 * DAY, "How long the defeated must rest before another fight")
     ] = 0
+    defender_rolls: Annotated[bool, about("The defender clicks for their own roll")] = False
+    defence_seconds: Annotated[
+        int, within(10, HOUR, "How long a defender has to click before the roll is made for them")
+    ] = 5 * MINUTE
 
     def __post_init__(self) -> None:
         if self.hearts[0].from_level != 1:

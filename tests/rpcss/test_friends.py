@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from engine.rpcss import quarrels
+from engine.ambush import are_settled
 from engine.rpcss.state import RpcssState
 from engine.state import Fight
 from tests.support.news import listener
@@ -85,9 +85,9 @@ def test_a_fight_stored_with_no_foes_goes_on_until_one_side_is_left():
         stored | {"opened": 0, "last_active": 0, "fighters": fighters}, Fight[RpcssState]
     )
     fight.fighters[0].state = "defeated"
-    assert not quarrels.are_settled(fight)
+    assert not are_settled(fight)
     fight.fighters[1].state = "defeated"
-    assert quarrels.are_settled(fight)
+    assert are_settled(fight)
 
 
 def test_a_new_role_keeps_the_unhurt_unhurt_only_outside_a_fight(service, ambush):
