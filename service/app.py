@@ -9,7 +9,7 @@ from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from engine.dice import SeededDice
-from service import admin, catalogue, extensions, web
+from service import admin, catalogue, costly, extensions, web
 from service.admin.errors import ApiError
 from service.hud.routes import ScriptRoutes
 from service.play.action import DiceMaker
@@ -71,6 +71,11 @@ def _error(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         response = ApiError.of_http(error).response()
         response.headers.extend((name, v) for name, v in error.get_headers() if name == "Allow")
+        return response
+    if isinstance(error, costly.NotReady):
+        problem = "That is still being worked out. Ask again in a few seconds."
+        response = ApiError(503, "not_ready", problem).response()
+        response.headers["Retry-After"] = "5"
         return response
     if isinstance(error, StoreError | OSError | TooBusy):
         logger.warning("the store did not answer: %r", error)

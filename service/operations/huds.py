@@ -2,6 +2,7 @@
 
 from engine.phrases import listing
 from engine.refusal import NotFound, Refusal
+from service import costly
 from service.inworld.scripts import Grid, render_script, script_names
 from service.play.system import AnySystem
 from service.realm import Realm, Scope
@@ -36,4 +37,5 @@ def panel_picture(system: AnySystem) -> bytes:
     # Imported late, so that a worker which never draws one does not hold Pillow in memory.
     from service.inworld import picture
 
-    return picture.draw(system.title, system.colour, system.die_sides)
+    look = system.title, system.colour, system.die_sides
+    return costly.once(("panel", *look), lambda: picture.draw(*look))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from wsgiref.types import WSGIApplication
 
-from service import catalogue
+from service import catalogue, costly
 from service.app import create_app
 from service.monitoring import logs, metrics
 from service.server import proxy
@@ -39,6 +39,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
                 settings = replace(settings, admin_token=folder.admin_token())
             logs.configure(settings)
             metrics.share_through(folder.run / "metrics")
+            costly.share_through(folder.run / "costly")
             store = choose_store(settings, folder, cleanup)
         except OSError as error:
             raise StartupError(
@@ -46,6 +47,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             ) from None
 
         def make_app() -> WSGIApplication:
+            worker_cleanup.callback(costly.stop)
             app = create_app(settings, store.open(worker_cleanup))
             # Objects made at start-up are never freed, so tell the garbage collector to skip them.
             gc.freeze()

@@ -8,6 +8,7 @@ import msgspec
 from flask import Response
 
 from engine.rules import with_stored_changes
+from service import catalogue, costly
 from service.play.odds import Bands, OddsTable
 from service.play.system import AnySystem
 from service.web.site import blueprint, open_realm, page, system_named, systems_in
@@ -32,7 +33,11 @@ class HeatMap(NamedTuple):
 
 
 def tables_under(system: AnySystem, changes: dict[str, object]) -> list[OddsTable]:
-    return _tables(system, msgspec.json.encode(changes))
+    encoded = msgspec.json.encode(changes)
+    if catalogue.built_in().get(system.name) is not system:
+        # Its name does not say what its rules are, so only the system can share its results.
+        return _tables(system, encoded)
+    return costly.once(("odds", system.name, encoded), lambda: _tables(system, encoded))
 
 
 @lru_cache(maxsize=64)

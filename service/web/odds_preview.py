@@ -4,8 +4,10 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any, NamedTuple
 
+import msgspec
+
 from engine.refusal import Refusal
-from service import catalogue
+from service import catalogue, costly
 from service.operations import rules
 from service.operations.rule_changes import Difference
 from service.operations.rule_shapes import Path
@@ -28,7 +30,13 @@ def preview_odds(
     name: str, before: dict[str, Any], after: dict[str, Any], moved: list[Difference]
 ) -> OddsPreview:
     """`before` and `after` are whole sets of rules, and `moved` is how they differ."""
+    key = "odds preview", name, msgspec.json.encode([before, after])
+    return costly.once(key, lambda: _preview(name, before, after, moved))
 
+
+def _preview(
+    name: str, before: dict[str, Any], after: dict[str, Any], moved: list[Difference]
+) -> OddsPreview:
     def changed_maps(old: dict[str, Any]) -> list[HeatMap]:
         if name not in catalogue.built_in():
             return []

@@ -19,7 +19,7 @@ from werkzeug.local import LocalProxy
 
 from engine.phrases import count, duration
 from engine.refusal import Refusal
-from service import catalogue
+from service import catalogue, costly
 from service.admin.errors import ApiError
 from service.play.system import AnySystem
 from service.realm import MAIN_REALM
@@ -169,6 +169,8 @@ def _error_page(error: Exception) -> Response:
     if isinstance(error, UnknownRealm):
         text = "There is no such realm. If this was a practice table, it has been cleared away."
         return _problem(404, "Not found", text)
+    if isinstance(error, costly.NotReady):
+        return _still_working()
     if isinstance(error, Refusal):
         error = ApiError.of(error)
     if isinstance(error, ApiError):
@@ -187,6 +189,16 @@ def _error_page(error: Exception) -> Response:
     return _problem(
         500, "Something went wrong", "Tell whoever runs this service: its log says what."
     )
+
+
+def _still_working() -> Response:
+    reloads = request.method == "GET"
+    advice = "This page will reload by itself." if reloads else "Reload this page in a moment."
+    response = _problem(503, "Still working it out", f"The figures take a while. {advice}")
+    response.headers["Retry-After"] = "5"
+    if reloads:
+        response.headers["Refresh"] = "5"
+    return response
 
 
 def _problem(status: int, title: str, text: str) -> Response:
