@@ -7,8 +7,9 @@ import redis
 
 # A HUD is promised an answer in 5 s. Counted from arrival, so time in the queue is included.
 HUD_SECONDS = 3.0
-# Room to back up or restore a large realm.
 OTHER_SECONDS = 120.0
+# A large backup may cross a slow line.
+BACKUP_SECONDS = 3600.0
 
 expires: ContextVar[float | None] = ContextVar("expires", default=None)
 

@@ -19,11 +19,14 @@ SPARE_DESCRIPTORS = 200
 
 CONFIGURATION = {
     "worker_class": BufferingWorker,
-    "threads": 8,
+    # Most only wait: a crowd in one fight queues, and must leave threads for everyone else.
+    "threads": 56,
     # Longer than a proxy keeps an idle connection, or it might reuse one that we are closing.
     "keepalive": 100,
     "graceful_timeout": 10,
     "timeout": 30,
+    # It would write past the part of a reply that the worker has yet to send.
+    "sendfile": False,
     "logger_class": GunicornLogger,
     # Forwarded headers are dealt with in `proxy`.
     "forwarded_allow_ips": "",

@@ -1,7 +1,8 @@
 """gunicorn's threaded worker, changed so that nothing but other HUDs can keep a HUD waiting.
 
 The stock worker gives a connection a thread at once, so a few silent or slow clients take them
-all. Here the event loop collects each request first, and HUDs have threads of their own.
+all. Here the event loop collects each request first and sends what a slow reader has left. HUDs
+have threads of their own, and so do the uploads that are too large to collect.
 """
 
 import contextlib
@@ -10,69 +11,42 @@ import selectors
 import signal
 import socket
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 from gunicorn.http.errors import NoMoreData
 from gunicorn.http.parser import RequestParser
 from gunicorn.util import write_error
 from gunicorn.workers.gthread import ThreadWorker
 
+from service import costly
 from service.server import deadline
+from service.server.connection import COLLECT_BYTES, STALLED_SECONDS, Connection, Unhurried
+from service.server.page_gate import PageGate
 
-# Far above any HUD request. The rest of a larger one, such as a backup, is read by its thread.
-COLLECT_BYTES = 32 * 1024
+# Pages that are made at once, and uploads that are read at once.
 OTHER_THREADS = 4
-STALLED_SECONDS = 15
+# The memory that large requests and replies may take while they are on their way.
+MOST_HELD_BYTES = 32 * 1024 * 1024
 # How long shutdown waits for a request that is already on its way.
 LINGER_SECONDS = 0.3
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
 
 HUD_REQUEST = re.compile(rb"POST /v1/(?:hud|announcer)[ ?]|GET /healthz[ ?]")
-CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})")
-
-
-class Connection:
-    def __init__(self, sock: socket.socket, client: Any) -> None:
-        self.sock = sock
-        self.client = client
-        self.server = sock.getsockname()
-        self.received = b""
-        self.invited = False
-        self.closing = False
-
-    def has_whole_request(self) -> bool:
-        """Whether enough has arrived to pass to a thread, where gunicorn parses it properly."""
-        head_end = self.received.find(b"\r\n\r\n")
-        if head_end < 0:
-            # What can never become a request, such as a TLS greeting, is refused at once.
-            return self.received.startswith(b"\x16") or b"\n\n" in self.received
-        head = self.received[:head_end].lower()
-        if b"\r\ntransfer-encoding:" in head:
-            whole = self.received.endswith(b"\r\n0\r\n\r\n")
-        else:
-            length = CONTENT_LENGTH.search(head)
-            whole = len(self.received) >= head_end + 4 + (int(length[1]) if length else 0)
-        if not whole and not self.invited and b"\r\nexpect: 100-continue" in head:
-            self.invited = True
-            with contextlib.suppress(OSError):
-                self.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n")
-        return whole
-
-    def stream(self) -> Iterator[bytes]:
-        yield self.received
-        yield from iter(partial(self.sock.recv, 65536), b"")
+BACKUP_REQUEST = re.compile(rb"[A-Z]+ /(?:v1/realms|console)/[^/ ]+/backup")
 
 
 class BufferingWorker(ThreadWorker):  # type: ignore[misc]
     alive: bool
 
     def init_process(self) -> None:
-        # Connections that have not yet sent a whole request, and since when, oldest first.
+        # Connections that wait for their client, and since when, oldest first.
         self.waiting: dict[Connection, float] = {}
-        self.other_pool = ThreadPoolExecutor(OTHER_THREADS)
+        # The size of each large request or reply that is in memory.
+        self.held: dict[Connection, int] = {}
+        page_threads = ThreadPoolExecutor(2 * OTHER_THREADS + costly.MOST_WAITING)
+        self.pages = page_threads, PageGate(OTHER_THREADS)
+        self.uploads = ThreadPoolExecutor(OTHER_THREADS), PageGate(OTHER_THREADS)
         super().init_process()
 
     def init_signals(self) -> None:
@@ -120,7 +94,11 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
 
     def _wait_for(self, connection: Connection) -> None:
         self.waiting[connection] = time.monotonic()
-        self.poller.register(connection.sock, selectors.EVENT_READ, partial(self._read, connection))
+        if connection.unsent:
+            event, ready = selectors.EVENT_WRITE, self._write
+        else:
+            event, ready = selectors.EVENT_READ, self._read
+        self.poller.register(connection.sock, event, partial(ready, connection))
 
     def _stop_waiting(self, connection: Connection) -> None:
         if self.waiting.pop(connection, None) is not None:
@@ -128,12 +106,15 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
 
     def _close(self, connection: Connection) -> None:
         self._stop_waiting(connection)
+        self.held.pop(connection, None)
         self.nr_conns -= 1
         connection.sock.close()
 
     def _read(self, connection: Connection, sock: socket.socket) -> None:
+        if connection not in self.waiting:
+            return  # It was closed to make room, after this event was found.
         try:
-            data = sock.recv(COLLECT_BYTES)
+            data = sock.recv(2 * COLLECT_BYTES)
         except BlockingIOError:
             return
         except OSError:
@@ -142,34 +123,68 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
             self._close(connection)
         elif not connection.closing:
             connection.received += data
-            self._dispatch(connection)
+            size = len(connection.received)
+            if size < COLLECT_BYTES or self._hold(connection, size):
+                self._dispatch(connection)
+
+    def _hold(self, connection: Connection, size: int) -> bool:
+        """Count a large request or reply, and drop the slowest if there is no room for all.
+
+        Returns whether this one is still open.
+        """
+        if abs(size - self.held.get(connection, 0)) >= COLLECT_BYTES:
+            # It is making headway, so its time starts again.
+            self.held[connection] = size
+            del self.waiting[connection]
+            self.waiting[connection] = time.monotonic()
+            while sum(self.held.values()) > MOST_HELD_BYTES and connection in self.waiting:
+                self._close(next(each for each in self.waiting if each in self.held))
+        return connection in self.waiting
+
+    def _write(self, connection: Connection, sock: socket.socket) -> None:
+        if connection not in self.waiting:
+            return
+        try:
+            connection.send_some()
+        except OSError:
+            self._close(connection)
+            return
+        if connection.unsent:
+            self._hold(connection, len(connection.unsent) + len(connection.received))
+        else:
+            self._stop_waiting(connection)
+            self._finish(connection, not connection.closing)
 
     def _dispatch(self, connection: Connection) -> None:
         whole = connection.has_whole_request()
-        if not whole and len(connection.received) < COLLECT_BYTES:
+        if not whole and not connection.is_too_large_to_collect():
             return
         self._stop_waiting(connection)
-        for_hud = whole and HUD_REQUEST.match(connection.received) is not None
-        expires = time.monotonic() + (deadline.HUD_SECONDS if for_hud else deadline.OTHER_SECONDS)
-        if not for_hud:
-            # Other requests may block while they read or write a large body. A HUD's reply
-            # fits in the socket's buffer, so its socket can stay non-blocking.
-            connection.sock.settimeout(STALLED_SECONDS)
-        pool = self.tpool if for_hud else self.other_pool
-        pool.submit(self._answer, connection, whole, expires)
+        if whole and HUD_REQUEST.match(connection.received):
+            expires = time.monotonic() + deadline.HUD_SECONDS
+            self.tpool.submit(self._answer, connection, whole, expires)
+            return
+        pool, gate = self.pages if whole else self.uploads
+        for_backup = BACKUP_REQUEST.match(connection.received)
+        seconds = deadline.BACKUP_SECONDS if for_backup else deadline.OTHER_SECONDS
+        expires = time.monotonic() + seconds
+        pool.submit(gate.run, partial(self._answer, connection, whole, expires))
 
     def _answer(self, connection: Connection, whole: bool, expires: float) -> None:
         """Runs on a thread."""
         deadline.expires.set(expires)
         request, reusable = None, False
         try:
-            source = [connection.received] if whole else connection.stream()
+            if not whole:
+                connection.sock.settimeout(STALLED_SECONDS)
+            source = [bytes(connection.received)] if whole else connection.stream()
             parser = RequestParser(self.cfg, source, connection.client)
             request = next(parser)
             if not whole:
                 request.force_close()
-            if self.handle_request(request, connection) and parser.finish_body():
-                connection.received = parser.unreader.take_buffered()
+            replying = Unhurried(connection) if whole else connection
+            if self.handle_request(request, replying) and parser.finish_body():
+                connection.received = bytearray(parser.unreader.take_buffered())
                 reusable = True
         except NoMoreData:
             with contextlib.suppress(OSError):
@@ -185,12 +200,16 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
         if connection.sock.getblocking():
             connection.sock.setblocking(False)
         connection.invited = False
+        if not reusable:
+            connection.closing = True
+            connection.received.clear()
+        self.held.pop(connection, None)
         self._wait_for(connection)
-        if reusable:
+        if connection.unsent:
+            self._hold(connection, len(connection.unsent) + len(connection.received))
+        elif not reusable:
+            # Closing with input unread would reset the connection, and could lose the reply.
+            with contextlib.suppress(OSError):
+                connection.sock.shutdown(socket.SHUT_WR)
+        elif connection.received:
             self._dispatch(connection)
-            return
-        # Closing with input unread would reset the connection, and could lose the reply.
-        connection.closing = True
-        connection.received = b""
-        with contextlib.suppress(OSError):
-            connection.sock.shutdown(socket.SHUT_WR)

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import select
 import sys
 
 import pytest
@@ -65,6 +66,64 @@ def test_stalled_uploads_cannot_starve_a_hud(server, hud):
         for _ in range(20):
             stack.enter_context(raw_socket(server)).sendall(head.encode() + b" " * 40_000)
         assert hud.send(server, "roll").line("say")
+
+
+FORM = "POST /practice HTTP/1.1\r\nHost: a\r\nContent-Type: application/x-www-form-urlencoded\r\n"
+TRICKLES = {
+    "a form": f"{FORM}Content-Length: 60000\r\n\r\n" + "a" * 40_000,
+    "in chunks": f"{FORM}Transfer-Encoding: chunked\r\n\r\nffff\r\n" + "a" * 40_000,
+    "an endless head": FORM + "".join(f"X-{n}: {'a' * 4000}\r\n" for n in range(10)),
+    "the rules editor's": FORM.replace("/practice", "/console/main/rules/vos")
+    + "Content-Length: 3000000\r\n\r\n"
+    + "a" * 400_000,
+    "too large to collect": f"{FORM}Content-Length: 90000000\r\n\r\n" + "a" * 40_000,
+}
+
+
+def assert_serves_everyone(server, stalled):
+    """A thread gives up on a stalled client by closing it, so those are checked too."""
+    assert fetch(server, "GET", "/").status == 200
+    headers = {"Authorization": f"Bearer {server.token}"}
+    padded = b'{"text": "Hear ye"}'.ljust(100_000)
+    assert fetch(server, "POST", "/v1/realms/main/announcements", padded, headers).status < 500
+    assert not select.select(stalled, [], [], 0)[0]
+
+
+@pytest.mark.parametrize("kind", TRICKLES)
+def test_trickling_uploads_hold_up_neither_the_site_nor_the_api(server, kind):
+    with contextlib.ExitStack() as stack:
+        socks = [stack.enter_context(raw_socket(server)) for _ in range(32)]
+        for sock in socks:
+            sock.sendall(TRICKLES[kind].encode())
+        if refusal := {"an endless head": 400, "too large to collect": 413}.get(kind):
+            assert {read_reply(sock)[0] for sock in socks} == {refusal}
+        assert_serves_everyone(server, [] if refusal else socks)
+
+
+def test_the_slowest_uploads_are_dropped_when_they_would_fill_the_memory(server):
+    with contextlib.ExitStack() as stack:
+        socks = [stack.enter_context(raw_socket(server)) for _ in range(10)]
+        for sock in socks:
+            sock.sendall(f"{FORM}Content-Length: 4000001\r\n\r\n".encode() + b"a" * 4_000_000)
+        assert select.select(socks[:-1], [], [], 30)[0]
+        socks[-1].sendall(b"a")
+        assert read_reply(socks[-1])[0] == 413
+
+
+def test_clients_that_do_not_read_hold_up_nobody_and_lose_nothing(server):
+    path = "/v1/openapi.json"
+    whole = fetch(server, "GET", path).text
+    # More than the socket's buffers hold.
+    copies = 5_000_000 // len(whole)
+    with contextlib.ExitStack() as stack:
+        socks = [stack.enter_context(raw_socket(server)) for _ in range(4)]
+        for sock in socks:
+            request = f"GET {path} HTTP/1.1\r\nHost: a\r\n"
+            sock.sendall(f"{request}\r\n".encode() * copies)
+            sock.sendall(f"{request}Connection: close\r\n\r\n".encode())
+        assert_serves_everyone(server, [])
+        for sock in reversed(socks):
+            assert sock.makefile("rb").read().decode().count(whole) == copies + 1
 
 
 def test_a_request_may_arrive_a_byte_at_a_time(server, hud):

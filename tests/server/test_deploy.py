@@ -98,6 +98,20 @@ def test_a_post_is_never_redirected(stack, path):
         assert 400 <= fetch(entrance, "POST", path, "a=1").status < 500
 
 
+def test_trickling_uploads_through_caddy_hold_up_nobody(stack):
+    uploads = [stack.caddy.connect() for _ in range(16)]
+    headers = {"Content-Type": "application/x-www-form-urlencoded", "Content-Length": "60000"}
+    for upload in uploads:
+        upload.request("POST", "/practice", b"a" * 40_000, headers)
+    assert fetch(stack.caddy, "GET", "/").status == 200
+    assert player_key(stack.caddy)
+    for upload in uploads:
+        upload.send(b"a" * 20_000)
+    assert {upload.getresponse().status for upload in uploads} == {303}
+    for upload in uploads:
+        upload.close()
+
+
 def test_a_browser_is_sent_to_https(stack):
     reply = fetch(stack.caddy.plain, "GET", "/setup?a=1")
     assert (reply.status, reply.headers["Location"]) == (301, "https://localhost/setup?a=1")

@@ -1,0 +1,99 @@
+"""One client's connection: what it has sent so far, and what it has yet to be sent."""
+
+import contextlib
+import re
+import socket
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from service import costly
+
+# Far above any HUD request, or the head of any other.
+COLLECT_BYTES = 32 * 1024
+# Above all that the site reads from a visitor who has not signed in.
+LARGEST_COLLECTED = 5 * 1024 * 1024
+# Above any public page.
+LARGEST_UNSENT = 1024 * 1024
+STALLED_SECONDS = 15
+
+CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})")
+
+
+class Connection:
+    def __init__(self, sock: socket.socket, client: Any) -> None:
+        self.sock = sock
+        self.client = client
+        self.server = sock.getsockname()
+        self.received = bytearray()
+        self.unsent = b""
+        self.invited = False
+        self.closing = False
+
+    def has_whole_request(self) -> bool:
+        """Whether enough has arrived to pass to a thread, where gunicorn parses it properly."""
+        head_end = self.received.find(b"\r\n\r\n", 0, COLLECT_BYTES)
+        if head_end < 0:
+            # What can never become a request, such as a TLS greeting, is refused at once.
+            endless = len(self.received) >= COLLECT_BYTES
+            return endless or self.received.startswith(b"\x16") or b"\n\n" in self.received
+        head = self.received[:head_end].lower()
+        if b"\r\ntransfer-encoding:" in head:
+            whole = self.received.endswith(b"\r\n0\r\n\r\n")
+        else:
+            whole = len(self.received) >= head_end + 4 + _declared_length(head)
+        if not whole and not self.invited and b"\r\nexpect: 100-continue" in head:
+            self.invited = True
+            with contextlib.suppress(OSError):
+                self.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n")
+        return whole
+
+    def is_too_large_to_collect(self) -> bool:
+        """Whether this is an upload, such as a backup, whose thread must read it as it comes."""
+        head = self.received[: self.received.find(b"\r\n\r\n", 0, COLLECT_BYTES) + 1].lower()
+        return max(_declared_length(head), len(self.received)) > LARGEST_COLLECTED
+
+    def stream(self) -> Iterator[bytes]:
+        yield bytes(self.received)
+        yield from iter(partial(self.sock.recv, 65536), b"")
+
+    def send_some(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            self.unsent = self.unsent[self.sock.send(self.unsent) :]
+
+
+def _declared_length(head: bytearray) -> int:
+    length = CONTENT_LENGTH.search(head)
+    return int(length[1]) if length else 0
+
+
+class Unhurried:
+    """Stands in for a connection and its socket while gunicorn writes a reply.
+
+    What a slow reader has not yet taken is left for the event loop to send, so no thread waits.
+    """
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.sock = self
+        self.client, self.server = connection.client, connection.server
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._connection.sock, name)
+
+    def send(self, data: bytes) -> int:
+        self.sendall(data)
+        return len(data)
+
+    def sendall(self, data: bytes) -> None:
+        connection = self._connection
+        connection.unsent += data
+        connection.send_some()
+        if len(connection.unsent) > LARGEST_UNSENT:
+            # A download, such as a backup, is made no faster than it is taken.
+            rest, connection.unsent = memoryview(connection.unsent), b""
+            connection.sock.settimeout(STALLED_SECONDS)
+            with costly.while_waiting.get()():
+                while rest:
+                    rest = rest[connection.sock.send(rest) :]
+            connection.sock.setblocking(False)
