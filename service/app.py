@@ -16,6 +16,7 @@ from service.play.action import DiceMaker
 from service.referee import Referee, TooBusy, current_referee
 from service.settings import Settings
 from service.store import StoreError
+from service.store.codec import NewerFormat
 from service.store.realms import Store
 from service.store.scripts import Client
 
@@ -81,5 +82,8 @@ def _error(error: Exception) -> Response:
         logger.warning("the store did not answer: %r", error)
         problem = "The store did not answer. Check whether your change was made, then try again."
         return ApiError(503, "unavailable", problem).response()
+    if isinstance(error, NewerFormat):
+        logger.error("%s", error)
+        return ApiError(503, "newer_data", str(error)).response()
     logger.error("unexpected error", exc_info=error)
     return ApiError(500, "internal", "Something went wrong. The server's log says what.").response()

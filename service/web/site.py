@@ -25,6 +25,7 @@ from service.play.system import AnySystem
 from service.realm import MAIN_REALM
 from service.referee import TooBusy, current_referee
 from service.store import StoreError
+from service.store.codec import NewerFormat
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
 
@@ -185,6 +186,9 @@ def _error_page(error: Exception) -> Response:
         logger.warning("the store did not answer: %r", error)
         text = "The database did not answer. Check whether your change was made, then try again."
         return _problem(503, "Not answering", text)
+    if isinstance(error, NewerFormat):
+        logger.error("%s", error)
+        return _problem(503, "This service needs upgrading", str(error))
     logger.error("unexpected error", exc_info=error)
     return _problem(
         500, "Something went wrong", "Tell whoever runs this service: its log says what."

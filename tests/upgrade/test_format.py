@@ -74,3 +74,18 @@ def test_a_fights_state_and_a_ledger_are_migrated():
 def test_a_damaged_old_document_is_a_validation_error(raw):
     with pytest.raises(msgspec.ValidationError):
         decode(raw, Treasury)
+
+
+def test_staff_and_visitors_are_told_that_data_is_newer(service):
+    bob = service.player("Bob Smith")
+    newer = b'{"reshaped":[],"v":%d}' % (FORMAT_VERSION + 1)
+    service.redis.hset("kb:{main}:avatars", bob.key, newer)
+    reply = service.admin("GET", f"/characters/{bob.key}/rptools")
+    assert (reply.status, reply.error["code"]) == (503, "newer_data")
+    assert "stored by a newer Knucklebone" in reply.error["message"]
+    assert bob("status").denied == "unavailable"
+    assert service.redis.hget("kb:{main}:avatars", bob.key) == newer
+
+    service.redis.mset({"kb:{later}:realm": newer, "kb:{later}:rev": "1"})
+    status, html, _ = service.send("GET", "/r/later/rules/rptools")
+    assert (status, b"stored by a newer Knucklebone" in html) == (503, True)
