@@ -3,18 +3,24 @@
 from typing import Any, get_args
 
 from flask import Response, request
-from marshmallow import Schema, fields, validate
+from marshmallow import INCLUDE, Schema, fields, validate
 
 from engine.refusal import Refusal
-from service.admin.bodies import narrowing, read_bytes
+from service.admin.bodies import narrowing, read_file
 from service.admin.replies import RealmSummary, Reply, download
 from service.admin.routing import Call, route
 from service.operations import backup, backup_format, backup_take_back
+from service.operations.backup_parser import NOT_A_BACKUP
 from service.operations.backup_secrets import Keys
 from service.realm import day_of
 
 
 class Backup(Reply):
+    """A realm that stores more than this has more sections."""
+
+    class Meta:
+        unknown = INCLUDE
+
     format = fields.String(validate=validate.OneOf([backup_format.FORMAT]))
     version = fields.Integer()
     taken = fields.Integer()
@@ -89,7 +95,7 @@ _RESTORED_OR_PREVIEW = {"anyOf": [Restored, Preview]}
 @route("GET", "/backup", query=TakeQuery, reply=Backup)
 def take(call: Call) -> Response:
     """The whole realm at one moment. It holds the realm's secrets."""
-    source = backup_take_back.download if call.query.get("replaced") else backup.take
+    source = backup_take_back.download if call.query.get("replaced") else backup.take_file
     document = source(call.referee, call.realm, call.staff)
     return download(document, "application/json", f"{call.realm}-{day_of(call.referee.now())}.json")
 
@@ -97,17 +103,19 @@ def take(call: Call) -> Response:
 @route("PUT", "/backup", query=RestoreQuery, takes=Backup, reply=_RESTORED_OR_PREVIEW)
 def restore(call: Call) -> dict[str, Any]:
     """Put a backup in place of the realm: all of it, or nothing."""
-    data = read_bytes(backup.MAX_BACKUP_BYTES)
+    data = read_file(backup.MAX_BACKUP_BYTES)
     try:
         if call.query.pop("preview", False):
             return backup.preview(call.referee, call.realm, data, call.query.get("keys"))
         return backup.restore(call.referee, call.realm, call.staff, data, **call.query)
     except Refusal as refusal:
         # `curl -d FILE` sends the file's name, as a form.
-        if backup_format.NOT_A_BACKUP in refusal.text and request.mimetype != "application/json":
+        if NOT_A_BACKUP in refusal.text and request.mimetype != "application/json":
             hint = "With curl, send a file as -T FILE."
             raise Refusal(refusal.code, f"{refusal.text} {hint}") from None
         raise
+    finally:
+        data.close()
 
 
 @route(

@@ -1,7 +1,7 @@
 """Reading a request's body the way `curl -d` sends it: JSON or a form, whatever its type says."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import IO, Any
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -9,6 +9,7 @@ from flask import request
 from marshmallow import RAISE, Schema, ValidationError, fields, validate
 
 from service.admin.errors import ApiError
+from service.operations.spool import needing_room, pieces_of, spooled
 from service.text import clean, clip
 from service.text.validation import describe
 
@@ -46,6 +47,15 @@ def read_bytes(limit: int) -> bytes:
     data = request.get_data()
     _allow(limit, len(data))
     return data
+
+
+@needing_room()
+def read_file(limit: int) -> IO[bytes]:
+    """Like `read_bytes`, as a temporary file."""
+    _allow(limit, request.content_length)
+    if request.mimetype == "multipart/form-data":
+        return next((upload.stream for upload in request.files.values()), None) or spooled([])
+    return spooled(pieces_of(request.stream))
 
 
 def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:

@@ -79,5 +79,5 @@ def log(call: Call) -> dict[str, Any]:
 def export(call: Call) -> Response:
     """The whole log, for a spreadsheet."""
     tx = call.referee.open(call.realm)
-    text = exports.log_csv(tx, _subject(tx, call.query))
-    return download(text, "text/csv", f"{call.realm}-log.csv")
+    file = exports.log_file(tx, _subject(tx, call.query))
+    return download(file, "text/csv", f"{call.realm}-log.csv")

@@ -1,9 +1,11 @@
 """The shapes of replies that several routes share."""
 
-from typing import Any
+import os
+from typing import IO, Any
 
 from flask import Response
 from marshmallow import INCLUDE, Schema, fields
+from werkzeug.wsgi import FileWrapper
 
 
 class Reply(Schema):
@@ -53,6 +55,12 @@ class RealmSummary(Reply):
     )
 
 
-def download(content: str | bytes, media: str, file_name: str) -> Response:
+def download(content: str | bytes | IO[bytes], media: str, file_name: str) -> Response:
+    """An open file is sent a piece at a time, and then closed."""
     headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
-    return Response(content, mimetype=media, headers=headers)
+    if isinstance(content, str | bytes):
+        return Response(content, mimetype=media, headers=headers)
+    # With its length, a client can tell when a download was cut short.
+    headers["Content-Length"] = str(content.seek(0, os.SEEK_END))
+    content.seek(0)
+    return Response(FileWrapper(content, 64 * 1024), mimetype=media, headers=headers)

@@ -52,8 +52,8 @@ def search(call: Call) -> dict[str, Any]:
 @route("GET", "/characters.csv", query=RosterFilter, media="text/csv", needs="staff")
 def export(call: Call) -> Response:
     """The roster, for a spreadsheet."""
-    text = exports.roster_csv(call.referee.open(call.realm), roster.Filter(**call.query))
-    return download(text, "text/csv", f"{call.realm}-characters.csv")
+    file = exports.roster_file(call.referee.open(call.realm), roster.Filter(**call.query))
+    return download(file, "text/csv", f"{call.realm}-characters.csv")
 
 
 @route("POST", "/reset", body=MassReset, reply=ResetCount, needs="staff")

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -60,9 +61,10 @@ def announce(api: Api, text: tuple[str, ...], region: str | None) -> None:
 @with_api
 def backup(api: Api, file: Path | None) -> None:
     """Save the realm to FILE. A folder, or none, gets a dated file; - is standard output."""
-    document = api.call("GET", "backup").data
+    document = api.download("backup")
     if str(file) == "-":
-        click.echo(document, nl=False)
+        for piece in document:
+            click.echo(piece, nl=False)
         return
     file = file or Path()
     if file.is_dir():
@@ -74,17 +76,18 @@ def backup(api: Api, file: Path | None) -> None:
     click.echo(f"Saved {file}. It holds the realm's keys, so keep it private.")
 
 
-def _save(file: Path, content: bytes) -> None:
+def _save(file: Path, pieces: Iterable[bytes]) -> None:
     """Write to a private temporary file first, so that a full disk spoils no earlier backup."""
     if file.exists() and not file.is_file():
-        file.write_bytes(content)
+        with file.open("wb") as device:
+            device.writelines(pieces)
         return
     file = file.resolve()
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
         draft = Path(folder, file.name)
         draft.touch(0o600)
         with draft.open("wb") as stream:
-            stream.write(content)
+            stream.writelines(pieces)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(file)
@@ -110,7 +113,7 @@ def restore(api: Api, file: BinaryIO, replace: bool, **options: Any) -> None:
     # Check the token first: a refusal in the middle of an upload looks like a broken connection.
     api.call("GET")
     try:
-        done = api.call("PUT", "backup", body=file.read(), replace=replace, **options).json
+        done = api.call("PUT", "backup", body=file, replace=replace, **options).json
     except click.ClickException as refused:
         raise click.ClickException(refused.message.replace("?replace=true", "--replace")) from None
     if options["preview"]:

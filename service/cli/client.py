@@ -3,11 +3,12 @@
 import http.client
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 import click
@@ -15,8 +16,11 @@ import click
 from service.settings import parse_token
 
 TOKEN_VARIABLE = "KNUCKLEBONE_ADMIN_TOKEN"
-# Longer than the service allows itself for a restore.
-_PATIENCE_SECONDS = 150
+# Time for the service to check and restore a very large backup.
+_PATIENCE_SECONDS = 900
+_PIECE_BYTES = 64 * 1024
+
+Body = bytes | dict[str, Any] | BinaryIO | None
 
 
 class Answer(NamedTuple):
@@ -34,38 +38,43 @@ class Api:
     realm: str
     token: str
 
-    def call(
-        self, method: str, *path: str, body: bytes | dict[str, Any] | None = None, **query: Any
-    ) -> Answer:
+    def call(self, method: str, *path: str, body: Body = None, **query: Any) -> Answer:
         """`path` is the parts of an address below the realm."""
+        with self._request(method, path, body, query) as response:
+            return Answer(response.read(), response.getheader("X-Knucklebone-Warning"))
+
+    def download(self, *path: str) -> Iterator[bytes]:
+        """The answer to a GET, a piece at a time."""
+        with self._request("GET", path, None, {}) as response:
+            while piece := response.read(_PIECE_BYTES):
+                yield piece
+            if response.length:
+                raise click.ClickException(f"The download from {self.url} was cut short.")
+
+    @contextmanager
+    def _request(
+        self, method: str, path: tuple[str, ...], body: Body, query: dict[str, Any]
+    ) -> Iterator[http.client.HTTPResponse]:
+        # Not urllib, which would hand the token to a proxy or follow a redirect with it.
+        kinds = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
         target = "/".join(quote(part, safe="") for part in ("v1", "realms", self.realm, *path))
         given = urlencode({name: value for name, value in query.items() if value})
         data = json.dumps(body).encode() if isinstance(body, dict) else body
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         try:
-            response, content = self._send(method, f"{target}?{given}".rstrip("?"), data)
+            url = urlsplit(self.url)
+            with closing(kinds[url.scheme](url.netloc, timeout=_PATIENCE_SECONDS)) as connection:
+                address = f"{url.path.rstrip('/')}/{target}?{given}".rstrip("?")
+                connection.request(method, address, data, headers)
+                response = connection.getresponse()
+                if response.status >= 300:
+                    raise click.ClickException(self._problem(response.status, response.read()))
+                yield response
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise click.ClickException(
                 f"No answer from {self.url} ({error}). Is the service running? "
                 "If it is somewhere else, say where with --url."
             ) from None
-        if response.status >= 300:
-            raise click.ClickException(self._problem(response.status, content))
-        return Answer(content, response.getheader("X-Knucklebone-Warning"))
-
-    def _send(
-        self, method: str, target: str, data: bytes | None
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        # Not urllib, which would hand the token to a proxy or follow a redirect with it.
-        url = urlsplit(self.url)
-        kinds = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
-        connection = kinds[url.scheme](url.netloc, timeout=_PATIENCE_SECONDS)
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-        try:
-            connection.request(method, f"{url.path.rstrip('/')}/{target}", data, headers)
-            response = connection.getresponse()
-            return response, response.read()
-        finally:
-            connection.close()
 
     def _problem(self, status: int, content: bytes) -> str:
         if status == 401:

@@ -1,51 +1,77 @@
 """Taking a backup of a realm, and restoring one."""
 
-import hashlib
+import io
 from collections.abc import Callable
 from dataclasses import replace as with_fields
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from msgspec import structs
 
 from engine.refusal import Refusal
 from service import catalogue
-from service.operations import backup_format, backup_rehearsal, backup_report, realms
+from service.operations import (
+    backup_format,
+    backup_rehearsal,
+    backup_report,
+    backup_sections,
+    realms,
+)
 from service.operations.access import OWNER
 from service.operations.backup_report import Plan, moment
 from service.operations.backup_secrets import Keys, Secrets
+from service.operations.spool import digest_of, needing_room, spooled
 from service.play.action import Action
 from service.realm import Realm
 from service.realm.entry import Entry
 from service.referee import Referee, TooBusy
-from service.store import backup, directory, replaced
-from service.store.backup import Contents
+from service.store import backup, directory, held, replaced
 from service.store.codec import decode, encode
+from service.store.contents import Contents
+from service.store.shelf import Shelf
 from service.store.transaction import Conflict, Transaction
 
 T = TypeVar("T")
 
-MAX_BACKUP_BYTES = 256 * 1024 * 1024
+# More than a store can hold, so that no backup is ever refused for its size.
+MAX_BACKUP_BYTES = 1024**4
 _ATTEMPTS = 3
 
 
 def take(referee: Referee, realm: str, staff: str) -> bytes:
-    """The realm at one moment, as JSON."""
-    contents = persistently(lambda: contents_of(referee.open(realm)))
-    return hand_over(referee, realm, staff, contents)
+    with take_file(referee, realm, staff) as file:
+        return file.read()
 
 
+def take_file(referee: Referee, realm: str, staff: str) -> IO[bytes]:
+    """The realm at one moment, as a temporary file of JSON."""
+    return hand_over(referee, realm, staff, persistently(lambda: contents_of(referee.open(realm))))
+
+
+@needing_room()
 def contents_of(tx: Transaction) -> Contents:
-    return backup.read(tx, catalogue.systems(tx))
+    return backup.read(tx, backup_sections.collections(held.systems(tx, catalogue.systems(tx))))
 
 
-def hand_over(referee: Referee, realm: str, staff: str, contents: Contents) -> bytes:
+def collections_with_copy(tx: Transaction) -> list[str]:
+    """Every collection that the realm, or the copy that its last restore kept, may have."""
+    systems = [*catalogue.systems(tx), *replaced.systems_in_copy(tx)]
+    return backup_sections.collections(held.systems(tx, systems))
+
+
+def hand_over(referee: Referee, realm: str, staff: str, contents: Contents) -> IO[bytes]:
+    note_taken(referee, realm, staff)
+    return spooled(backup_format.pieces(contents, contents.taken))
+
+
+def note_taken(referee: Referee, realm: str, staff: str) -> None:
+    """A backup holds the dice secret, so the log shows who besides the host has seen one."""
     if staff != OWNER:
-        # A backup holds the dice secret, so the log shows who besides the host has seen it.
         referee.run(realm, lambda action: action.note("backup", "Staff took a backup."), staff)
-    return backup_format.write(contents, contents.taken)
 
 
-def preview(referee: Referee, realm: str, data: bytes, keys: Keys | None = None) -> dict[str, Any]:
+def preview(
+    referee: Referee, realm: str, data: bytes | IO[bytes], keys: Keys | None = None
+) -> dict[str, Any]:
     """What restoring this file would do. Nothing is changed."""
     plan = _planner(referee, data)(referee.open(realm))
     return backup_report.preview(plan, plan.secrets.choose(keys, plan.has_characters))
@@ -55,7 +81,7 @@ def restore(
     referee: Referee,
     realm: str,
     staff: str,
-    data: bytes,
+    data: bytes | IO[bytes],
     replace: bool = False,
     keys: Keys | None = None,
     confirm: str | None = None,
@@ -88,14 +114,13 @@ def restore(
         return conclude(referee, plan, chosen, staff, f"restored this realm from {source}")
 
 
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+@needing_room()
+def _planner(referee: Referee, data: bytes | IO[bytes]) -> Callable[[Transaction], Plan]:
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    return planner(referee, backup_format.read_file(file), digest_of(file))
 
 
-def _planner(referee: Referee, data: bytes) -> Callable[[Transaction], Plan]:
-    return planner(referee, backup_format.read(data), digest_of(data))
-
-
+@needing_room()
 def planner(referee: Referee, contents: Contents, digest: str) -> Callable[[Transaction], Plan]:
     """Check a backup once. The function returned sets it against the realm as that is then."""
     under_way = backup_rehearsal.prepare(contents, referee.now())
@@ -123,11 +148,14 @@ def require_not_done(tx: Transaction, confirm: str) -> None:
         raise Refusal("already_restored", "That has been done already, and was not done again.")
 
 
+@needing_room()
 def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
     """Switch the realm over, and keep what it was. Raises Conflict if it has changed meanwhile."""
     tx, entries = plan.tx, plan.contents.entries
     if plan.secrets.held_elsewhere:
-        entries = [_unsealed(raw) for raw in entries]
+        unsealed = Shelf()
+        unsealed.update((str(at), _unsealed(raw)) for at, raw in enumerate(entries))
+        entries = unsealed.values()
     added = [token.sha256 for token in restored.tokens if token not in tx.realm.tokens]
     record = replaced.LastRestore(
         time=tx.now,
@@ -145,9 +173,12 @@ def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
         record = structs.replace(record, time=last.time, tokens=last.tokens + added)
         log_ends_at = min(replaced.last_entry(tx), last.last_entry)
     stale_mail = backup.mailboxes(tx, catalogue.systems(tx))
-    wanted = with_fields(plan.contents, realm=restored, entries=entries)
-    wanted.include(catalogue.systems(tx))
-    backup.replace(tx, wanted, plan.has_characters, record, log_ends_at)
+    hashes = dict(plan.contents.hashes)
+    wanted = with_fields(plan.contents, realm=restored, hashes=hashes, entries=entries)
+    # A system that the backup lacks must not linger, in the realm or in the earlier copy.
+    wanted.include(collections_with_copy(tx))
+    indexes, members = backup_sections.indexes(), backup_sections.members(wanted)
+    backup.replace(tx, wanted, indexes, members, plan.has_characters, record, log_ends_at)
     backup.drop_mailboxes(tx, stale_mail)
 
 

@@ -1,32 +1,35 @@
 """The backup file: writing it, and reading it back."""
 
-import json
-from collections.abc import Iterator
+import io
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import IO
 
 import msgspec
 from msgspec import Raw, Struct
 
 from engine.refusal import Refusal
 from engine.state import FORMAT_VERSION
-from service.operations.backup_checks import Reader, checked_realm, in_time, require
+from service.operations import backup_checks as checks
+from service.operations import backup_sections
+from service.operations.backup_checks import Found, Reader, in_time, require
+from service.operations.backup_parser import Parsed, Shape
+from service.operations.backup_sections import SECTIONS, Section
 from service.store import layout
-from service.store.backup import Contents, collections
 from service.store.codec import NewerFormat, encode
+from service.store.contents import Contents
+from service.store.shelf import Shelf
 from service.text import clean, clip
 
 FORMAT = "knucklebone-backup"
 VERSION = FORMAT_VERSION
-NOT_A_BACKUP = "it is empty or not a backup"
+_VALUES = ["format", "version", "taken", "realm"]
+_LOG = "log"
 
 
-class _Heading(Struct):
-    format: Any = None
-    version: Any = None
+class Backup(Struct):
+    """What every backup holds, for a program that reads one whole. `SECTIONS` may add more."""
 
-
-class Backup(Struct, forbid_unknown_fields=True):
     format: str
     version: int
     taken: int
@@ -43,31 +46,47 @@ class Backup(Struct, forbid_unknown_fields=True):
 
 
 def write(contents: Contents, now: int) -> bytes:
-    def listed(collection: str) -> list[Raw]:
-        return [Raw(raw) for raw in contents.hashes[collection].values()]
+    return b"".join(pieces(contents, now))
 
-    ended, systems = contents.hashes[layout.ARCHIVE], contents.characters()
-    backup = Backup(
-        format=FORMAT,
-        version=VERSION,
-        taken=now,
-        realm=Raw(encode(contents.realm)),
-        avatars=listed(layout.AVATARS),
-        regions=listed(layout.REGIONS),
-        characters={name: listed(layout.characters(name)) for name in systems},
-        ledgers={
-            system: {
-                name: Raw(raw) for name, raw in contents.hashes[layout.ledgers(system)].items()
-            }
-            for system in systems
-        },
-        fights=listed(layout.FIGHTS),
-        finished_fights=[
-            Raw(ended[id_]) for id_ in dict.fromkeys(contents.archived) if id_ in ended
-        ],
-        log=[Raw(raw) for raw in contents.entries],
-    )
-    return encode(backup) + b"\n"
+
+def pieces(contents: Contents, now: int) -> Iterator[bytes]:
+    """The file, a document at a time."""
+    heading = {"format": FORMAT, "version": VERSION, "taken": now, "realm": contents.realm}
+    parts: dict[str, Iterable[bytes]] = {name: [encode(value)] for name, value in heading.items()}
+    for section in SECTIONS:
+        if section.per_system:
+            parts[section.name] = _object(
+                [(name, _documents(contents, section, name)) for name in contents.characters()]
+            )
+        else:
+            parts[section.name] = _documents(contents, section, "")
+    parts[_LOG] = _list(contents.entries)
+    yield from _object(parts.items())
+    yield b"\n"
+
+
+def _documents(contents: Contents, section: Section, system: str) -> Iterator[bytes]:
+    documents = contents.hashes.get(section.collection_of(system), {})
+    if section.by_field:
+        return _object((field, [raw]) for field, raw in documents.items())
+    if section.collection == layout.ARCHIVE:
+        return _list(filter(None, map(documents.get, dict.fromkeys(contents.archived))))
+    return _list(documents.values())
+
+
+def _list(documents: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
+    for at, raw in enumerate(documents):
+        yield b"," + raw if at else raw
+    yield b"]"
+
+
+def _object(fields: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
+    yield b"{"
+    for at, (name, value) in enumerate(fields):
+        yield (b"," if at else b"") + encode(name) + b":"
+        yield from value
+    yield b"}"
 
 
 def damaged(where: str, problem: str) -> Refusal:
@@ -85,58 +104,64 @@ def _reading(where: str) -> Iterator[None]:
         raise damaged(where, str(error).replace("`$.", "`")) from None
 
 
-def _opened(data: bytes) -> tuple[str, _Heading]:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        raise ValueError(
-            "it is not UTF-8 text. If an editor saved it as ANSI or in another Windows code page, "
-            "names and receipts in it may be spoiled. Use the file as it was downloaded, or make "
-            "your change again in a copy of that and save it as UTF-8"
-        ) from None
-    require(text.lstrip().startswith("{"), NOT_A_BACKUP)
-    try:
-        return text, msgspec.json.decode(text, type=_Heading)
-    except msgspec.DecodeError as error:
-        problem = f"it is cut short, or an edit has broken it ({error})"
-        raise ValueError(f"{problem}. Use the file as it was downloaded") from None
-
-
 def read(data: bytes) -> Contents:
-    """The realm in a backup. Refuses one that is not sound."""
+    return read_file(io.BytesIO(data))
+
+
+def read_file(file: IO[bytes]) -> Contents:
+    """The realm in a backup, which may be compressed with gzip. Refuses one that is not sound."""
     with _reading("The file"):
-        text, heading = _opened(data)
-        require(heading.format == FORMAT, "it is not a Knucklebone backup")
-        require(type(heading.version) is int and heading.version > 0, "it has no version")
-        require(heading.version <= VERSION, "it is from a newer Knucklebone. Upgrade this one")
-        backup = msgspec.json.decode(text, type=Backup)
-        in_time(backup.taken)
-        require(len(backup.log) <= layout.LOG_ENTRIES, "its log is longer than a realm keeps")
-        require(len(backup.finished_fights) <= layout.ARCHIVED_FIGHTS, "it has too many fights")
+        parsed = _parsed(file)
+    with _reading("taken"):
+        in_time(taken := msgspec.json.decode(parsed.values["taken"], type=int))
     with _reading("realm"):
-        realm = checked_realm(backup.realm)
-    hashes: dict[str, dict[str, bytes]] = {name: {} for name in collections(())}
-    reader = Reader(Contents(realm, hashes, [], [], backup.taken))
-    sections = [
-        ("avatars", backup.avatars, reader.avatar),
-        ("regions", backup.regions, reader.region),
-        ("fights", backup.fights, reader.fight),
-        ("finished_fights", backup.finished_fights, reader.finished_fight),
-        ("log", backup.log, reader.entry),
-    ]
-    for section, documents, add in sections:
-        for number, raw in enumerate(documents, 1):
-            with _reading(f"{section}, number {number}"):
-                add(bytes(raw))
-    for system, documents in backup.characters.items():
-        for number, raw in enumerate(documents, 1):
-            with _reading(f"characters of {system}, number {number}"):
-                reader.character(system, bytes(raw))
-    for system, ledgers in backup.ledgers.items():
-        for name, raw in ledgers.items():
-            with _reading(f"ledgers of {system}, {name}"):
-                reader.ledger(system, name, bytes(raw))
-    for fight in reader.fights.values():
-        with _reading(f"fight {fight.id}"):
-            reader.check_attendance(fight)
-    return reader.contents
+        realm = checks.checked_realm(Raw(parsed.values["realm"]))
+    contents = Contents(realm, {}, [], [], taken)
+    contents.include(backup_sections.collections(()))
+    reader = Reader(contents)
+    for section in SECTIONS:
+        for system, documents in parsed.sections.pop(section.name, {}).items():
+            _check_section(reader, section, system, documents)
+    for fight_id in reader.fights:
+        with _reading(f"fight {fight_id}"):
+            checks.attendance(reader, fight_id)
+    contents.entries = _checked_log(parsed.sections[_LOG][""]).values()
+    contents.include(backup_sections.collections([*reader.systems, *sorted(reader.unloaded)]))
+    return contents
+
+
+def _parsed(file: IO[bytes]) -> Parsed:
+    shapes = {section.name: Shape(section.per_system, section.by_field) for section in SECTIONS}
+    parsed = Parsed(file, _VALUES, shapes | {_LOG: Shape()})
+    require(parsed.values.get("format") == encode(FORMAT), "it is not a Knucklebone backup")
+    version = msgspec.json.decode(parsed.values.get("version", b"0"))
+    require(type(version) is int and version > 0, "it has no version")
+    require(version <= VERSION, "it is from a newer Knucklebone. Upgrade this one")
+    require(not parsed.fault, parsed.fault)
+    for name in (*_VALUES, *(section.name for section in SECTIONS if section.required), _LOG):
+        require(name in parsed.values or name in parsed.sections, f"it has no `{name}`")
+    log, ended = parsed.sections[_LOG][""], parsed.sections["finished_fights"][""]
+    require(len(log) <= layout.LOG_ENTRIES, "its log is longer than a realm keeps")
+    require(len(ended) <= layout.ARCHIVED_FIGHTS, "it has too many fights")
+    return parsed
+
+
+def _check_section(reader: Reader, section: Section, system: str, documents: Shelf) -> None:
+    where = f"{section.name} of {system}" if section.per_system else section.name
+    for place, raw in documents.items():
+        with _reading(f"{where}, {place}" if section.by_field else f"{where}, number {place}"):
+            if section.per_system:
+                # This checks the system's name, and notes it if it is not loaded.
+                reader.ruleset(system)
+            found = Found(raw, system, place if section.by_field else "")
+            reader.add(section.collection_of(system), *section.check(reader, found))
+
+
+def _checked_log(documents: Shelf) -> Shelf:
+    entries = Shelf()
+    for number, raw in documents.items():
+        with _reading(f"log, number {number}"):
+            entry = checks.entry(raw)
+            require(entry.receipt not in entries, f"{entry.receipt} is listed twice")
+            entries[entry.receipt] = encode(entry)
+    return entries

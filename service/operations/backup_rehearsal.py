@@ -1,5 +1,6 @@
 """Running a backup's sheets and fights through the rules, before any of it is stored."""
 
+import sqlite3
 from contextlib import suppress
 
 from engine import pacing
@@ -8,8 +9,8 @@ from service import catalogue
 from service.operations import backup_format, characters, fights, preview, undo
 from service.play.system import AnySystem
 from service.store import layout
-from service.store.backup import Contents, reading
 from service.store.codec import decode, encode
+from service.store.contents import Contents, reading
 from service.store.transaction import Transaction
 
 
@@ -18,28 +19,33 @@ def prepare(contents: Contents, now: int) -> int:
 
     Every sheet and fight is also shown once: only a system's code knows what makes sense in it.
     """
-    then, tx = reading(contents, min(contents.taken, now)), reading(contents, now)
     under_way, where = 0, ""
-    systems, stored_fights = catalogue.systems(tx), contents.hashes[layout.FIGHTS]
+    systems = catalogue.systems(reading(contents, now))
+    stored_fights = contents.hashes[layout.FIGHTS]
     try:
         for fight_id, raw in stored_fights.items():
             where = f"fight {fight_id}"
             system = systems.get(decode(raw, fights.FightHead).system)
             if system is None:
                 continue
+            # A transaction keeps all that it reads, so each fight and sheet gets new ones.
+            then = reading(contents, min(contents.taken, now))
             fights.show(then, fight_id)
             if restarted := _restarted(then, reading(contents, now), system, fight_id):
                 stored_fights[fight_id] = restarted
                 under_way += 1
-            _rehearse_fight(tx, system, fight_id)
+            _rehearse_fight(reading(contents, now), system, fight_id)
         for system in systems.values():
             for key in contents.characters().get(system.name, ()):
                 where = f"{system.name} character {key}"
-                table = preview.of_character(tx, system, key)
+                table = preview.of_character(reading(contents, now), system, key)
                 characters.view(table, system, table.avatar(key))
                 system.hover(table, key)
     except Refusal as refusal:
         raise backup_format.damaged(where, refusal.text) from refusal
+    except sqlite3.OperationalError:
+        # The server's disk is at fault, not the backup.
+        raise
     except Exception as error:
         raise backup_format.damaged(where, "the rules cannot read it") from error
     return under_way

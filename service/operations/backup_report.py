@@ -12,7 +12,7 @@ from service import catalogue
 from service.operations import fights, ignored_rules, realms
 from service.operations.backup_secrets import Keys, Secrets
 from service.store import layout, replaced
-from service.store.backup import Contents, reading
+from service.store.contents import Contents, reading
 from service.store.transaction import Transaction
 
 

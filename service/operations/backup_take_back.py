@@ -1,17 +1,17 @@
 """The copy of what the last restore replaced: putting it back, saving it, and deleting it."""
 
 from dataclasses import replace as with_fields
-from typing import Any
+from typing import IO, Any
 
 from engine.refusal import Refusal
-from service import catalogue
-from service.operations import backup, backup_report
+from service.operations import backup, backup_report, backup_sections
 from service.operations.backup_report import Plan, moment
 from service.operations.backup_secrets import Keys
 from service.play.action import Action
 from service.referee import Referee
 from service.store import backup as stored
-from service.store import held, replaced
+from service.store import replaced
+from service.store.contents import Contents
 from service.store.replaced import LastRestore
 from service.store.transaction import Transaction
 
@@ -30,11 +30,11 @@ def _require_copy(tx: Transaction) -> LastRestore:
     )
 
 
-def _read(referee: Referee, realm: str, last: LastRestore) -> stored.Contents:
+def _read(referee: Referee, realm: str, last: LastRestore) -> Contents:
     return backup.contents_of(referee_of_copy(referee, last).open(realm))
 
 
-def download(referee: Referee, realm: str, staff: str) -> bytes:
+def download(referee: Referee, realm: str, staff: str) -> IO[bytes]:
     """The copy, as a backup like any other."""
     copy = backup.persistently(lambda: _read(referee, realm, _require_copy(referee.open(realm))))
     return backup.hand_over(referee, realm, staff, copy)
@@ -48,8 +48,8 @@ def discard(action: Action, code: str | None = None) -> dict[str, Any]:
         raise Refusal("stale_preview", problem)
     # A new revision makes a take-back that is under way start again, and find the copy gone.
     action.tx.edit_realm()
-    systems = [*catalogue.systems(action.tx), *replaced.systems_in_copy(action.tx)]
-    replaced.discard(action.tx, stored.lasting_keys(held.systems(action.tx, systems)))
+    collections = backup.collections_with_copy(action.tx)
+    replaced.discard(action.tx, stored.lasting_keys(collections, backup_sections.indexes()))
     action.note("backup", f"Staff deleted the copy of this realm kept on {moment(last.time)}.")
     return {"taken": last.time}
 

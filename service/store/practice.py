@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from service.store import backup, layout
+from service.store import layout
 from service.store.realms import Store
 from service.store.scripts import Script
 from service.store.transaction import Transaction
@@ -17,9 +17,9 @@ def take_place(store: Store, realm: str, now: int, expires: int, most: int) -> i
     return free_at - now if free_at else 0
 
 
-def clear_away(tx: Transaction, systems: Iterable[str], document: str) -> None:
+def clear_away(tx: Transaction, collections: Iterable[str], document: str) -> None:
     """Delete a table's realm and free its place. Its mail and replies expire by themselves."""
     history = [layout.ENTRIES, layout.RECEIPTS, layout.HEADS, layout.UNDO, layout.ARCHIVED]
-    names = ["rev", "realm", document, *history, *backup.collections(systems)]
+    names = ["rev", "realm", document, *history, *collections]
     tx.client.delete(*(tx.prefix + name for name in names))
     tx.client.zrem(_TABLES, tx.realm.name)

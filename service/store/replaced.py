@@ -4,7 +4,11 @@ The replaced state is the realm's own keys, renamed by switch.lua, so the code t
 changes a realm works on it too. There is one copy per realm, no larger than the realm was.
 """
 
-from collections.abc import Iterable
+import secrets
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO
 
 from msgspec import Struct, structs
 
@@ -13,16 +17,18 @@ from service.realm import Realm
 from service.store import layout
 from service.store.codec import decode, encode
 from service.store.realms import Revision, Store, UnknownRealm
-from service.store.scripts import Client
+from service.store.scripts import Client, Script
 from service.store.transaction import Transaction
 
 KEPT_SECONDS = 7 * DAY
 # The copy outlives its record by this much, so that it cannot expire while a request reads it.
 SPARE_SECONDS = 2 * MINUTE
 UPLOAD_SECONDS = 30 * MINUTE
-_COPY = "replaced:"
-_RECORD = _COPY + "record"
+COPY = "replaced:"
+RECORD = COPY + "record"
 _UPLOAD = "upload"
+_UPLOAD_PIECE_BYTES = 1024 * 1024
+_STAGE = Script("stage")
 
 
 class LastRestore(Struct):
@@ -47,7 +53,7 @@ class LastRestore(Struct):
 
 def last_restore(tx: Transaction) -> LastRestore | None:
     """None if no copy is kept."""
-    raw = tx.client.get(tx.prefix + _RECORD)
+    raw = tx.client.get(tx.prefix + RECORD)
     record = decode(raw, LastRestore) if raw else None
     return record if record and tx.now < record.until else None
 
@@ -58,14 +64,14 @@ def last_entry(tx: Transaction) -> int:
 
 def systems_in_copy(tx: Transaction) -> list[str]:
     """The systems on the copy's own list of those that it holds data of."""
-    return tx.fields(_COPY + layout.HELD_SYSTEMS)
+    return tx.fields(COPY + layout.HELD_SYSTEMS)
 
 
 def discard(tx: Transaction, names: Iterable[str]) -> None:
     """Delete the copy with the commit. `names` are the realm's lasting keys."""
     for name in (*names, layout.LAST_ENTRY, "realm", "rev"):
-        tx.write("UNLINK", _COPY + name)
-    tx.write("UNLINK", _RECORD)
+        tx.write("UNLINK", COPY + name)
+    tx.write("UNLINK", RECORD)
 
 
 class CopyStore(Store):
@@ -76,7 +82,7 @@ class CopyStore(Store):
         self._seconds = seconds
 
     def realm(self, name: str) -> Revision:
-        prefix = layout.prefix(name) + _COPY
+        prefix = layout.prefix(name) + COPY
         tag, raw = self.client.mget(prefix + "rev", prefix + "realm")
         if tag is None:
             raise UnknownRealm(name)
@@ -93,7 +99,7 @@ class _CopyTransaction(Transaction):
 
     def __init__(self, client: Client, realm: Realm, revision: bytes, now: int) -> None:
         super().__init__(client, realm, revision, now)
-        self.prefix += _COPY
+        self.prefix += COPY
 
     def post(self, box: str, time: int, text: str, size: int, seconds: int) -> None:
         """No HUD reads the copy, so it gets no mail or news."""
@@ -108,14 +114,27 @@ class _CopyTransaction(Transaction):
         super().commit()
 
 
-def hold_upload(tx: Transaction, data: bytes) -> None:
-    """Keep a file between its preview and its restore, in place of any earlier one."""
-    tx.client.set(tx.prefix + _UPLOAD, data, ex=UPLOAD_SECONDS)
+def hold_upload(tx: Transaction, file: IO[bytes]) -> None:
+    """Keep a file between its preview and its restore, in place of any earlier one.
+
+    It is kept in the store, as a list of compressed pieces, since another machine may get the yes.
+    """
+    draft = f"{tx.prefix}staged:{secrets.token_hex(6)}:{_UPLOAD}"
+    file.seek(0)
+    try:
+        for piece in iter(partial(file.read, _UPLOAD_PIECE_BYTES), b""):
+            _STAGE(tx.client, [draft], [UPLOAD_SECONDS, "RPUSH", zlib.compress(piece, 1)])
+        tx.client.rename(draft, tx.prefix + _UPLOAD)
+    finally:
+        tx.client.unlink(draft)
 
 
-def upload(tx: Transaction) -> bytes | None:
-    held: bytes | None = tx.client.get(tx.prefix + _UPLOAD)
-    return held
+def upload(tx: Transaction) -> Iterator[bytes]:
+    """The held file's pieces, if any. Check their digest: it may be replaced on the way."""
+    key = tx.prefix + _UPLOAD
+    for at in range(tx.client.llen(key)):
+        if piece := tx.client.lindex(key, at):
+            yield zlib.decompress(piece)
 
 
 def drop_upload(tx: Transaction) -> None:

@@ -1,22 +1,30 @@
 -- The last step of a restore: renames the keys that it staged to be the realm's live keys. The old
--- keys are kept under "replaced:" for a while, so that the restore can be taken back.
+-- keys are kept for a while, so that the restore can be taken back.
 -- Returns 1, or 0 with nothing changed.
--- ARGV: the revision that was read, the new one, the realm's document, the staged keys' prefix, the
--- last log entry's number, '1' if characters may be replaced, the record of this restore, its
--- lifetime, the lifetime of the replaced keys, and either '' or the number that the present log must
--- end at for the copy from an earlier restore to be kept instead. Then, for each key: a name, a
--- command that gives its size, and the size that was staged.
-local FIRST_KEY = 11
-local prefix = string.sub(KEYS[1], 1, -4)
-local realm, staged, kept = ARGV[3], prefix .. ARGV[4], prefix .. 'replaced:'
-local keep_earlier_copy = ARGV[10] ~= ''
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
-if keep_earlier_copy and redis.call('GET', prefix .. 'last-entry') ~= ARGV[10] then return 0 end
-for at = FIRST_KEY, #ARGV, 3 do
-  local name = ARGV[at]
-  if redis.call(ARGV[at + 1], staged .. name) ~= tonumber(ARGV[at + 2]) then return 0 end
-  local holds_characters = string.find(name, '^characters:') and redis.call('EXISTS', prefix .. name) == 1
-  if holds_characters and ARGV[6] ~= '1' then return 0 end
+local rev_key, realm_key, last_entry_key = KEYS[1], KEYS[2], KEYS[3]
+-- KEYS 4 to 6 are where those three are kept.
+local record_key = KEYS[7]
+local revision_read, new_revision, realm, last_entry = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
+local record, record_seconds, kept_seconds = ARGV[5], ARGV[6], ARGV[7]
+-- Unless this is '', the copy from an earlier restore stays, and the present log must end here.
+local log_ends_at = ARGV[8]
+local keep_earlier_copy = log_ends_at ~= ''
+
+-- The rest come in threes, one for each key that is replaced. The avatars are first.
+local parts = {}
+for at = 8, #KEYS, 3 do
+  parts[#parts + 1] = {
+    staged = KEYS[at], live = KEYS[at + 1], kept = KEYS[at + 2],
+    size_command = ARGV[at + 1], size = tonumber(ARGV[at + 2]), must_be_empty = ARGV[at + 3] == '1',
+  }
+end
+local avatars = parts[1]
+
+if redis.call('GET', rev_key) ~= revision_read then return 0 end
+if keep_earlier_copy and redis.call('GET', last_entry_key) ~= log_ends_at then return 0 end
+for _, part in ipairs(parts) do
+  if redis.call(part.size_command, part.staged) ~= part.size then return 0 end
+  if part.must_be_empty and redis.call('EXISTS', part.live) == 1 then return 0 end
 end
 
 -- An avatar's count of actions helps to seed their dice. A restore must never lower it, or rolls
@@ -30,39 +38,38 @@ local function raised(document, field, least)
 end
 -- An avatar in the backup may since have been removed. The realm's first_count is at least the
 -- count of every removed avatar, so it is a safe minimum for them.
-local first_count = count_in(redis.call('GET', prefix .. 'realm'), 'first_count')
-local restored = redis.call('HGETALL', staged .. 'avatars')
+local first_count = count_in(redis.call('GET', realm_key), 'first_count')
+local restored = redis.call('HGETALL', avatars.staged)
 for at = 1, #restored, 2 do
-  local present = redis.call('HGET', prefix .. 'avatars', restored[at])
+  local present = redis.call('HGET', avatars.live, restored[at])
   local least = present and count_in(present, 'actions') or first_count
-  redis.call('HSET', staged .. 'avatars', restored[at], raised(restored[at + 1], 'actions', least))
+  redis.call('HSET', avatars.staged, restored[at], raised(restored[at + 1], 'actions', least))
 end
-local present = redis.call('HGETALL', prefix .. 'avatars')
+local present = redis.call('HGETALL', avatars.live)
 for at = 1, #present, 2 do
-  if redis.call('HEXISTS', staged .. 'avatars', present[at]) == 0 then
+  if redis.call('HEXISTS', avatars.staged, present[at]) == 0 then
     realm = raised(realm, 'first_count', count_in(present[at + 1], 'actions'))
   end
 end
 
-local function set_aside(name)
-  if keep_earlier_copy then return redis.call('UNLINK', prefix .. name) end
-  redis.call('UNLINK', kept .. name)
-  if redis.call('EXISTS', prefix .. name) == 1 then
-    redis.call('RENAME', prefix .. name, kept .. name)
-    redis.call('EXPIRE', kept .. name, ARGV[9])
+local function set_aside(live, kept)
+  if keep_earlier_copy then return redis.call('UNLINK', live) end
+  redis.call('UNLINK', kept)
+  if redis.call('EXISTS', live) == 1 then
+    redis.call('RENAME', live, kept)
+    redis.call('EXPIRE', kept, kept_seconds)
   end
 end
-for at = FIRST_KEY, #ARGV, 3 do
-  local name = ARGV[at]
-  set_aside(name)
-  if ARGV[at + 2] ~= '0' then
-    redis.call('RENAME', staged .. name, prefix .. name)
-    redis.call('PERSIST', prefix .. name)
+for _, part in ipairs(parts) do
+  set_aside(part.live, part.kept)
+  if part.size > 0 then
+    redis.call('RENAME', part.staged, part.live)
+    redis.call('PERSIST', part.live)
   end
 end
-for name, value in pairs({['last-entry'] = ARGV[5], realm = realm, rev = ARGV[2]}) do
-  set_aside(name)
-  redis.call('SET', prefix .. name, value)
+for at, value in ipairs({new_revision, realm, last_entry}) do
+  set_aside(KEYS[at], KEYS[at + 3])
+  redis.call('SET', KEYS[at], value)
 end
-redis.call('SETEX', kept .. 'record', ARGV[8], ARGV[7])
+redis.call('SETEX', record_key, record_seconds, record)
 return 1

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from flask import request
 
 from engine.refusal import Refusal
+from service.operations.spool import digest_of
 from service.referee import Referee
 from service.store.forms import Claim, Outcome, Overtaken
 
@@ -74,6 +75,6 @@ def _click_id() -> str:
     nonce = request.form.get("nonce") or secrets.token_hex()
     parts: list[object] = [request.path, nonce, *request.form.items(multi=True)]
     for upload in request.files.values():
-        parts.append(hashlib.sha256(upload.read()).digest())
+        parts.append(digest_of(upload.stream))
         upload.seek(0)
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]

@@ -1,15 +1,17 @@
 """Backups and spreadsheets."""
 
-from typing import get_args
+from typing import IO, get_args
 
 from flask import Response, request
 
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
+from service.admin.replies import download as attachment
 from service.operations import backup as operations
 from service.operations import backup_take_back, exports, roster
 from service.operations.backup_report import counted
 from service.operations.backup_secrets import Keys
+from service.operations.spool import digest_of, spooled
 from service.realm import day_of
 from service.store import replaced
 from service.web.console.pages import Visit, field, staff_page
@@ -20,28 +22,27 @@ def backup(visit: Visit) -> Response:
     return visit.page("console/backup.html", last=replaced.last_restore(visit.open()))
 
 
-def _file(visit: Visit, data: bytes | str, ending: str, mimetype: str) -> Response:
+def _file(visit: Visit, data: IO[bytes], ending: str, mimetype: str) -> Response:
     name = f"knucklebone-{visit.realm}-{day_of(visit.referee.now())}{ending}"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(data, mimetype=mimetype, headers=headers)
+    return attachment(data, mimetype, name)
 
 
 @backup.action
 def download(visit: Visit) -> Response:
-    data = operations.take(visit.referee, visit.realm, visit.staff.name)
+    data = operations.take_file(visit.referee, visit.realm, visit.staff.name)
     return _file(visit, data, ".json", "application/json")
 
 
 @backup.action
 def roster_csv(visit: Visit) -> Response:
     return _file(
-        visit, exports.roster_csv(visit.open(), roster.Filter()), "-roster.csv", "text/csv"
+        visit, exports.roster_file(visit.open(), roster.Filter()), "-roster.csv", "text/csv"
     )
 
 
 @backup.action
 def log_csv(visit: Visit) -> Response:
-    return _file(visit, exports.log_csv(visit.open()), "-log.csv", "text/csv")
+    return _file(visit, exports.log_file(visit.open()), "-log.csv", "text/csv")
 
 
 @backup.action
@@ -56,9 +57,9 @@ def discard(visit: Visit) -> str:
     return "The copy is deleted."
 
 
-def _file_preview(visit: Visit, data: bytes) -> Response:
+def _file_preview(visit: Visit, data: IO[bytes]) -> Response:
     found = operations.preview(visit.referee, visit.realm, data)
-    return visit.page("console/restore.html", preview=found, sha256=operations.digest_of(data))
+    return visit.page("console/restore.html", preview=found, sha256=digest_of(data))
 
 
 @backup.action
@@ -66,7 +67,7 @@ def preview(visit: Visit) -> Response:
     upload = request.files.get("file")
     if not upload:
         raise Refusal("bad_value", "Choose a backup file first.")
-    data = upload.read()
+    data = upload.stream
     shown = _file_preview(visit, data)
     replaced.hold_upload(visit.open(), data)
     return shown
@@ -74,11 +75,15 @@ def preview(visit: Visit) -> Response:
 
 @backup.action
 def restore(visit: Visit) -> str | Response:
+    operations.require_not_done(visit.open(), field("confirm"))
+    with spooled(replaced.upload(visit.open())) as data:
+        return _restore_held(visit, data)
+
+
+def _restore_held(visit: Visit, data: IO[bytes]) -> str | Response:
     referee, realm, code = visit.referee, visit.realm, field("confirm")
-    operations.require_not_done(visit.open(), code)
-    data = replaced.upload(visit.open())
     # The file that is held may be a colleague's, uploaded since.
-    if data is None or operations.digest_of(data) != field("sha256"):
+    if digest_of(data) != field("sha256"):
         problem = "Nothing was restored: that file is no longer waiting here. Choose it again."
         raise Refusal("stale_preview", problem)
     keys = next((each for each in get_args(Keys) if each == field("keys")), None)

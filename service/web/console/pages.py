@@ -172,7 +172,9 @@ class StaffPage:
         return visit
 
     def _allow_bytes(self, size: int) -> None:
-        request.max_content_length = request.max_form_memory_size = size or MAX_FORM_BYTES
+        request.max_content_length = size or MAX_FORM_BYTES
+        # An uploaded file goes to disk, but the other fields are held in memory.
+        request.max_form_memory_size = min(size or MAX_FORM_BYTES, _MAX_KEPT_BYTES)
 
     def _act(
         self, visit: Visit, click: Click, handler: Handler, parts: dict[str, str]

@@ -16,7 +16,7 @@ from engine.rules import HOUR
 from service import catalogue
 from service.hud import announcer, dispatch
 from service.hud.request import MAX_COMMAND_BYTES, Credential, HudRequest, Rejected
-from service.operations import characters
+from service.operations import backup_sections, characters
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.play.system import AnySystem
@@ -105,7 +105,7 @@ class Sitting:
     def clear_away(self) -> None:
         with suppress(UnknownRealm):
             tx = self.referee.open(self.realm)
-            practice.clear_away(tx, catalogue.systems(tx), _DOCUMENT)
+            practice.clear_away(tx, backup_sections.collections(catalogue.systems(tx)), _DOCUMENT)
 
     def _change(
         self, change: Callable[[Transaction, PracticeState], T], completes_click: bool = True
