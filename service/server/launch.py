@@ -13,7 +13,8 @@ from wsgiref.types import WSGIApplication
 from service import catalogue, costly
 from service.app import create_app
 from service.monitoring import logs, metrics
-from service.server import proxy
+from service.server import chores, proxy
+from service.server.chores_process import ChoresProcess, Master
 from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
 from service.server.stores import ChosenStore, choose_store
@@ -48,7 +49,10 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
 
         def make_app() -> WSGIApplication:
             worker_cleanup.callback(costly.stop)
-            app = create_app(settings, store.open(worker_cleanup))
+            client = store.open(worker_cleanup)
+            app = create_app(settings, client)
+            if not store.url:
+                worker_cleanup.enter_context(chores.running(settings, client, folder))
             # Objects made at start-up are never freed, so tell the garbage collector to skip them.
             gc.freeze()
             return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings))
@@ -56,13 +60,17 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
         workers = 1 if store.single_worker else workers
         token_file = folder.token_file if token_from_folder else None
         banner = _banner(_address(host, listener.getsockname()[1]), settings, store, token_file)
-        Gunicorn(
+        chores_process = ChoresProcess(folder, store.url) if store.url else None
+        if chores_process:
+            cleanup.callback(chores_process.stop)
+        gunicorn = Gunicorn(
             make_app,
             listener,
             workers=workers,
             when_ready=lambda _: print(banner, flush=True),
             worker_exit=lambda _master, _worker: worker_cleanup.close(),
-        ).run()
+        )
+        Master(gunicorn, chores_process).run()
     finally:
         # Forked workers run this block too when they exit, but only the master may stop Redis.
         if os.getpid() == master:

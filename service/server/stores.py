@@ -34,6 +34,8 @@ class ChosenStore:
     open: Callable[[ExitStack], redis.Redis]
     notes: list[str] = field(default_factory=list)
     single_worker: bool = False
+    # As REDIS_URL would give it. Empty for the embedded store, which no other process can reach.
+    url: str = field(default="", repr=False)
 
 
 def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> ChosenStore:
@@ -56,6 +58,7 @@ def _private(program: str, folder: DataFolder, cleanup: ExitStack) -> ChosenStor
         f"private Redis ({program}), saved in {folder.redis}",
         lambda _: connect(url),
         ["Redis has taken over all that the embedded store saved."] if taken_over else [],
+        url=url,
     )
 
 
@@ -99,9 +102,11 @@ def _external(urls: list[str], cluster: bool, folder: DataFolder) -> ChosenStore
     else:
         folder.external_marker.touch()
     places = ", ".join(_without_password(url) for url in urls)
+    url = ",".join(urls)
     if cluster:
-        return ChosenStore(f"Redis Cluster at {places}", lambda _: connect_cluster(urls), notes)
-    return ChosenStore(f"Redis at {places}", lambda _: connect(urls[0]), notes)
+        place = f"Redis Cluster at {places}"
+        return ChosenStore(place, lambda _: connect_cluster(urls), notes, url=url)
+    return ChosenStore(f"Redis at {places}", lambda _: connect(urls[0]), notes, url=url)
 
 
 def _without_password(url: str) -> str:
