@@ -13,6 +13,7 @@ from service import catalogue
 from service.play.action import Action, DiceMaker
 from service.settings import Settings
 from service.store.forms import Claim
+from service.store.queues import Place
 from service.store.read_only import ReadOnlyStore
 from service.store.realms import Store
 from service.store.transaction import Conflict, Transaction
@@ -65,28 +66,40 @@ class Referee:
         return self.retrying(realm, attempt)
 
     def retrying(
-        self, realm: str, attempt: Callable[[], T], pokes: list[tuple[int, str]] | None = None
+        self,
+        realm: str,
+        attempt: Callable[[], T],
+        pokes: list[tuple[int, str]] | None = None,
+        place: Place | None = None,
     ) -> T:
         """Call `attempt` until it meets no conflict, first committing any time-out that it finds.
 
-        The HUDs that should hear of those time-outs are added to `pokes`.
+        The HUDs that should hear of those time-outs are added to `pokes`. After a conflict the
+        request queues behind its rivals. Give a `place` if `attempt` takes one before that.
         """
         deadline = time.monotonic() + RETRY_SECONDS
         conflicts = 0
-        while True:
-            try:
+        place = place or Place()
+        try:
+            while True:
                 try:
-                    return attempt()
-                except Overdue as overdue:
-                    owed = self._catch_up(realm, overdue)
-                    if pokes is not None:
-                        pokes += owed
-            except Conflict:
-                # Spread out rivals, so that they do not collide again in step.
-                time.sleep(random.uniform(0, 0.002 * min(conflicts, 20)))
-                conflicts += 1
-            if time.monotonic() > deadline:
-                raise TooBusy
+                    try:
+                        return attempt()
+                    except Overdue as overdue:
+                        owed = self._catch_up(realm, overdue)
+                        if pokes is not None:
+                            pokes += owed
+                except Conflict as conflict:
+                    in_time = time.monotonic() < deadline
+                    if in_time and conflict.queue and place.wait(conflict.queue, deadline):
+                        continue
+                    # Spread out rivals, so that they do not collide again in step.
+                    time.sleep(random.uniform(0, 0.002 * min(conflicts, 20)))
+                    conflicts += 1
+                if time.monotonic() > deadline:
+                    raise TooBusy
+        finally:
+            place.leave()
 
     def _action(self, realm: str, staff: str | None = None) -> Action:
         tx = self.open(realm)

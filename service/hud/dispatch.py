@@ -24,8 +24,9 @@ from service.realm import Realm
 from service.referee import Referee
 from service.store import contact, directory, layout, undo
 from service.store.codec import encode
+from service.store.queues import Place
 from service.store.realms import Revision
-from service.store.transaction import Transaction
+from service.store.transaction import Conflict, Transaction
 
 # Says which key signed the request, or raises Rejected.
 Authenticate = Callable[[Realm, int], Credential]
@@ -51,9 +52,18 @@ def authenticated(
 def answer(referee: Referee, request: HudRequest, authenticate: Authenticate) -> str:
     """The reply's text. Raises Rejected, UnknownRealm, TooBusy, or the store's own errors."""
     pokes: list[tuple[int, str]] = []
-    return referee.retrying(
-        request.realm, lambda: _Attempt(referee, request, authenticate).reply(pokes), pokes
-    )
+    place = Place()
+
+    def attempt() -> str:
+        opened = _Attempt(referee, request, authenticate)
+        # Queue before playing the move, since a rival's commit would waste that work. A sync
+        # hardly ever writes, and a whole fight's HUDs send one after each move.
+        queue = "" if request.cmd == "sync" else opened.tx.queue()
+        if queue and not place.take_if_free(queue):
+            raise Conflict(queue)
+        return opened.reply(pokes)
+
+    return referee.retrying(request.realm, attempt, pokes, place)
 
 
 @lru_cache(maxsize=128)

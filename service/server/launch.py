@@ -19,6 +19,7 @@ from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
 from service.server.stores import ChosenStore, choose_store
 from service.settings import Settings, StartupError, doubts, read_settings
+from service.store import queues
 
 
 def launch(host: str, port: int, data: Path, workers: int) -> None:
@@ -41,6 +42,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             logs.configure(settings)
             metrics.share_through(folder.run / "metrics")
             costly.share_through(folder.run / "costly")
+            queues.share_through(folder.run / "queues.lock")
             store = choose_store(settings, folder, cleanup)
         except OSError as error:
             raise StartupError(

@@ -3,45 +3,49 @@
 -- A step is a name and its arguments. A "same" step checks that a document is unchanged, and all of
 -- those come before the first write. The steps arrive as one string, with byte 255 (which UTF-8
 -- never uses) after each word, because redis-py is slow to encode many separate arguments.
-local prefix = string.sub(KEYS[1], 1, -4)
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
+-- A step names a key by its place in KEYS, whose second is scripts.py's NEVER_STORED.
+local rev, _, tick, last_entry, heads, entries, receipts, undos = unpack(KEYS, 1, 8)
+if redis.call('GET', rev) ~= ARGV[1] then return 0 end
 local lifetime = tonumber(ARGV[2])
 local touched = {}
 
-local function write(command, name, ...)
-  touched[name] = true
-  return redis.call(command, prefix .. name, ...)
+local write = redis.call
+if lifetime > 0 then
+  write = function(command, key, ...)
+    touched[key] = true
+    return redis.call(command, key, ...)
+  end
 end
 
 local function add_to_log(receipt, entry, undo, subjects, log_size, undo_size)
-  local number = write('INCR', 'last-entry')
+  local number = write('INCR', last_entry)
   local header = receipt
   for subject in string.gmatch(subjects, '%S+') do
-    header = header .. ' ' .. subject .. '=' .. (redis.call('HGET', prefix .. 'heads', subject) or 0)
-    write('HSET', 'heads', subject, number)
+    header = header .. ' ' .. subject .. '=' .. (redis.call('HGET', heads, subject) or 0)
+    write('HSET', heads, subject, number)
   end
-  write('HSET', 'entries', number, header .. '\n' .. entry)
-  write('HSET', 'receipts', receipt, number)
-  if undo ~= '' then write('HSET', 'undo', number, undo) end
-  write('HDEL', 'undo', number - undo_size)
-  local oldest = redis.call('HGET', prefix .. 'entries', number - log_size)
+  write('HSET', entries, number, header .. '\n' .. entry)
+  write('HSET', receipts, receipt, number)
+  if undo ~= '' then write('HSET', undos, number, undo) end
+  write('HDEL', undos, number - undo_size)
+  local oldest = redis.call('HGET', entries, number - log_size)
   if oldest then
-    write('HDEL', 'entries', number - log_size)
-    write('HDEL', 'receipts', string.match(oldest, '^%w+'))
+    write('HDEL', entries, number - log_size)
+    write('HDEL', receipts, string.match(oldest, '^%w+'))
   end
 end
 
 local function post(box, item, size, seconds)
-  if write('LPUSH', box, write('INCR', 'tick') .. ' ' .. item) > tonumber(size) then
+  if write('LPUSH', box, write('INCR', tick) .. ' ' .. item) > tonumber(size) then
     write('LTRIM', box, 0, size - 1)
   end
   write('EXPIRE', box, seconds)
 end
 
-local function archive(fight_id, size)
-  if write('RPUSH', 'archived', fight_id) > tonumber(size) then
-    local oldest = write('LPOP', 'archived')
-    if write('HDEL', 'archive', oldest) == 1 then write('HDEL', 'heads', oldest) end
+local function archive(order, fights, fight_id, size)
+  if write('RPUSH', order, fight_id) > tonumber(size) then
+    local oldest = write('LPOP', order)
+    if write('HDEL', fights, oldest) == 1 then write('HDEL', heads, oldest) end
   end
 end
 
@@ -52,11 +56,13 @@ while from <= #steps do
   words[count], from = string.sub(steps, from, stop - 1), stop + 1
 end
 
+local function key_at(at) return KEYS[tonumber(words[at])] end
+
 local at = 1
 while at <= #words do
   local step = words[at]
   if step == 'same' then
-    local key, field = prefix .. words[at + 1], words[at + 2]
+    local key, field = key_at(at + 1), words[at + 2]
     local value
     if field == '' then value = redis.call('GET', key) else value = redis.call('HGET', key, field) end
     if (value or '') ~= words[at + 3] then return 0 end
@@ -65,21 +71,19 @@ while at <= #words do
     add_to_log(unpack(words, at + 1, at + 6))
     at = at + 7
   elseif step == 'post' then
-    post(unpack(words, at + 1, at + 4))
+    post(key_at(at + 1), unpack(words, at + 2, at + 4))
     at = at + 5
   elseif step == 'archive' then
-    archive(words[at + 1], words[at + 2])
-    at = at + 3
+    archive(key_at(at + 1), key_at(at + 2), words[at + 3], words[at + 4])
+    at = at + 5
   else -- a plain Redis command, for which `step` is the number of words that follow
-    write(unpack(words, at + 1, at + step))
+    write(words[at + 1], key_at(at + 2), unpack(words, at + 3, at + step))
     at = at + step + 1
   end
 end
 
-if lifetime > 0 then
-  for name in pairs(touched) do
-    local left = redis.call('TTL', prefix .. name)
-    if left == -1 or left > lifetime then redis.call('EXPIRE', prefix .. name, lifetime) end
-  end
+for key in pairs(touched) do
+  local left = redis.call('TTL', key)
+  if left == -1 or left > lifetime then redis.call('EXPIRE', key, lifetime) end
 end
 return 1

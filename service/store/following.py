@@ -13,7 +13,8 @@ MAX_STEPS = 5000
 def entries_after(tx: Transaction, avatar: str, number: int, count: int) -> list[Numbered]:
     """The avatar's next entries, oldest first. Empty if they have had over MAX_STEPS since."""
     args = [avatar, number, count, MAX_STEPS]
-    numbers = [str(found) for found in _FOLLOWING(tx.client, [tx.prefix + "rev"], args)]
+    keys = [tx.prefix + layout.ENTRIES, tx.prefix + layout.HEADS]
+    numbers = [str(found) for found in _FOLLOWING(tx.client, keys, args)]
     tx.prefetch(layout.ENTRIES, numbers)
     stored = [(found, tx.raw(layout.ENTRIES, found)) for found in numbers]
     return [Numbered(int(found), parse_entry(raw)) for found, raw in stored if raw]

@@ -10,6 +10,8 @@ from service.store.transaction import Transaction
 from service.text import is_key
 
 _WALK = Script("walk")
+# Clicks wait while Redis runs a script, so a long walk is made in several.
+_WALK_BATCH = 200
 
 
 class Numbered(NamedTuple):
@@ -38,9 +40,19 @@ def newest(
     tx: Transaction, count: int, subject: str = "", start: int | None = None
 ) -> list[Numbered]:
     """Entries from `start` backwards: all, or those of one avatar or fight."""
-    args = [subject, "" if start is None else start, count]
-    found = _WALK(tx.client, [tx.prefix + "rev"], args)
-    return [Numbered(found[at], parse_entry(found[at + 1])) for at in range(0, len(found), 2)]
+    keys = [tx.prefix + name for name in (layout.ENTRIES, layout.HEADS, layout.LAST_ENTRY)]
+    entries: list[Numbered] = []
+    while len(entries) < count:
+        # Each batch after the first begins with the last entry of the one before.
+        repeated = min(len(entries), 1)
+        first = entries[-1].number if entries else "" if start is None else start
+        wanted = min(count - len(entries), _WALK_BATCH) + repeated
+        found = _WALK(tx.client, keys, [subject, first, wanted])
+        places = range(2 * repeated, len(found), 2)
+        entries += [Numbered(found[at], parse_entry(found[at + 1])) for at in places]
+        if len(found) < 2 * wanted:
+            break
+    return entries
 
 
 def by_receipt(tx: Transaction, receipt: str) -> Numbered | None:

@@ -6,12 +6,15 @@ from service.realm import MAIN_REALM, REALM_NAME, Realm, new_realm
 from service.store import layout
 from service.store.codec import decode, encode
 from service.store.mail import Inbox, parse_items
-from service.store.scripts import Client, Script
+from service.store.scripts import NEVER_STORED, Client, Script
 from service.store.transaction import Conflict, Transaction, new_revision
 from service.text import fold
 
 _CREATE = Script("create")
 _OPEN = Script("open")
+_PROBE = Script("probe")
+# Above the commit of an attack in the largest fight.
+_PROBE_BYTES = 256 * 1024
 _CACHED_REALMS = 256
 
 
@@ -32,7 +35,9 @@ class Store:
         self._cache: dict[str, Revision] = {}
 
     def ping(self) -> None:
-        self.client.exists(layout.prefix(MAIN_REALM) + "rev")
+        """Raises the store's own error unless an action could be stored now."""
+        prefix = layout.prefix(MAIN_REALM)
+        _PROBE(self.client, [prefix + "probe", prefix + NEVER_STORED], [bytes(_PROBE_BYTES)])
 
     def realm(self, name: str) -> Revision:
         """The realm as it is now."""
@@ -85,25 +90,27 @@ class Store:
     ) -> tuple[Transaction, Inbox, int]:
         """A transaction with the usual reads made, the unseen mail, and the recent requests."""
         tx = self.open(revision, now)
+        names = [
+            *("rev", "tick", layout.AVATARS, layout.REGIONS, layout.FIGHTS),
+            layout.characters(system),
+            layout.mailbox(revision.realm.epoch, system, avatar),
+            f"rate:{avatar}",
+            layout.unread(region),
+            layout.reply(avatar, request_id),
+        ]
+        if heard:
+            names.append(layout.heard(avatar, system))
+        prefix, position = tx.prefix, "" if seen is None else seen
         found = _OPEN(
             self.client,
-            [tx.prefix + "rev"],
-            [
-                revision.tag,
-                avatar,
-                system,
-                fold(region),
-                layout.reply(avatar, request_id),
-                layout.heard(avatar, system) if heard else "",
-                layout.mailbox(revision.realm.epoch, system, avatar),
-                "" if seen is None else seen,
-                layout.RATE_SECONDS,
-            ],
+            [prefix + name for name in names],
+            [revision.tag, avatar, system, fold(region), position, layout.RATE_SECONDS],
         )
         if found is None:
             self._cache.pop(revision.realm.name, None)
             raise Conflict
         requests, clock, mail = found[:3]
         for at in range(3, len(found), 3):
-            tx.stored[found[at].decode(), found[at + 1].decode()] = found[at + 2]
+            collection = found[at][len(prefix) :].decode()
+            tx.stored[collection, found[at + 1].decode()] = found[at + 2]
         return tx, Inbox(clock, parse_items(mail, now - layout.MAIL_SECONDS)), requests

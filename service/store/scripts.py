@@ -9,6 +9,11 @@ from redis.exceptions import NoScriptError
 # redis.Redis, RedisCluster or fakeredis, returning bytes. They share no usable type.
 Client = Any
 
+# Each script is given all the keys that it uses. One that writes is also given this key of its
+# realm, which never exists. While a cluster moves the realm, Redis then refuses to start the
+# script. Otherwise it could start, empty a key, and be stopped halfway on using that key again.
+NEVER_STORED = "never-stored"
+
 
 class Script:
     def __init__(self, name: str) -> None:

@@ -11,17 +11,27 @@ from service.realm import Realm
 from service.realm.entry import Entry
 from service.store import layout
 from service.store.codec import decode, encode
-from service.store.scripts import Client, Script
+from service.store.scripts import NEVER_STORED, Client, Script
 
 T = TypeVar("T")
 # A collection and a field. An empty field means a key of its own, which expires.
 Address = tuple[str, str]
 
 _COMMIT = Script("commit")
+# commit.lua knows these keys by their places. A commit's other keys follow them.
+_FIRST_KEYS = (
+    *("rev", NEVER_STORED, "tick", layout.LAST_ENTRY),
+    *(layout.HEADS, layout.ENTRIES, layout.RECEIPTS, layout.UNDO),
+)
+_FIRST_PLACES = {name: b"%d" % place for place, name in enumerate(_FIRST_KEYS, 1)}
 
 
 class Conflict(Exception):
     """Something that was read has changed. Start again."""
+
+    def __init__(self, queue: str = "") -> None:
+        # Names what rivals are likely to be after, if that is known. See queues.py.
+        self.queue = queue
 
 
 class Change(Struct, array_like=True):
@@ -53,6 +63,7 @@ class Transaction:
         self._unchanged: dict[Address, bytes] = {}
         self._lifetimes: dict[Address, int] = {}
         self._steps: list[Any] = []
+        self._key_places = _FIRST_PLACES.copy()
         self._edited_realm: Realm | None = None
 
     def again(self) -> "Transaction":
@@ -137,21 +148,27 @@ class Transaction:
         return self._edited_realm
 
     def write(self, command: str, name: str, *args: Any) -> None:
-        """Queue a Redis command on one of the realm's keys, to run in the commit.
+        """Queue a Redis command on just one of the realm's keys, to run in the commit.
 
         It must be unable to fail, because Redis does not roll back the writes before it.
         """
-        self._steps += (len(args) + 2, command, name, *args)
+        self._steps += (len(args) + 2, command, self._place(name), *args)
+
+    def _place(self, name: str) -> bytes:
+        """Declare a key to the commit, and return its place among the script's KEYS."""
+        places = self._key_places
+        return places.get(name) or places.setdefault(name, b"%d" % (len(places) + 1))
 
     def post(self, box: str, time: int, text: str, size: int, seconds: int) -> None:
-        self._steps += ("post", box, f"{time} {text}", size, seconds)
+        self._steps += ("post", self._place(box), f"{time} {text}", size, seconds)
 
     def archive(self, fight_id: str) -> None:
         """Move a finished fight out of the list of those under way."""
         self.put(layout.ARCHIVE, fight_id, self._documents[layout.FIGHTS, fight_id], new=True)
         self.put(layout.FIGHTS, fight_id, None)
         size = layout.THROWAWAY_ARCHIVED_FIGHTS if self.realm.expires else layout.ARCHIVED_FIGHTS
-        self._steps += ("archive", fight_id, size)
+        self._steps += ("archive", self._place(layout.ARCHIVED), self._place(layout.ARCHIVE))
+        self._steps += (fight_id, size)
 
     def log(self, entry: Entry, subjects: Iterable[str], undoable: bool) -> None:
         """Add an entry, to be found under each avatar or fight in `subjects`. Call this last."""
@@ -183,7 +200,7 @@ class Transaction:
         lifetime = max(self.realm.expires - self.now, 1) if self.realm.expires else 0
         args: list[Any] = []
         for address in self._documents:
-            args += ("same", *address, self.stored[address])
+            args += (b"same", self._place(address[0]), address[1], self.stored[address])
         for address, after in changed:
             command = self._storing(address, after)
             args += (len(command), *command)
@@ -192,16 +209,26 @@ class Transaction:
             self.write("SET", "rev", new_revision())
         words = [w if type(w) is bytes else str(w).encode() for w in args + self._steps]
         steps = b"\xff".join(words) + b"\xff"
-        if not _COMMIT(self.client, [self.prefix + "rev"], [self.revision, lifetime, steps]):
-            raise Conflict
+        keys = [self.prefix + name for name in self._key_places]
+        if not _COMMIT(self.client, keys, [self.revision, lifetime, steps]):
+            raise Conflict(self.queue())
+
+    def queue(self) -> str:
+        """Names the first fight that has been read, or else a ledger. Empty if there is neither."""
+        for shared in (layout.FIGHTS, layout.ledgers("")):
+            for collection, field in self.stored:
+                if collection.startswith(shared):
+                    return f"{self.prefix}{collection} {field}"
+        return ""
 
     def _storing(self, address: Address, after: bytes) -> tuple[Any, ...]:
         collection, field = address
+        key = self._place(collection)
         if field:
-            return ("HSET", collection, field, after) if after else ("HDEL", collection, field)
+            return (b"HSET", key, field, after) if after else (b"HDEL", key, field)
         if after:
-            return "SETEX", collection, self._lifetimes[address], after
-        return "DEL", collection
+            return b"SETEX", key, self._lifetimes[address], after
+        return b"DEL", key
 
 
 def new_revision() -> str:

@@ -11,6 +11,7 @@ import sys
 import uuid
 from pathlib import Path
 
+from tests.bench.crowd import measure_crowd, measure_neighbours
 from tests.bench.load import children, cpu_seconds, drive, resident_mb
 from tests.support.hud import Player
 from tests.support.processes import ROOT, RedisServer, Server
@@ -148,6 +149,8 @@ def measure(bench, characters, rounds):
         report_latency(f"  at {rate} a second", bench.attacks(rate)["latencies"])
     bare_latencies = drive(bench.bare.port, bench.blows(), RATES[-1])
     report_latency(f"  bare route at {RATES[-1]} a second", bare_latencies)
+    measure_crowd(bench, report)
+    measure_neighbours(bench, report)
     if characters <= 1000:
         return
 
