@@ -54,7 +54,7 @@ def enlist(table: AnyTable, key: str, side: str) -> Fighter:
     character, avatar = table.character(key), table.avatar(key)
     character.fight, character.afk_until = table.require_fight().id, 0
     character.last_fight = character.fight
-    return Fighter(key, avatar.shown, avatar.username, side)
+    return Fighter(key, avatar.shown, avatar.username, side, character=character.number)
 
 
 def challenge(

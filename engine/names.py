@@ -37,6 +37,7 @@ _STAND_INS = {
     "y": "γΨψУуЧч",
 }
 _BY_SHAPE = {ord(char): latin for latin, chars in _STAND_INS.items() for char in chars}
+_LIKE_A_LETTER = str.maketrans("I10", "llo")
 
 
 @lru_cache(maxsize=4096)
@@ -73,6 +74,11 @@ def _spelt(char: str, in_latin_name: bool) -> str:
 def look(name: str) -> str:
     """What names that look alike have in common. Spacing and punctuation do not count."""
     return plain(name).replace(" ", "") or name.casefold()
+
+
+def guises(name: str) -> set[str]:
+    """Each `look` that a name could pass for: AIdric and A1dric for Aldric, Сора for Copa."""
+    return {look(name), look(name.translate(_BY_SHAPE).translate(_LIKE_A_LETTER))}
 
 
 def alike(text: str, names: Iterable[str]) -> list[str]:

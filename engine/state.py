@@ -37,6 +37,9 @@ class Avatar(Document):
             return f"{self.name} ({self.username or self.key[:8]})"
         return self.name or self.username or self.key[:8]
 
+    def character_names(self) -> list[str]:
+        return [name for names in self.characters.values() for name in names if name]
+
     def called(self, name: str) -> "Avatar":
         """A copy to look at, under a character's name. With no name, the avatar as it is."""
         return structs.replace(self, name=name, namesake=False) if name else self
@@ -107,6 +110,8 @@ class Fighter(Struct):
     excused: bool = False
     # Whom they have attacked or joined against, in a system where that matters.
     foes: list[str] | None = None
+    # The number of the player's character.
+    character: int = 1
 
     @property
     def away(self) -> bool:

@@ -35,6 +35,19 @@ class March(Ruleset[MarchSheet, MarchRules, Mission]):
     def check_fit(self, table: MarchTable, key: str) -> None:
         soldiers.require_alive(table, key)
 
+    def is_dead(self, character: Character[MarchSheet]) -> bool:
+        return character.sheet.dead
+
+    def lasting_harm(self, table: MarchTable, key: str) -> str:
+        """None short of death: hits refill, and a damaged vehicle goes with its owner."""
+        return ""
+
+    def on_switch(self, table: MarchTable, key: str, left: MarchSheet) -> None:
+        """Whoever is played after a death serves as the recruit."""
+        sheet = table.sheet(key)
+        owed = table.rules.recruit_missions if left.dead else left.recruit
+        sheet.recruit, left.recruit = max(sheet.recruit, owed), 0
+
     def is_sound(self, fight: Fight[Mission]) -> bool:
         mission = fight.state
         return all(f.side in mission.factions and f.id in mission.units for f in fight.standing())

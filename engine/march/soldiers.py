@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from engine import cast
 from engine.march import missions
 from engine.march.pieces import find, issue_ammo
 from engine.march.rules import MarchRules
@@ -51,8 +52,13 @@ def require_can_recruit(table: MarchTable, key: str) -> None:
     missions.require_free(table, key)
 
 
-def recruit(table: MarchTable, key: str) -> None:
+def recruit(table: MarchTable, key: str, keep_dead: bool = False) -> None:
+    """A new, unnamed soldier. They take the dead one's place, unless that is to be kept."""
     require_can_recruit(table, key)
-    sheet = table.character(key).sheet = new_sheet(table.rules)
-    sheet.recruit = table.rules.recruit_missions
-    table.emit("recruit", key, missions=sheet.recruit)
+    dead = table.character(key).number
+    cast.activate(table, key, cast.add(table, key, ""))
+    if not keep_dead:
+        cast.remove(table, key, dead)
+        # The move is about the recruit, though removing looked in on the dead.
+        del table.visited[key]
+    table.emit("recruit", key, missions=table.sheet(key).recruit)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from engine import entering
+from engine import cast, entering
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.rpcss import recovery
 from engine.rpcss.roles import FOUNDLING, is_agent, is_head, title, track_of
-from engine.rpcss.state import Faction, Line, RpcssTable
+from engine.rpcss.state import Faction, Line, RpcssSheet, RpcssTable
+from engine.state import Benched
 
 MAX_AGENTS = 200
 
@@ -24,10 +25,16 @@ def post_title(role: str, faction: str | None) -> str:
     return f"{title(role)} of {faction}" if faction else title(role)
 
 
+def holder(table: RpcssTable, key: str) -> Benched[RpcssSheet]:
+    """Which of an avatar's characters a line means. Only one of them may hold a post."""
+    members = cast.everyone(table.character(key))
+    return next((each for each in members if track_of(each.sheet.role)), members[0])
+
+
 def successor(table: RpcssTable, line: Line) -> str | None:
     """The first agent who will take the post, and may play."""
     for key in line.agents:
-        if table.sheet(key).promotable and not table.avatar(key).banned:
+        if holder(table, key).sheet.promotable and not table.avatar(key).banned:
             return key
     return None
 
@@ -41,6 +48,11 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
     if (role, faction) == (was, was_in):
         return
     track = track_of(role)
+    if track and any(track_of(other.sheet.role) for other in table.character(key).others):
+        problem = (
+            "Another of this player's characters holds a post, and a player may hold only one."
+        )
+        raise Refusal("post_taken", problem)
     line = line_of(table, faction, track) if faction and track else Line()
     if is_agent(role) and len(line.agents) >= MAX_AGENTS:
         raise Refusal("line_full", f"A line holds at most {MAX_AGENTS} agents. Move one out first.")
@@ -52,7 +64,8 @@ def assign(table: RpcssTable, key: str, role: str, faction: str | None, replace:
                 "Change their role first. In the console or the admin API, you can instead set "
                 "replace to true in the same edit, which makes them a foundling.",
             )
-        _demote(table, line.head)
+        with cast.visiting(table, head := line.head, holder(table, head).number):
+            _demote(table, head)
     _move(table, key, role, faction)
     if track:
         table.emit("appointment", None, key, role=role, faction=faction, was=was, was_in=was_in)
@@ -133,7 +146,8 @@ def _pass_on(table: RpcssTable, faction: str, track: str) -> None:
     role = f"head-{track}"
     heir = successor(table, line_of(table, faction, track))
     if heir:
-        _move(table, heir, role, faction)
+        with cast.visiting(table, heir, holder(table, heir).number):
+            _move(table, heir, role, faction)
     kind = "promotion" if heir else "vacancy"
     table.emit(kind, None, heir, role=role, faction=faction)
 

@@ -4,7 +4,7 @@ from engine import ambush, order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery, wounds
-from engine.rpcss.roles import FOUNDLING
+from engine.rpcss.roles import FOUNDLING, track_of
 from engine.rpcss.rules import RpcssRules
 from engine.rpcss.state import Faction, RpcssSheet, RpcssState, RpcssTable
 from engine.state import Character, Exit, Fighter
@@ -19,6 +19,7 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
     state_type = RpcssState
     ledger_type = Faction
     how_to_start = "Attack someone near you to start one."
+    one_character = True
 
     def new_sheet(self, rules: RpcssRules) -> RpcssSheet:
         return RpcssSheet(rules.row(FOUNDLING).hp, rules.row(FOUNDLING).hp)
@@ -46,6 +47,19 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
         else:
             advice = "Wait for the wound roll." if sheet.defeat else "Find a healer."
         raise Refusal("beaten", f"{table.name(key)} cannot fight at 0 HP. {advice}")
+
+    def unsettled(self, table: RpcssTable, key: str) -> str:
+        if table.sheet(key).defeat:
+            return "Your wound has yet to be rolled or spared. Wait for that."
+        if wounds.at_mercy_of(table, key):
+            return "You have someone at your mercy. First say: wound (or spare)"
+        return ""
+
+    def lasting_harm(self, table: RpcssTable, key: str) -> str:
+        sheet = table.sheet(key)
+        if sheet.hp < sheet.max_hp or sheet.needs_treatment:
+            return "has not recovered yet"
+        return "holds a post" if track_of(sheet.role) else ""
 
     def is_decided(self, table: RpcssTable) -> bool:
         return ambush.are_settled(table.require_fight())

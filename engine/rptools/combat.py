@@ -13,6 +13,8 @@ from engine.table import Ruleset, Table
 class RpToolsSheet(Sheet):
     level: int = 1
     rest_until: int = 0
+    # While XP decides their level, the one that was set before. It returns if the table is dropped.
+    set_level: int | None = None
 
 
 class RpToolsState(Struct):
@@ -37,7 +39,13 @@ class RpTools(Ruleset[RpToolsSheet, RpToolsRules, RpToolsState]):
 
     def refresh(self, character: Character[RpToolsSheet], rules: RpToolsRules, now: int) -> None:
         if character.fight is None:
-            apply_level(character.sheet, character.sheet.level, rules)
+            sheet = character.sheet
+            level = sheet.set_level or sheet.level
+            sheet.set_level = level if rules.levels_follow_xp else None
+            apply_level(sheet, rules.level_at(character.xp) if sheet.set_level else level, rules)
+
+    def lasting_harm(self, table: RpToolsTable, key: str) -> str:
+        return "is resting after a defeat" if table.sheet(key).rest_until > table.now else ""
 
     def check_fit(self, table: RpToolsTable, key: str) -> None:
         if (wait := table.sheet(key).rest_until - table.now) > 0:
@@ -73,6 +81,8 @@ def apply_level(sheet: RpToolsSheet, level: int, rules: RpToolsRules) -> None:
 
 def require_own_level(table: RpToolsTable, key: str) -> None:
     """Refuse unless this player may set their own level now."""
+    if table.rules.levels_follow_xp:
+        raise Refusal("staff_only", "XP decides levels here. Staff and game masters award it.")
     if table.rules.staff_set_levels:
         raise Refusal("staff_only", "Staff set levels here. Ask one of them.")
     entering.require_free(table, key)

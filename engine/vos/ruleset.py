@@ -38,6 +38,13 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
         if table.sheet(key).dead:
             raise Refusal("dead", f"{table.name(key)} is dead. Ask staff for a reset.")
 
+    def is_dead(self, character: Character[VosSheet]) -> bool:
+        return character.sheet.dead
+
+    def lasting_harm(self, table: VosTable, key: str) -> str:
+        """None short of death, since each fight starts fresh."""
+        return ""
+
     def on_enter(self, table: VosTable, fighter: Fighter) -> None:
         if not fighter.npc:
             sheet = table.sheet(fighter.id)

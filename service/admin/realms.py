@@ -4,11 +4,14 @@ from typing import Any
 
 from marshmallow import Schema, fields
 
+from engine.cast import MAX_CHARACTERS
 from service.admin.errors import ApiError
 from service.admin.replies import Person, RealmSummary, Reply
 from service.admin.routing import Call, route
 from service.operations import realms
+from service.play.action import Action
 from service.realm.roles import role_to_switch
+from service.text.validation import Whole
 
 
 class NewRealm(Schema):
@@ -39,12 +42,23 @@ class Switches(Schema):
     )
 
 
-class SettingChanges(Switches):
+class Limits(Schema):
+    max_characters = Whole(
+        1, MAX_CHARACTERS, metadata={"description": "How many a player may have in a system"}
+    )
+    max_characters_in = fields.Dict(
+        fields.String(),
+        Whole(1, MAX_CHARACTERS, allow_none=True),
+        metadata={"description": "The limit by system. Null returns one to its usual limit"},
+    )
+
+
+class SettingChanges(Switches, Limits):
     staff = People()
     gms = People()
 
 
-class RealmSettings(Reply, Switches):
+class RealmSettings(Reply, Switches, Limits):
     staff = fields.List(fields.Nested(Person))
     gms = fields.List(fields.Nested(Person))
 
@@ -77,11 +91,19 @@ def settings(call: Call) -> dict[str, Any]:
 def change_settings(call: Call) -> dict[str, Any]:
     """Replace a whole list, or turn a switch on or off."""
     if not call.body:
-        known = ", ".join([*realms.LISTS, *realms.SWITCHES])
+        known = ", ".join([*realms.LISTS, *realms.SWITCHES, *Limits().fields])
         raise ApiError(400, "bad_body", f"Name a field to change: {known}.")
     for name in call.body.keys() & realms.SWITCHES:
         call.require(role_to_switch(name, call.body[name]))
-    return call.run(lambda action: realms.change_settings(action, **call.body))
+    most, by_system = call.body.pop("max_characters", None), call.body.pop("max_characters_in", {})
+
+    def work(action: Action) -> dict[str, Any]:
+        realms.limit_characters(action, most)
+        for name, own in by_system.items():
+            realms.limit_characters(action, own, call.system(name))
+        return realms.change_settings(action, **call.body)
+
+    return call.run(work)
 
 
 @route("PUT", "/staff/<who>", reply=RealmSettings, needs="staff")

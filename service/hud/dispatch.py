@@ -15,7 +15,8 @@ from service.hud import echoes, panel
 from service.hud.commands import EVERY_SYSTEM
 from service.hud.request import Credential, HudRequest, Rejected, malformed
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
-from service.play import menus
+from service.operations import expected
+from service.play import character_names, menus
 from service.play.action import Action
 from service.play.command import Command, Commands, split_verb, whole_number
 from service.play.context import AnyContext, Context
@@ -143,7 +144,8 @@ class _Attempt:
         known = tx.get(layout.AVATARS, request.avatar, Avatar)
         # A dialog that was opened in another region can no longer be answered.
         has_moved = known is not None and known.region != request.region
-        avatar = _meet(tx, request, known)
+        avatar, renamed = _meet(tx, request, known)
+        expected_here = renamed and expected.take_over(tx, avatar)
         action = Action(
             tx,
             self.referee.make_dice,
@@ -152,6 +154,11 @@ class _Attempt:
             near=request.near,
             systems=self.systems.values(),
         )
+        if expected_here:
+            # An undo would send the sheets back to a stand-in who is gone.
+            action.undoable = False
+            text = f"{avatar.username} has worn a HUD, and has what waited for that username."
+            action.note("arrival", text, avatar.key)
         world = action.world(self.system)
         world.ensure_character(avatar.key)
         return Context(
@@ -282,16 +289,18 @@ def _click(context: AnyContext) -> None:
         undo.note_stand_in(tx, stored, character)
 
 
-def _meet(tx: Transaction, request: HudRequest, known: Avatar | None) -> Avatar:
-    """The avatar, made or brought up to date."""
+def _meet(tx: Transaction, request: HudRequest, known: Avatar | None) -> tuple[Avatar, bool]:
+    """The avatar, made or brought up to date, and whether its names are new."""
     avatar = known or Avatar(key=request.avatar, actions=tx.realm.first_count)
     username = request.username or avatar.username
     name = request.name or avatar.name or request.legacy_name
-    if known is None or (username, name) != (avatar.username, avatar.name):
+    renamed = known is None or (username, name) != (avatar.username, avatar.name)
+    if renamed:
         before = structs.replace(known) if known else None
         avatar.username, avatar.name = username, name
+        avatar.namesake = character_names.is_namesake(tx, avatar)
         directory.reindex(tx, before, avatar)
         tx.put(layout.AVATARS, avatar.key, avatar)
     avatar.region = request.region
     directory.note_region(tx, request.region)
-    return avatar
+    return avatar, renamed

@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from engine import pacing
+from engine import cast, pacing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
@@ -67,6 +67,14 @@ def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int
     run(partial(_delete_characters, key=avatar.key))
 
     tx = referee.open(realm)
+    redacted = _redact(run, tx, avatar)
+    if avatar.waited_as:
+        redacted += _redact(run, tx, msgspec.structs.replace(avatar, key=avatar.waited_as))
+    run(partial(_delete_avatar, key=avatar.key))
+    return redacted
+
+
+def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     redaction = _study(tx, avatar)
     key = avatar.key
     entries = [
@@ -88,7 +96,6 @@ def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int
         _rewrite(run, collection, _holding(tx, collection, key), change)
     # Others may have played on in the avatar's fights meanwhile, making new undo records of them.
     _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
-    run(partial(_delete_avatar, key=avatar.key))
     return redacted
 
 
@@ -109,7 +116,9 @@ def _withdraw(action: Action, key: str) -> None:
             table = action.table_of(system, key)
             if table.fight:
                 pacing.remove(table, key)
-            system.ruleset.on_erase(table, key)
+            for member in cast.everyone(table.character(key)):
+                with cast.visiting(table, key, member.number):
+                    system.ruleset.on_erase(table, key)
         for name in _unloaded(action.tx):
             erasure_unloaded.end_fight(action.tx, name, key)
 
@@ -171,6 +180,8 @@ def _delete_avatar(action: Action, key: str) -> None:
     if avatar := tx.get(layout.AVATARS, key, Avatar):
         directory.reindex(tx, avatar, None)
         tx.put(layout.AVATARS, key, None)
+        if avatar.waited_as:
+            records.drop_traces(tx, avatar.waited_as, _systems(tx), [""])
         realm.first_count = max(realm.first_count, avatar.actions)
     realm.staff = [other for other in realm.staff if other != key]
     realm.gms = [other for other in realm.gms if other != key]

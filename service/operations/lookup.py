@@ -16,13 +16,17 @@ from service.text.names import Candidate, best_matches
 
 
 def find_avatar(tx: Transaction, who: str) -> Avatar:
-    """By key, `bob.smith`, `Bob Smith`, `bob`, `bob.resident` or `Bob Resident`."""
+    """By key, `bob.smith`, `Bob Smith`, `bob`, `bob.resident` or `Bob Resident`.
+
+    Failing those, by the whole name of one of their characters.
+    """
     who = clip(mentions_as_keys(clean(who)), 100)
     username = username_of(who)
     if is_key(username):
         found = directory.avatars(tx, [username])
     elif username:
         found = directory.with_username(tx, username) or _with_folded_username(tx, who)
+        found = found or _with_character(tx, who)
     else:
         raise NotFound("unknown_avatar", "Say who: give a username or an avatar key.")
     if len(found) > 1:
@@ -46,6 +50,11 @@ def _with_folded_username(tx: Transaction, who: str) -> list[Avatar]:
     ]
     only = len(namesakes) == 1 and plain(namesakes[0].username) == plain(who)
     return namesakes if only else []
+
+
+def _with_character(tx: Transaction, name: str) -> list[Avatar]:
+    found = directory.with_character_like(tx, [name])
+    return [avatar for avatar in found if look(name) in map(look, avatar.character_names())]
 
 
 def _near_matches(tx: Transaction, who: str) -> list[str]:

@@ -2,18 +2,21 @@
 
 from typing import Any
 
-from engine.refusal import Refusal
+from engine.cast import MAX_CHARACTERS
+from engine.phrases import count
+from engine.refusal import NotFound, Refusal
 from engine.state import Avatar
 from service import catalogue
 from service.operations import characters
 from service.operations.lookup import find_avatar
 from service.play.action import Action
+from service.play.system import AnySystem
 from service.realm import REALM_NAME, Realm, new_realm
 from service.referee import Referee
 from service.store import held, layout, roster
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
-from service.text import is_key
+from service.text import STAND_IN_START, is_key
 
 RESERVED_PREFIX = "practice-"
 MAX_LISTED = 200
@@ -83,7 +86,9 @@ def unloaded_systems(tx: Transaction) -> list[str]:
 def settings(tx: Transaction, realm: Realm | None = None) -> dict[str, Any]:
     realm = realm or tx.realm
     lists = {name: [_person(tx, key) for key in getattr(realm, name)] for name in LISTS}
-    return lists | {name: getattr(realm, name) for name in SWITCHES}
+    limits = {name: each.most_characters(realm) for name, each in catalogue.systems(tx).items()}
+    others = {"max_characters": realm.max_characters, "max_characters_in": limits}
+    return lists | {name: getattr(realm, name) for name in SWITCHES} | others
 
 
 def person(tx: Transaction, who: str) -> dict[str, str]:
@@ -116,6 +121,24 @@ def change_settings(
     return settings(action.tx, realm)
 
 
+def limit_characters(action: Action, most: int | None, system: AnySystem | None = None) -> None:
+    """For the realm, or one system. None returns a system to its usual limit. Nobody loses one."""
+    if most is not None and not 1 <= most <= MAX_CHARACTERS:
+        raise Refusal("bad_value", f"The limit on characters must be from 1 to {MAX_CHARACTERS}.")
+    realm = action.tx.edit_realm()
+    before = realm.max_characters, dict(realm.max_characters_in)
+    if system is None:
+        realm.max_characters = most or realm.max_characters
+    elif most is None:
+        realm.max_characters_in.pop(system.name, None)
+    else:
+        realm.max_characters_in[system.name] = most
+    if before != (realm.max_characters, realm.max_characters_in):
+        now = count(system.most_characters(realm) if system else realm.max_characters, "character")
+        where = f"in {system.title}" if system else "in each system with no limit of its own"
+        action.note("settings", f"A player may now have {now} {where}.")
+
+
 def set_listed(action: Action, name: str, who: str, on: bool) -> dict[str, Any]:
     """Put one avatar on the list "staff" or "gms", or take them off it."""
     key, keys = _key_of(action.tx, who), getattr(action.realm, name)
@@ -125,7 +148,14 @@ def set_listed(action: Action, name: str, who: str, on: bool) -> dict[str, Any]:
 
 def _key_of(tx: Transaction, who: str) -> str:
     key = who.strip().lower()
-    return key if is_key(key) else find_avatar(tx, who).key
+    key = key if is_key(key) else find_avatar(tx, who).key
+    if key.startswith(STAND_IN_START):
+        raise NotFound(
+            "unknown_avatar",
+            "That player has never worn a HUD, so only their username is known, and a username "
+            "can be forged. Give their avatar key.",
+        )
+    return key
 
 
 def _require_room(name: str, people: list[str]) -> None:

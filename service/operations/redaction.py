@@ -36,7 +36,7 @@ class Redaction:
         # The fights that they were in, and everyone that they had dealings with.
         self.fights: set[str] = set()
         self.others: set[str] = set()
-        self._names = {avatar.shown}
+        self._names = {avatar.shown, avatar.name, *avatar.character_names()} - {""}
         self._usernames = {avatar.username}
         self._others_names: set[str] = set()
         self._own_words: set[str] = set()
@@ -60,6 +60,9 @@ class Redaction:
         if entry.fight and not (entry.staff and entry.avatar == self.key):
             self.fights.add(entry.fight)
         self._own_words.update(e.text for e in entry.events if _is_alone(self.key, entry, e))
+        for event in entry.events:
+            if event.target == self.key:
+                self._names.update(event.facts.get("names", ()))
         self.others |= people
 
     def finish_learning(self, others: Iterable[Avatar]) -> None:
@@ -70,7 +73,9 @@ class Redaction:
         sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
         paired = {f"{name} ({username})" for name in self._names for username in usernames}
         self._mine = sure_names | self._names | usernames | paired
-        theirs = self._others_names | {name for a in others for name in (a.shown, a.username)}
+        theirs = self._others_names | {
+            name for a in others for name in (a.shown, a.username, *a.character_names())
+        }
         # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
         self._all_names = _pattern(self._mine | theirs)
         self._sure_names = _pattern(sure_names)

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from engine import order
+from engine import cast, order
 from engine.phrases import listing
 from engine.refusal import NotFound, Refusal
 from engine.state import Avatar, Fight
@@ -13,10 +13,11 @@ from service import catalogue
 from service.operations import preview
 from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
+from service.play import character_names
 from service.play.action import Action
 from service.play.system import AnySystem
 from service.realm.entry import Entry, read_receipt
-from service.store import layout, log, undo
+from service.store import directory, layout, log, undo
 from service.store.codec import decode
 from service.store.log import Numbered
 from service.store.transaction import Change, Transaction
@@ -84,7 +85,21 @@ def check(tx: Transaction, found: Numbered) -> list[Change]:
     for change in changes:
         if change.collection == layout.FIGHTS and undo.before_image(change):
             _require_all_may_return(tx, system, entry, change, changes)
+        elif change.collection == layout.characters(system.name) and undo.before_image(change):
+            _require_names_free(tx, system, entry, change)
     return changes
+
+
+def _require_names_free(tx: Transaction, system: AnySystem, entry: Entry, change: Change) -> None:
+    """Another player may have taken a name since it was given up."""
+    kind = character_type(system.ruleset)
+    now = tx.peek(change.collection, change.field, kind)
+    before = cast.names(decode(undo.before_image(change), kind))
+    for name in set(before) - {"", *(cast.names(now) if now else ())}:
+        rivals = character_names.Register(directory.with_character_like(tx, [name]))
+        if rivals.taken_as(change.field, name):
+            problem = f"another player's character is now called {name}. Rename that one first."
+            raise Refusal("cannot_undo", f"#{entry.receipt} cannot be undone: {problem}")
 
 
 def _system_of(tx: Transaction, entry: Entry) -> AnySystem:
@@ -140,6 +155,9 @@ def undo_action(
     _retract_news(action, system, entry)
     put_back = [(change, _put_back(tx, system, change)) for change in changes]
     undo.mark_undone(tx, found.number)
+    for change, document in put_back:
+        if change.collection == layout.characters(system.name):
+            character_names.copy_to_avatar(tx, system.name, change.field, document)
 
     table = action.table(system, action.world(system, catching_up=True))
     if live := table.world.fight(entry.fight) if entry.fight else None:
@@ -216,5 +234,8 @@ def _describe(tx: Transaction, change: Change) -> str:
         return "the fight"
     if change.collection.startswith(layout.characters("")):
         avatar = tx.peek(layout.AVATARS, change.field, Avatar) or Avatar(key=change.field)
-        return f"{avatar.shown}'s sheet"
+        system = change.collection.removeprefix(layout.characters(""))
+        if len(avatar.characters.get(system, ())) > 1:
+            return f"{avatar.username or avatar.shown}'s sheet or choice of character"
+        return f"{avatar.playing(system).shown}'s sheet"
     return f"the record of {clip(clean(change.field), 60)}"

@@ -14,7 +14,7 @@ from service.realm.entry import Entry, receipt_for
 from service.store import directory, layout, log, mail
 from service.store.transaction import Transaction
 from service.store.world import StoredWorld
-from service.text import clip
+from service.text import clip, is_key
 
 if TYPE_CHECKING:
     from service.play.system import AnySystem
@@ -137,6 +137,7 @@ class Action:
             entry.fight = fight.id if fight else None
             entry.round = fight.round if fight else 0
             entry.region = fight.region if fight else entry.region
+            entry.characters = _characters_in(table)
             self._log(entry, undoable)
             delivery.deliver(self, system, table, entry)
             forfeits.tell_staff(self, system, table)
@@ -164,3 +165,13 @@ class Action:
         entry.receipt = receipt_for(self._seed, entry.sealed())
         self.entries.append(entry)
         self.tx.log(entry, log.subjects_of(entry), undoable)
+
+
+def _characters_in(table: AnyTable) -> dict[str, int]:
+    numbers = {}
+    for key in {who for event in table.events for who in (event.actor, event.target)}:
+        if key and is_key(key) and (character := table.world.character(key)):
+            number = table.visited[key][0] if key in table.visited else character.number
+            if number != 1:
+                numbers[key] = number
+    return numbers

@@ -134,7 +134,8 @@ class Context(Generic[SheetT, RulesT, StateT]):
         """Those in chat range who have a character in this system, nearest first."""
         tx, characters = self.action.tx, layout.characters(self.system.name)
         tx.prefetch(characters, self.near)
-        return directory.avatars(tx, [key for key in self.near if tx.raw(characters, key)])
+        found = directory.avatars(tx, [key for key in self.near if tx.raw(characters, key)])
+        return [avatar.playing(self.system.name) for avatar in found]
 
     def who(self, text: str) -> str:
         """The id of the one person or NPC that the text names."""

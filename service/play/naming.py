@@ -36,7 +36,7 @@ def matches_for(context: AnyContext, text: str) -> list[Candidate]:
     """Everyone whom the text may mean. More than one is a question for the player."""
     name = tidied(text)
     if fold(name) in ("me", "myself"):
-        return [Candidate.of(context.avatar)]
+        return [Candidate.of(context.table.avatar(context.me))]
     if is_key(name.lower()):
         return [Candidate(name.lower(), "", "")]
     matches = _named(context, name) if name else []
@@ -74,15 +74,17 @@ def _fighters_named(context: AnyContext, fight: Fight[object], text: str) -> lis
 def _bystanders(context: AnyContext) -> list[Candidate]:
     fight = context.table.fight
     keys = [key for key in context.near if not (fight and fight.fighter(key))]
-    return [Candidate.of(avatar) for avatar in directory.avatars(context.action.tx, keys)]
+    found = directory.avatars(context.action.tx, keys)
+    return [Candidate.of(avatar.playing(context.system.name)) for avatar in found]
 
 
 def _others_named(context: AnyContext, text: str, fighters: list[Candidate]) -> list[Candidate]:
     """Looks beyond the fight. `fighters` are those in it whose name starts with the text."""
-    me = [Candidate.of(context.avatar)]
+    me = [Candidate.of(context.table.avatar(context.me))]
     if fits(text, me, Fit.USERNAME):
         return me
-    known = [a for a in directory.with_name_starting(context.action.tx, text) if a.key != me[0].id]
+    found = directory.with_name_starting(context.action.tx, text)
+    known = [avatar.playing(context.system.name) for avatar in found if avatar.key != context.me]
     near = [Candidate.of(avatar) for avatar in context.nearby()]
     region = [Candidate.of(a) for a in known if fold(a.region) == fold(context.avatar.region)]
     realm = [Candidate.of(avatar) for avatar in known]

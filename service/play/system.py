@@ -20,6 +20,7 @@ from service.play.action import ANNOUNCER_CHANNEL
 from service.play.guide import Guide
 from service.play.menus import Button, Menu
 from service.play.odds import OddsTable
+from service.realm import Realm
 from service.text import is_key
 from service.text.names import Candidate
 
@@ -79,6 +80,11 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     @property
     def link_channel(self) -> int:
         return ANNOUNCER_CHANNEL - self.channel
+
+    def most_characters(self, realm: Realm) -> int:
+        """How many one player may have."""
+        usual = 1 if self.ruleset.one_character else realm.max_characters
+        return realm.max_characters_in.get(self.name, usual)
 
     def typed(self, command: str) -> str:
         return f"/{self.channel} {command}"

@@ -57,6 +57,10 @@ class Realm(Document):
     receipts_in_chat: bool = True
     # True for realms stored before this setting existed; `new_realm` turns it off.
     allow_beta_grid: bool = True
+    # How many characters a player may have in a system, and the exceptions by system. A realm
+    # stored before there could be several keeps to one; `new_realm` allows more.
+    max_characters: int = 1
+    max_characters_in: dict[str, int] = {}
 
     def rule_changes(self, system: str) -> str:
         """The changes that bear on one system, in the form that a fight keeps."""
@@ -93,5 +97,6 @@ def new_realm(name: str, expires: int | None = None) -> Realm:
         keys={scope: new_key() for scope in SCOPES},
         dice_secret=secrets.token_hex(32),
         allow_beta_grid=False,
+        max_characters=3,
         expires=expires,
     )

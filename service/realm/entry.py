@@ -39,6 +39,8 @@ class Entry(Document):
     redacted: bool = False
     # The fight's round once the action was done.
     round: int = 0
+    # By avatar, the number of the character that it concerns, where that is not their first.
+    characters: dict[str, int] = {}
 
     def sealed(self) -> dict[str, Any]:
         """The public part, which the receipt vouches for. Its shape must never change."""

@@ -1,6 +1,9 @@
 """Who and where a realm knows: avatars by name, and regions."""
 
-from engine.names import look, plain
+import secrets
+from collections.abc import Iterable
+
+from engine.names import guises, look, plain
 from engine.state import Avatar, Document
 from service.store import layout, name_index
 from service.store.codec import decode, encode
@@ -10,6 +13,8 @@ from service.text import fold, username_of
 # An announcer calls every 15 s, and is replaced after four missed calls. If that were sooner, one
 # slow reply could make two announcers say the same news.
 DUTY_SECONDS = 60
+# Longer than any request that might be after the same name.
+_HOLD_SECONDS = 120
 
 
 class Region(Document):
@@ -36,6 +41,9 @@ def name_entries(avatar: Avatar) -> set[tuple[str, str]]:
     if not avatar.name.isascii() and plain(avatar.name) != plain(fold(avatar.name)):
         # Entries are in lower case, where a Greek letter may have another shape: Ν is ν.
         spellings.add(layout.name_entry(plain(avatar.name), avatar.key))
+    for name in avatar.character_names():
+        spelt = {name, plain(name), *guises(name)}
+        spellings |= {layout.name_entry(each, avatar.key) for each in spelt}
     return entries | {(layout.DISPLAY_NAMES, each) for each in spellings}
 
 
@@ -64,6 +72,30 @@ def with_name_starting(tx: Transaction, start: str) -> list[Avatar]:
     searches = [(layout.USERNAMES, username_of(each)) for each in spellings]
     searches += [(layout.DISPLAY_NAMES, each) for each in spellings]
     return avatars(tx, name_index.keys_named(tx, dict.fromkeys(searches)))
+
+
+def with_character_like(tx: Transaction, names: Iterable[str]) -> list[Avatar]:
+    """Everyone who has a character that one of the names could pass for, and perhaps others."""
+    searches = [(layout.DISPLAY_NAMES, guise + "\0") for name in names for guise in guises(name)]
+    return avatars(tx, name_index.keys_starting(tx, searches))
+
+
+def possible_namesakes(tx: Transaction, name: str) -> list[Avatar]:
+    """As `with_character_like`, but by usernames and display names too."""
+    searches = [(layout.USERNAMES, username_of(name)), (layout.DISPLAY_NAMES, name)]
+    for guise in guises(name):
+        # A first and a last name are filed with what parts them, which could be anywhere.
+        for at in range(1, len(guise) + 1):
+            first, last = guise[:at], guise[at:]
+            searches.append((layout.USERNAMES, f"{first}.{last}".rstrip(".") + "\0"))
+            searches.append((layout.DISPLAY_NAMES, f"{first} {last}".rstrip() + "\0"))
+    return avatars(tx, name_index.keys_named(tx, searches))
+
+
+def hold_names(tx: Transaction, names: Iterable[str]) -> None:
+    """Make the commit fail if another takes a like name first. Call it before any search."""
+    for guise in {guise for name in names for guise in guises(name)}:
+        tx.put_expiring(f"naming:{guise}", secrets.token_hex(4), _HOLD_SECONDS)
 
 
 def note_region(tx: Transaction, name: str) -> None:

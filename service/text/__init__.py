@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 MAX_NAME = 31
+# How the key of someone who is known only by username starts. No grid gives out such a key.
+STAND_IN_START = "00000000-0001-"
 
 # In a viewer, `[url label]` hides a link, `<` opens a tag and `@` makes a mail link. In our own
 # replies, `|` separates a directive's parts and curly quotes enclose a label.

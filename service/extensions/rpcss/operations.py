@@ -9,6 +9,7 @@ from engine.refusal import NotFound
 from engine.rpcss import posts
 from engine.rpcss.roles import TRACKS, read_track, title
 from engine.rpcss.state import RpcssTable
+from engine.state import Avatar
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.store import layout
@@ -72,12 +73,13 @@ def _view(action: Action, table: RpcssTable, faction: str, track: str) -> dict[s
         action.tx.prefetch(collection, line.agents)
 
     def holder(key: str) -> dict[str, Any]:
-        avatar, promotable = table.avatar(key), table.sheet(key).promotable
+        member = posts.holder(table, key)
+        avatar = action.tx.peek(layout.AVATARS, key, Avatar) or Avatar(key=key)
         return {
             "key": key,
             "username": avatar.username,
-            "name": avatar.shown,
-            "promotable": promotable,
+            "name": avatar.called(member.name).shown,
+            "promotable": member.sheet.promotable,
         }
 
     return {

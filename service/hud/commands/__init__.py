@@ -1,6 +1,13 @@
 """The commands that every system has. A system's own command of the same name wins."""
 
-from service.hud.commands import basics, pages, script, staff
+from service.hud.commands import awarding, basics, characters, pages, script, staff
 from service.play.command import Commands
 
-EVERY_SYSTEM = Commands(basics.commands, pages.commands, script.commands, staff.commands)
+EVERY_SYSTEM = Commands(
+    basics.commands,
+    pages.commands,
+    script.commands,
+    characters.commands,
+    awarding.commands,
+    staff.commands,
+)

@@ -59,7 +59,10 @@ def _tell_status(context: AnyContext, who: str, source: str = "status") -> None:
     system = context.system
     own = who == context.me or not is_key(who)
     table = context.table if own else context.action.table_of(system, who)
-    context.tell_pages(system.status(table, who, context.me), source)
+    first, *rest = system.status(table, who, context.me)
+    if is_key(who) and (xp := table.character(who).xp):
+        first += f" {xp:,} XP."
+    context.tell_pages([first, *rest], source)
 
 
 @_looking.add("look", "", button="Look up…")

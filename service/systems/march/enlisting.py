@@ -7,7 +7,7 @@ from engine.march.pieces import factions_of, find
 from engine.march.state import MAX_BIO, MarchTable, Mission
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.play import fight_commands
+from service.play import character_names, fight_commands
 from service.play.command import Commands
 from service.play.fight_commands import allowed
 from service.play.leftovers import is_filler, refuse_leftovers
@@ -219,7 +219,13 @@ def repair(context: MarchContext, rest: str) -> None:
 )
 def recruit(context: MarchContext, rest: str) -> None:
     refuse_leftovers("recruit", rest, ("new soldier",))
-    soldiers.recruit(context.table, context.me)
+    table, me, action = context.table, context.me, context.action
+    dead = table.character(me)
+    name, has_room = dead.name, len(dead.others) + 1 < context.system.most_characters(action.realm)
+    soldiers.recruit(table, me, keep_dead=bool(name) and has_room)
+    character_names.copy_to_avatar(action.tx, context.system.name, me, table.character(me))
+    if name:
+        context.tell(f"To name your recruit, type {context.system.typed('character rename NAME')}.")
 
 
 @commands.add(

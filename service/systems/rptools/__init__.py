@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from marshmallow import Schema
 
 from engine.phrases import count
+from engine.refusal import Refusal
 from engine.rptools import combat
 from engine.rptools.combat import RpToolsSheet, RpToolsState, RpToolsTable
 from engine.rptools.rules import MAX_LEVEL, RpToolsRules
@@ -56,7 +57,15 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     def odds_line(self, context: AnyContext, who: str) -> str:
         return odds.line(context.table, context.me, who)
 
+    def sheet_view(self, table: RpToolsTable, key: str) -> dict[str, Any]:
+        view = super().sheet_view(table, key)
+        del view["set_level"]
+        return view
+
     def edit(self, table: RpToolsTable, key: str, changes: dict[str, Any]) -> None:
+        level = table.sheet(key).level
+        if table.rules.levels_follow_xp and changes.get("level", level) != level:
+            raise Refusal("bad_value", "level: is decided by XP here. Award XP to change it.")
         if "level" in changes:
             combat.apply_level(table.sheet(key), changes["level"], table.rules)
         super().edit(table, key, changes)

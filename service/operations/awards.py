@@ -1,0 +1,71 @@
+"""Awarding XP, with a reason, to one character or to all who took part in a scene."""
+
+from typing import Any
+
+from engine import cast
+from engine.refusal import NotFound, Refusal
+from engine.state import Fight
+from service.operations.fights import FightHead
+from service.operations.lookup import find_system
+from service.play.action import Action
+from service.play.system import AnySystem
+from service.store import layout
+from service.store.transaction import Transaction
+from service.store.world import fight_type
+from service.text import clean
+
+MAX_AWARD = 1_000_000
+MAX_REASON = 200
+
+# By avatar, the number of the character who gets it.
+Recipients = dict[str, int]
+
+
+def scene(tx: Transaction, fight_id: str) -> tuple[AnySystem, Fight[Any]]:
+    """A fight or scene, under way or finished."""
+    for collection in (layout.FIGHTS, layout.ARCHIVE):
+        if head := tx.peek(collection, fight_id, FightHead):
+            system = find_system(head.system, tx)
+            if fight := tx.peek(collection, fight_id, fight_type(system.ruleset)):
+                return system, fight
+    raise NotFound("unknown_fight", "There is no such fight or scene, or it is no longer kept.")
+
+
+def players_in(fight: Fight[Any]) -> Recipients:
+    """Each as the character who took part, even if their player has switched since."""
+    players = [f for f in fight.fighters if not f.npc and f.state not in ("invited", "removed")]
+    return {fighter.id: fighter.character for fighter in players}
+
+
+def award(
+    action: Action, system: AnySystem, recipients: Recipients, amount: int, reason: str
+) -> dict[str, Any]:
+    """A negative amount takes XP away. Characters that have been deleted are passed over."""
+    reason = clean(reason)
+    if not 0 < abs(amount) <= MAX_AWARD:
+        problem = f"An award is from 1 to {MAX_AWARD:,} XP, with a minus sign to take XP away."
+        raise Refusal("bad_value", problem)
+    if not 0 < len(reason) <= MAX_REASON:
+        raise Refusal("bad_value", f"An award needs a reason, of at most {MAX_REASON} characters.")
+    table, giver = action.table(system), action.avatar.key if action.avatar else None
+    action.tx.prefetch(layout.characters(system.name), recipients)
+    awarded = []
+    for key, number in recipients.items():
+        found = table.world.character(key)
+        if found is None or all(each.number != number for each in cast.everyone(found)):
+            continue
+        with cast.visiting(table, key, number):
+            level = system.sheet_view(table, key).get("level")
+            total = cast.give_xp(table, key, amount)
+            now = system.sheet_view(table, key).get("level")
+        avatar = table.avatar(key)
+        event = table.emit("xp", giver, key, amount=amount, xp=total, reason=reason)
+        event.text = f"{avatar.shown} has {total:,} XP{f' and is level {now}' * (now != level)}."
+        awarded.append({"key": key, "username": avatar.username, "name": avatar.shown, "xp": total})
+    if not awarded:
+        raise Refusal("no_character", "There is no player's character to award it to.")
+    verb = ("award" if amount > 0 else "dock") + "s" * bool(giver)
+    each = " each" * (len(awarded) > 1)
+    first = table.events[0]
+    first.text = f"{table.name(giver)} {verb} {abs(amount):,} XP{each}: “{reason}”. {first.text}"
+    return {"system": system.name, "amount": amount, "reason": reason, "awarded": awarded}
