@@ -137,6 +137,7 @@ class Action:
             entry.fight = fight.id if fight else None
             entry.round = fight.round if fight else 0
             entry.region = fight.region if fight else entry.region
+            entry.quiet = self.quiet or bool(fight and fight.quiet)
             entry.characters = _characters_in(table)
             self._log(entry, undoable)
             delivery.deliver(self, system, table, entry)

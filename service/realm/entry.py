@@ -41,6 +41,8 @@ class Entry(Document):
     round: int = 0
     # By avatar, the number of the character that it concerns, where that is not their first.
     characters: dict[str, int] = {}
+    # Kept out of the news when it happened, as a quiet scene is. The feed leaves it out too.
+    quiet: bool = False
 
     def sealed(self) -> dict[str, Any]:
         """The public part, which the receipt vouches for. Its shape must never change."""
