@@ -30,6 +30,8 @@ class Avatar(Document):
     namesake: bool = False
     # The stand-in key under which staff prepared their sheets, before they first wore a HUD.
     waited_as: str = ""
+    # Whether the HUD that they last used is new enough to pair.
+    can_pair: bool = False
 
     @property
     def shown(self) -> str:

@@ -1,15 +1,27 @@
-// Knucklebone announcer. Rez one in each region: it tells everyone there the combat news.
+// Knucklebone announcer. Rez one in each region: it tells everyone there the combat news,
+// hands out the objects that you put in it, and witnesses the pairing of HUDs.
 
+#set announcer = true
 string TITLE = "Combat announcer";
 vector COLOUR = <0.85, 0.65, 0.15>;
 vector CUBE_SIZE = <0.4, 0.4, 0.4>;
 string PATH = "/v1/announcer";
 
 #include "include/settings.lsl"
+#if pairs
+// Whoever can read this can pair as any player. Never give this script or its object away.
+string gSecret = "{{witness}}";
+#endif
 
 #include "include/text.lsl"
 
 #include "include/client.lsl"
+
+#include "include/giver.lsl"
+#if pairs
+
+#include "include/witness.lsl"
+#endif
 
 integer LINK_CHANNEL = -7400000;
 integer POLL_GAP = 15;
@@ -35,7 +47,12 @@ integer gBlocked; // by the region, which shows an error to everyone near at eac
 
 string fields()
 {
-    return "&id=" + gId + "&seen=" + gSeen + "&busy=" + (string)gCheckingIn;
+    return "&id=" + gId + "&seen=" + gSeen + "&busy=" + (string)gCheckingIn
+        + "&gives=" + (string)llGetInventoryNumber(INVENTORY_OBJECT)
+#if pairs
+        + "&report64=" + gReport
+#endif
+        ;
 }
 
 hover(string text)
@@ -43,15 +60,11 @@ hover(string text)
     llSetText(llGetSubString(text, 0, 239), <1.0, 1.0, 1.0>, 1.0);
 }
 
-delayed(string why)
-{
-    hover(TITLE + "\nWaiting for the referee");
-}
-
-failed(string why)
+giveUp(string why)
 {
     gId = "";
     gBlocked = gRequests != [] && llList2String(gRequests, 0) == "";
+    gRequests = [];
     if (gBlocked) why += " To try again, touch this as its owner.";
     if (why != gTrouble) llOwnerSay(why);
     gTrouble = why;
@@ -72,11 +85,24 @@ obey(list lines)
         string text = llList2String(lines, 0);
         string verb = llGetSubString(text, 0, llSubStringIndex(text, " "));
         lines = llDeleteSubList(lines, 0, 0);
-        text = textOf(text);
+        text = llDumpList2String(llParseStringKeepNulls(after(text, " "), ["|"], []), "\n");
         if (verb == "poke ") llRegionSayTo((key)text, channel, "poke");
         else if (verb == "channel ") channel = (integer)text;
         else if (verb == "hover ") hover(text);
         else if (verb == "deny ") refusal = after(text, " ");
+#if pairs
+        else if (verb == "inform ") inform(before(text, "\n"), after(text, "\n"));
+        else if (verb == "confirm ")
+        {
+            key avatar = before(text, "\n");
+            text = after(text, "\n");
+            llListenRemove(llList2Integer(gQuestions, 29));
+            gQuestions = llListen(channel, "", avatar, "") + llList2List(gQuestions, 0, 28);
+            llDialog(avatar, text, ["Pair", "No"], channel);
+            // For a viewer with no dialogs. No object can hear an instant message.
+            if (channel > 0) llInstantMessage(avatar, text);
+        }
+#endif
         else if (!gCheckingIn)
         {
             gFetchedAt = llGetUnixTime();
@@ -85,7 +111,7 @@ obey(list lines)
             else if (verb == "more") gWanted = TRUE;
         }
     }
-    if (refusal != "") failed(refusal);
+    if (refusal != "") giveUp(refusal);
     else gTrouble = "";
 }
 
@@ -128,9 +154,18 @@ work()
     announce(llGetUnixTime());
     integer now = llGetUnixTime();
     integer busy = llGetListLength(gMessages) > 0;
-    if (gId == "" && !gBlocked
-        && (now - gPolledAt >= POLL_GAP || (gWanted && !busy && now > gPolledAt)))
+    integer urgent = gWanted && !busy{{ ' || gReports != []' if pairs }};
+    if (gId == "" && !gBlocked && (now - gPolledAt >= POLL_GAP || (urgent && now > gPolledAt)))
     {
+#if pairs
+        // What a speaker can choose comes last, so that it cannot pass for the rest.
+        gReport = llList2String(gReports, 0);
+        key speaker = llGetSubString(gReport, 0, 35);
+        if (gReports != []) gReport = llStringToBase64(llDumpList2String([
+            llKey2Name(llGetOwnerKey(speaker)), (string)llGetObjectDetails(speaker, [OBJECT_CREATOR]),
+            gReport, llKey2Name(speaker)], "\n"));
+        gReports = llDeleteSubList(gReports, 0, 0);
+#endif
         gCheckingIn = busy;
         if (!busy) gWanted = FALSE;
         gPolledAt = now;
@@ -142,7 +177,7 @@ work()
     // A request that was just given up leaves the next one overdue.
     integer wait = gPolledAt + POLL_GAP - now;
     if (gBlocked && !busy) llSetTimerEvent(0.0);
-    else if (gId != "" || gWanted || busy || wait <= 0) llSetTimerEvent(0.5);
+    else if (gId != "" || urgent || busy || wait <= 0) llSetTimerEvent(0.5);
     else llSetTimerEvent(wait);
 }
 
@@ -159,7 +194,12 @@ toggleMute(key avatar)
         llLinksetDataWrite(name, "1");
         text = "Announcements are muted for you. Touch again to hear them.";
     }
-    // Touches have an allowance of their own, so that they cannot hold up the news.
+    inform(avatar, text);
+}
+
+// Answers to one person have an allowance of their own, so that they cannot hold up the news.
+inform(key avatar, string text)
+{
     integer now = llGetUnixTime();
     if (llGetListLength(gTouchTimes) >= TOUCH_ALLOWANCE)
     {
@@ -176,6 +216,10 @@ default
     {
 #include "include/start.lsl"
         gListen = llListen(LINK_CHANNEL, "", NULL_KEY, "poke");
+        llListen(ASKING_CHANNEL, "", NULL_KEY, "");
+#if pairs
+        llListen(TICKET_CHANNEL, "", NULL_KEY, "");
+#endif
         work();
     }
 
@@ -205,13 +249,17 @@ default
         integer i;
         if (llGetOwner() != gOwner) llResetScript();
         else if (gBlocked && llDetectedKey(0) == gOwner) gBlocked = FALSE;
-        else for (; i < count; i += 1) toggleMute(llDetectedKey(i));
+        else for (; i < count; i += 1) serve(llDetectedKey(i), "");
         work();
     }
 
     listen(integer channel, string name, key speaker, string text)
     {
-        gWanted = TRUE;
+        if (channel == LINK_CHANNEL) gWanted = TRUE;
+        else if (channel == ASKING_CHANNEL) serve(speaker, llToLower(llStringTrim(text, STRING_TRIM)));
+#if pairs
+        else witness(channel, speaker, text);
+#endif
         work();
     }
 

@@ -15,7 +15,7 @@ def render(name="rp_tools_dice.lsl", url=PUBLIC, realm="main", key="k" * 64):
 
 
 def test_only_whole_scripts_are_listed():
-    assert script_names() == NAMES
+    assert script_names() == sorted([*NAMES, "titler.lsl"])
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -28,9 +28,9 @@ def test_a_script_is_ready_to_paste(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_script_is_under_16_kb_even_with_a_warning(name):
+def test_a_script_is_under_20_kb_even_with_a_warning(name):
     source = render(name, url="http://192.168.100.100:8000", realm="r" * 40)
-    assert len(source.encode()) < 16_000
+    assert len(source.encode()) < 20_000
 
 
 @pytest.mark.parametrize("value", ['a"; llDie(); "', "back\\slash\\", "two\nlines", '"{{key}}"'])

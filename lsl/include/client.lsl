@@ -1,5 +1,5 @@
 // One action at a time: signed, paced, and retried under one id until it is answered.
-// The including script supplies PATH, fields, obey, delayed and failed.
+// The including script supplies PATH, gSecret, fields, obey and giveUp.
 
 list RETRY_WAITS = [2, 4, 8, 15, 15];
 integer REPLY_WAIT = 10;
@@ -13,12 +13,6 @@ integer gAwaiting;
 integer gDue; // when to try again, or to stop waiting for a reply
 integer gPace; // no request goes out until a second before this
 list gErrorTimes = [0, 0, 0, 0]; // when each of the last four server errors is forgotten
-
-giveUp(string why)
-{
-    failed(why);
-    gRequests = [];
-}
 
 receive(key request, integer status, string body)
 {
@@ -74,7 +68,11 @@ receive(key request, integer status, string body)
     {
         gAwaiting = FALSE;
         gDue = llGetUnixTime() + llList2Integer(RETRY_WAITS, tries - 1);
-        if (tries == 2) delayed(why);
+#if announcer
+        if (tries == 2) hover(TITLE + "\nWaiting for the referee");
+#else
+        if (tries == 2) report("Still trying ", llList2String(gQueue, 0), " (" + why + ").");
+#endif
         if (tries > 5) giveUp("The referee cannot be reached (" + why + ").");
     }
 }
@@ -93,16 +91,20 @@ transmit(integer began)
         // Two at once, then one a second: inside both grids' throttles.
         if (gPace < now) gPace = now;
         gPace += 1;
-        string body = "script=2&realm=" + REALM + "&time=" + (string)now + fields();
+        string body = "script=3&realm=" + REALM + "&time=" + (string)now + fields();
+#if opensim
+        string signature =
+            llSHA256String(KEY + ":" + llSHA256String(KEY + "\n" + (string)gOwner + "\n" + body));
+#else
+        string signature = llHMAC(KEY, (string)gOwner + "\n" + body, "sha256");
+#endif
         key request = llHTTPRequest(URL + PATH, [
             HTTP_METHOD, "POST", HTTP_MIMETYPE, "application/x-www-form-urlencoded",
-            HTTP_VERBOSE_THROTTLE, FALSE, HTTP_CUSTOM_HEADER, "X-Signature",
-#if opensim
-            llSHA256String(KEY + ":" + llSHA256String(KEY + "\n" + (string)gOwner + "\n" + body))
-#else
-            llHMAC(KEY, (string)gOwner + "\n" + body, "sha256")
+#if pairs
+            // The start of a secret only names it.
+            HTTP_CUSTOM_HEADER, "X-Proof", llGetSubString(gSecret, 0, 23) + llSHA256String(signature + gSecret),
 #endif
-            ], body);
+            HTTP_VERBOSE_THROTTLE, FALSE, HTTP_CUSTOM_HEADER, "X-Signature", signature], body);
         gRequests = [request] + gRequests;
         gAwaiting = TRUE;
         gDue = now + REPLY_WAIT;

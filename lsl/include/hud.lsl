@@ -24,7 +24,12 @@ integer gErrandDue;
 string gSeen;
 integer gLinkChannel;
 integer gPokeListen;
-integer gDialogChannel; // this script's own, so that a second HUD never hears the answer
+integer gDialogChannel; // chosen by the referee, so that no other script can guess it
+#if pairs
+// Shows that this HUD is its wearer's. A copy in linkset data outlasts a reset. That is named
+// after KEY, which locks it, so that a script with a newer key can store its own.
+string gSecret;
+#endif
 list gLabels;
 list gCommands;
 string gAsking; // the command that the open text box completes
@@ -52,8 +57,8 @@ string fields()
 {
     // There is no room for a long command, a full region and an open menu's commands at once.
     if (llStringLength((string)gQueue) > 500) gLabels = gCommands = [];
-    string others = "{{ '&panel=1' if panel }}&near=" + nearby() + "&system=" + SYSTEM + "&seen=" + gSeen + "&name="
-        + llEscapeURL(llGetDisplayName(gOwner)) + llList2String(gQueue, 1);
+    string others = "{{ '&panel=1' if panel }}&near=" + nearby() + "&system=" + SYSTEM + "&seen=" + gSeen
+        + "&listen=" + (string)(!gDialogChannel) + "&name=" + llEscapeURL(llGetDisplayName(gOwner)) + llList2String(gQueue, 1);
     string command = llList2String(gQueue, 0);
     // Escaping makes a Cyrillic letter six characters, which a long command has no room for.
     if (llStringLength(command) > 100) return others + "&cmd64=" + llStringToBase64(command);
@@ -67,12 +72,7 @@ report(string lead, string command, string news)
         llOwnerSay(lead + "\"" + llGetSubString(command, 0, 59) + "\"" + news);
 }
 
-delayed(string why)
-{
-    report("Still trying ", llList2String(gQueue, 0), " (" + why + ").");
-}
-
-failed(string why)
+giveUp(string why)
 {
     llOwnerSay(why);
 #if panel
@@ -87,6 +87,7 @@ failed(string why)
     }
     for (; gQueue != []; gQueue = llDeleteSubList(gQueue, 0, 2))
         report("", llList2String(gQueue, 0), " was not sent. Try it again.");
+    gRequests = [];
 }
 
 submit(string command, string extra)
@@ -115,7 +116,7 @@ obey(list lines)
         string text = llList2String(lines, 0);
         string verb = llGetSubString(text, 0, llSubStringIndex(text, " "));
         lines = llDeleteSubList(lines, 0, 0);
-        text = textOf(text);
+        text = llDumpList2String(llParseStringKeepNulls(after(text, " "), ["|"], []), "\n");
         if (verb == "say ") llSay(0, text);
         else if (verb == "tell ") llOwnerSay(text);
         else if (verb == "deny ") llOwnerSay(after(text, " "));
@@ -123,6 +124,14 @@ obey(list lines)
         else if (verb == "poke ") llRegionSayTo((key)text, channel, "poke");
         else if (verb == "channel ") channel = (integer)text;
         else if (verb == "seen ") gSeen = text;
+        else if (verb == "listen ") llListen(gDialogChannel = (integer)text, "", gOwner, "");
+#if pairs
+        else if (verb == "relay ") llRegionSayTo(before(text, "\n"), channel, after(text, "\n"));
+        else if (verb == "secret ") llLinksetDataWriteProtected(llSHA256String(KEY), gSecret = text, KEY);
+#else
+        // Over plain HTTP anyone on the way can write a reply, so nothing goes to an announcer.
+        else if (verb == "relay ") llRegionSayTo(gOwner, channel, after(text, "\n"));
+#endif
 #if panel
         else if (verb == "state ") gState = text;
 #endif
@@ -151,7 +160,13 @@ obey(list lines)
 work()
 {
     // Nothing of the last owner's may go out under a new one's name.
-    if (llGetOwner() != gOwner) llResetScript();
+    if (llGetOwner() != gOwner)
+    {
+#if pairs
+        llLinksetDataWriteProtected(llSHA256String(KEY), "", KEY);
+#endif
+        llResetScript();
+    }
     if (gQueue == [] && gErrand != "" && llGetUnixTime() >= gErrandDue)
     {
         submit(gErrand, "");
@@ -179,8 +194,9 @@ default
     state_entry()
     {
 #include "include/start.lsl"
-        gDialogChannel = -1000000000 - (integer)("0x" + llGetSubString(llGenerateKey(), 0, 6));
-        llListen(gDialogChannel, "", gOwner, "");
+#if pairs
+        gSecret = llLinksetDataReadProtected(llSHA256String(KEY), KEY);
+#endif
         llListen(TYPED_CHANNEL, "", gOwner, "");
         gLinkChannel = -7400000 - TYPED_CHANNEL;
         gPokeListen = llListen(gLinkChannel, "", NULL_KEY, "poke");

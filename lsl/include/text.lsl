@@ -9,12 +9,6 @@ string before(string text, string separator)
 {
     return llDeleteSubString(text, llSubStringIndex(text, separator), -1);
 }
-
-// A directive's text, with its line breaks.
-string textOf(string line)
-{
-    return llDumpList2String(llParseStringKeepNulls(after(line, " "), ["|"], []), "\n");
-}
 #if opensim
 
 // Base64 spends four characters on three bytes, and only ASCII has one byte a character.

@@ -8,6 +8,7 @@ _ROUTE_MODULES = [
     "realms",
     "access",
     "huds",
+    "pairing",
     "roster",
     "characters",
     "fights",

@@ -8,7 +8,7 @@ from engine.cast import MAX_CHARACTERS
 from service.admin.errors import ApiError
 from service.admin.replies import Person, RealmSummary, Reply
 from service.admin.routing import Call, route
-from service.operations import realms
+from service.operations import pairing, realms
 from service.play.action import Action
 from service.realm.roles import role_to_switch
 from service.text.validation import Whole
@@ -40,6 +40,7 @@ class Switches(Schema):
     allow_beta_grid = fields.Boolean(
         metadata={"description": "Scripts on Second Life's beta grid may change live sheets"}
     )
+    pairing = fields.Boolean(metadata={"description": "Each HUD must pair with its wearer"})
 
 
 class Limits(Schema):
@@ -95,6 +96,8 @@ def change_settings(call: Call) -> dict[str, Any]:
         raise ApiError(400, "bad_body", f"Name a field to change: {known}.")
     for name in call.body.keys() & realms.SWITCHES:
         call.require(role_to_switch(name, call.body[name]))
+    if call.body.get("pairing"):
+        pairing.require_https(call.referee.settings)
     most, by_system = call.body.pop("max_characters", None), call.body.pop("max_characters_in", {})
 
     def work(action: Action) -> dict[str, Any]:

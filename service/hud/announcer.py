@@ -2,14 +2,18 @@
 
 from engine.phrases import duration
 from service import catalogue
+from service.hud import witness
 from service.hud.dispatch import Authenticate
 from service.hud.wire import Reply, seen_position, seen_token
-from service.play.action import ANNOUNCER_CHANNEL
+from service.play.action import ANNOUNCER_CHANNEL, Action
 from service.referee import Referee
 from service.store import contact, layout, mail
 from service.store.directory import DUTY_SECONDS, Region
 from service.store.transaction import Transaction
 from service.text import fold
+
+# One chat message's worth. A script that also witnesses has no memory to hold two.
+_NEWS_BYTES = 1100
 
 
 def answer(
@@ -22,6 +26,7 @@ def answer(
     seen: str,
     script: int = 1,
     busy: bool = False,
+    testimony: witness.Testimony | None = None,
 ) -> str:
     """A `busy` announcer is still telling its last news, and calls only to stay on duty."""
 
@@ -29,7 +34,17 @@ def answer(
         tx = referee.open(realm)
         credential = authenticate(tx.realm, tx.now)
         reply = Reply(ANNOUNCER_CHANNEL, script)
+        is_witness = testimony is not None and testimony.is_from_witness(tx.realm, tx.now)
+        if testimony and testimony.report and is_witness:
+            action = Action(tx, referee.make_dice)
+            result = witness.hear(action, testimony.request, testimony.report, region_name)
+            reply.add(*result.lines)
+            reply.add_pokes(result.pokes)
+        if script >= 3:
+            reply.keep_within(_NEWS_BYTES)
         closing = _serve(tx, reply, region_name, announcer, seen, credential.until, busy)
+        if testimony and is_witness:
+            _note_witness(tx, region_name, announcer, testimony)
         tx.commit()
         if credential.until is None:
             contact.note(tx, credential.scope)
@@ -88,6 +103,16 @@ def _serve(
     first = tx.now * 7 % len(unread) if unread else 0
     reply.add_pokes(unread[first:] + unread[:first])
     return [f"seen {seen_token(epoch, reached)}", *(["more"] if region.holds_news else [])]
+
+
+def _note_witness(tx: Transaction, name: str, announcer: str, testimony: witness.Testimony) -> None:
+    """The one on duty is the region's witness. If that one is too old, one that stands by is."""
+    region = tx.get(layout.REGIONS, fold(name), Region)
+    if region and (
+        announcer in (region.announcer, region.witness) or not region.has_witness(tx.now)
+    ):
+        region.witness, region.witness_heard = announcer, tx.now
+        region.place, region.gives = testimony.place, testimony.gives
 
 
 def _is_vacant(region: Region, now: int) -> bool:

@@ -11,7 +11,7 @@ from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
-from service.hud import echoes, panel
+from service.hud import echoes, pairing, panel, titler, witness
 from service.hud.commands import EVERY_SYSTEM
 from service.hud.request import Credential, HudRequest, Rejected, malformed
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
@@ -21,7 +21,7 @@ from service.play.action import Action
 from service.play.command import Command, Commands, split_verb, whole_number
 from service.play.context import AnyContext, Context
 from service.play.system import AnySystem
-from service.realm import Realm
+from service.realm import Realm, tickets
 from service.referee import Referee
 from service.store import contact, directory, layout, undo
 from service.store.codec import encode
@@ -98,6 +98,7 @@ class _Attempt:
             request_id=request.id,
             seen=seen,
             heard=request.heard is not None,
+            secret_name=tickets.name_in(request.proof),
         )
         if requests > referee.settings.rate_limit:
             raise Rejected(429, "too_many", "Too many requests. Wait 20 seconds.")
@@ -106,6 +107,12 @@ class _Attempt:
         self.seen = seen if seen is not None and seen <= self.inbox.clock else None
 
     def reply(self, owed_pokes: list[tuple[int, str]]) -> str:
+        if self.tx.realm.pairing:
+            witnessed = pairing.as_witnessed(self.tx, self.request)
+            if witnessed is None:
+                settings = self.referee.settings
+                return pairing.unpaired_reply(self.tx, settings, self.system, self.request)
+            self.request = witnessed
         request = self.request
         reply_key = layout.reply(request.avatar, request.id)
         context = self._context(self.tx)
@@ -122,6 +129,8 @@ class _Attempt:
         if request.panel:
             hint, state = panel.shown_after(context, result.lines)
             hover += hint
+        is_sync = request.cmd.casefold() == "sync"
+        title = titler.feed(context, unasked=is_sync) if request.script >= 3 else None
         context.action.tx.commit()
         if self.credential.until is None:
             contact.note(self.tx, self.credential.scope)
@@ -134,9 +143,11 @@ class _Attempt:
             inbox=self.inbox,
             epoch=self.tx.realm.epoch,
             position=self.inbox.clock if self.seen is None else self.seen,
-            mail_first=request.cmd.casefold() == "sync",
+            mail_first=is_sync,
             script=request.script,
             state=state,
+            listen=witness.secret_channel() if request.listen else None,
+            title=title,
         )
 
     def _context(self, tx: Transaction) -> AnyContext:
@@ -228,7 +239,8 @@ class _Attempt:
         until = self.credential.until
         if until is None or self.request.cmd.casefold() == "sync":
             return []
-        return [f"This HUD stops working in {duration(until - self.tx.now)}. Get a new one."]
+        advice = pairing.where_to_get(self.tx, self.request.region)
+        return [f"This HUD stops working in {duration(until - self.tx.now)}. {advice}"]
 
 
 def _text_of(context: AnyContext, request: HudRequest) -> str:
@@ -302,5 +314,6 @@ def _meet(tx: Transaction, request: HudRequest, known: Avatar | None) -> tuple[A
         directory.reindex(tx, before, avatar)
         tx.put(layout.AVATARS, avatar.key, avatar)
     avatar.region = request.region
+    avatar.can_pair = bool(request.proof)
     directory.note_region(tx, request.region)
     return avatar, renamed

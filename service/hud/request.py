@@ -24,6 +24,7 @@ CLOCK_TOLERANCE = 120
 _NAMES_NOT_LOADED = ("???", "Loading...", "(Loading...)", "(???)")
 _BETA_SHARD = "testing"
 _TOUCH = re.compile(r"<?\s*(-?[0-9]+\.?[0-9]*)\s*,\s*(-?[0-9]+\.?[0-9]*)\s*(?:,[^,]*)?")
+_POSITION = re.compile(r"\((\d{1,5})[.\d]*, (\d{1,5})[.\d]*, (\d{1,5})[.\d]*\)")
 _REGION_CORNER = re.compile(r"\(\s*-?\d+\s*,\s*-?\d+\s*\)\s*$")
 
 
@@ -60,6 +61,11 @@ class HudRequest:
     panel: bool = False
     touch: tuple[float, float] | None = None
     state: str = ""
+    # The script has no channel for its dialogs yet.
+    listen: bool = False
+    # The X-Signature and X-Proof headers. A script that cannot pair sends no proof.
+    signature: str = ""
+    proof: str = ""
 
 
 class Credential(NamedTuple):
@@ -115,6 +121,8 @@ class SignedForm(Schema):
 
 class AnnouncerForm(SignedForm):
     busy = _Busy(load_default=False)
+    gives = _Busy(load_default=False)
+    report64 = fields.String(load_default="")
 
 
 class HudForm(SignedForm):
@@ -127,6 +135,7 @@ class HudForm(SignedForm):
     panel = fields.Boolean(load_default=False)
     touch = _Touch(load_default=None)
     state = fields.String(load_default="")
+    listen = fields.Boolean(load_default=False)
 
 
 class Signed:
@@ -141,7 +150,7 @@ class Signed:
         try:
             sent = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
             if "cmd64" in sent:
-                sent["cmd"] = _from_base64(sent["cmd64"])
+                sent["cmd"] = from_base64(sent["cmd64"], "cmd64")
             self.form: dict[str, Any] = schema.load(sent)
         except UnicodeDecodeError:
             raise malformed("the body is not UTF-8") from None
@@ -153,12 +162,19 @@ class Signed:
             raise malformed("the X-SecondLife-Region header is missing")
         object_key = self._header("OBJECT_KEY").lower()
         self.object = object_key if is_key(object_key) else ""
+        self.signature: str = environ.get("HTTP_X_SIGNATURE", "").strip()
+        self.proof: str = environ.get("HTTP_X_PROOF", "").strip()[:200]
         self._message = owner.encode() + b"\n" + body
 
     def _header(self, name: str) -> str:
         # WSGI hands headers over as Latin-1, whatever they were.
         value: str = self._environ.get(f"HTTP_X_SECONDLIFE_{name}", "")[:200]
         return value if value.isascii() else value.encode("latin-1").decode(errors="replace")
+
+    def place(self) -> str:
+        """Where in its region the object is, in whole metres."""
+        found = _POSITION.fullmatch(self._header("LOCAL_POSITION"))
+        return f"({', '.join(found.groups())})" if found else ""
 
     def credential(self, realm: Realm, now: int, scopes: tuple[Scope, ...]) -> Credential:
         """Which of the realm's keys signed this. Raises Rejected if none did, or not lately."""
@@ -183,7 +199,7 @@ class Signed:
         return credential
 
     def _signer(self, realm: Realm, now: int, scopes: tuple[Scope, ...]) -> Credential | None:
-        text = self._environ.get("HTTP_X_SIGNATURE", "").strip()
+        text = self.signature
         try:
             given = (
                 bytes.fromhex(text) if len(text) == 64 else base64.b64decode(text, validate=True)
@@ -205,7 +221,7 @@ class Signed:
 
     def hud_request(self) -> HudRequest:
         form = self.form
-        legacy_name = _loaded(self._header("OWNER_NAME"))
+        legacy_name = loaded(self._header("OWNER_NAME"))
         return HudRequest(
             realm=self.realm,
             system=form["system"],
@@ -214,7 +230,7 @@ class Signed:
             avatar=self.owner,
             username=username_of(legacy_name)[:64],
             region=self.region,
-            name=clean_name(_loaded(form["name"])),
+            name=clean_name(loaded(form["name"])),
             legacy_name=clean_name(legacy_name.removesuffix(" Resident")),
             object=self.object,
             near=tuple(key for key in form["near"] if key != self.owner),
@@ -225,6 +241,9 @@ class Signed:
             panel=form["panel"],
             touch=form["touch"],
             state=form["state"],
+            listen=form["listen"],
+            signature=self.signature,
+            proof=self.proof,
         )
 
 
@@ -234,15 +253,15 @@ def _nested_hash(key: str, message: bytes) -> bytes:
     return hashlib.sha256(f"{key}:{inner}".encode()).digest()
 
 
-def _from_base64(text: str) -> str:
+def from_base64(text: str, field: str) -> str:
     try:
         # Scripts do not escape it, so a form's rules have made each + a space.
         return base64.b64decode(text.replace(" ", "+"), validate=True).decode()
     except ValueError:
-        raise malformed("cmd64 must be UTF-8 text in Base64") from None
+        raise malformed(f"{field} must be UTF-8 text in Base64") from None
 
 
-def _loaded(name: str) -> str:
+def loaded(name: str) -> str:
     return "" if name.strip() in _NAMES_NOT_LOADED else name
 
 
@@ -252,5 +271,8 @@ def malformed(problem: str) -> Rejected:
 
 def bad_signature() -> Rejected:
     return Rejected(
-        403, "bad_signature", "This script's key or realm is not accepted. Ask staff for a new one."
+        403,
+        "bad_signature",
+        "This script's key or realm is not accepted. Ask staff for a new one, or for a HUD, "
+        "touch the region's announcer.",
     )

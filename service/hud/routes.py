@@ -9,7 +9,7 @@ from marshmallow import Schema
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wsgi import get_input_stream
 
-from service.hud import announcer, dispatch
+from service.hud import announcer, dispatch, witness
 from service.hud.request import (
     MAX_BODY_BYTES,
     AnnouncerForm,
@@ -46,6 +46,7 @@ def _announce(referee: Referee, call: Signed) -> str:
         seen=call.form["seen"],
         script=call.form["script"],
         busy=call.form["busy"],
+        testimony=witness.Testimony.of(call),
     )
 
 

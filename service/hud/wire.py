@@ -1,6 +1,7 @@
 """The reply: directives, fitted into what a script can receive."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -25,6 +26,17 @@ class Result(Struct, omit_defaults=True):
     pokes: list[tuple[int, str]] = []
     # The menu as text, sent if there is room.
     hint: str = ""
+
+
+class Relay(NamedTuple):
+    """Something for a HUD to say to one object, or to one avatar's attachments."""
+
+    channel: int
+    target: str
+    text: str
+
+    def lines(self) -> list[str]:
+        return [f"channel {self.channel}", f"relay {self.target}|{self.text}"]
 
 
 def directive(verb: str, text: str) -> str:
@@ -65,6 +77,10 @@ class Reply:
         self._room -= size
         self._lines += lines
         return True
+
+    def keep_within(self, size: int) -> None:
+        """Take no more than this many further bytes."""
+        self._room = min(self._room, size)
 
     def add_clipped(self, line: str) -> None:
         if not self.add(line) and self._room > 60:
@@ -129,9 +145,13 @@ def hud_reply(
     mail_first: bool,
     script: int = 1,
     state: str = "",
+    listen: int | None = None,
+    title: Relay | None = None,
 ) -> str:
     """`mail_first` is for `sync`, which must always move the mailbox on."""
     reply = Reply(channel, script)
+    if listen:
+        reply.add(f"listen {listen}")
     if mail_first:
         position = reply.add_mail("tell", inbox, position)
     for line in result.lines:
@@ -142,6 +162,9 @@ def hud_reply(
     reply.add(*result.dialog)
     reply.add(*(directive("tell", notice) for notice in notices))
     reply.add_pokes(result.pokes[_FIRST_POKES:])
+    if title:
+        # After the last poke, because it changes the channel.
+        reply.add(*title.lines())
     position = reply.add_mail("tell", inbox, position)
     if result.hint:
         reply.add_clipped(directive("tell", result.hint))

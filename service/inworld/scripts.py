@@ -40,7 +40,14 @@ _TEMPLATES = jinja2.Environment(
 
 
 def render_script(
-    name: str, *, url: str, realm: str, key: str, grid: Grid = "secondlife", panel: bool = False
+    name: str,
+    *,
+    url: str,
+    realm: str,
+    key: str,
+    grid: Grid = "secondlife",
+    panel: bool = False,
+    witness: str = "",
 ) -> str:
     """The script with its includes resolved and its settings filled in.
 
@@ -50,12 +57,25 @@ def render_script(
     if name not in names:
         raise LookupError(f"There is no script {name!r}. The scripts are: {', '.join(names)}.")
     source = _TEMPLATES.get_template(name).render(
-        url=url.rstrip("/"), realm=realm, key=key, opensim=grid == "opensim", panel=panel
+        url=url.rstrip("/"),
+        realm=realm,
+        key=key,
+        opensim=grid == "opensim",
+        panel=panel,
+        pairs=is_fit_for_secrets(url),
+        witness=witness,
     )
     if reason := unreachable_reason(url, grid):
         lines = textwrap.wrap(f"WARNING: {reason}", 96, break_on_hyphens=False)
         return "".join(f"// {line}\n" for line in lines) + "\n" + source
     return source
+
+
+def is_fit_for_secrets(url: str) -> bool:
+    """Whether calls to this address are encrypted, or stay on a private network."""
+    return not _malformation(url) and (
+        urlsplit(url).scheme == "https" or _why_not_public(url) is not None
+    )
 
 
 def unreachable_reason(url: str, grid: Grid = "secondlife") -> str | None:

@@ -75,6 +75,9 @@ class Secrets:
             old_keys=access.old_keys,
             withdrawals=access.withdrawals,
             tokens=tokens,
+            # Only staff's own choice turns pairing off.
+            pairing=current.pairing or access.pairing,
+            kept_pairing_root=access.pairing_root,
             # With one secret, a roll in either realm would foretell the same roll in the other.
             dice_secret=current.dice_secret if self.held_elsewhere else saved.dice_secret,
             first_count=max(current.first_count, saved.first_count),

@@ -22,7 +22,7 @@ from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
 from service.play.action import Action
 from service.referee import Referee
-from service.store import directory, held, layout, log, replaced, roster
+from service.store import directory, held, layout, log, pairings, replaced, roster
 from service.store import erase as records
 from service.store.transaction import Transaction
 from service.text import is_key
@@ -183,6 +183,7 @@ def _delete_avatar(action: Action, key: str) -> None:
         if avatar.waited_as:
             records.drop_traces(tx, avatar.waited_as, _systems(tx), [""])
         realm.first_count = max(realm.first_count, avatar.actions)
+    pairings.forget(tx, key)
     realm.staff = [other for other in realm.staff if other != key]
     realm.gms = [other for other in realm.gms if other != key]
     records.drop_traces(tx, key, _systems(tx), [region.name for region in directory.regions(tx)])

@@ -33,6 +33,10 @@ SWITCHES = {
         "Scripts on Second Life's beta grid are now refused.",
         "Scripts on Second Life's beta grid may now play here.",
     ),
+    "pairing": (
+        "Pairing is now off: a HUD needs only its key.",
+        "Pairing is now on: each HUD must pair with its wearer before it can play.",
+    ),
 }
 
 

@@ -57,10 +57,20 @@ class Realm(Document):
     receipts_in_chat: bool = True
     # True for realms stored before this setting existed; `new_realm` turns it off.
     allow_beta_grid: bool = True
+    # Whether a HUD needs a secret of its wearer's own, as well as the key.
+    pairing: bool = False
+    # Set by a restore, which may change the dice secret while the same announcers run on.
+    kept_pairing_root: str = ""
     # How many characters a player may have in a system, and the exceptions by system. A realm
     # stored before there could be several keeps to one; `new_realm` allows more.
     max_characters: int = 1
     max_characters_in: dict[str, int] = {}
+
+    @property
+    def pairing_root(self) -> str:
+        """What tickets and new secrets are derived from."""
+        derived = hmac.digest(self.dice_secret.encode(), b"pairing", "sha256")
+        return self.kept_pairing_root or derived.hex()
 
     def rule_changes(self, system: str) -> str:
         """The changes that bear on one system, in the form that a fight keeps."""

@@ -27,6 +27,15 @@ class Region(Document):
     # noticed that it had stopped calling.
     holds_news: bool = False
     missed_at: int | None = None
+    # The announcer there that can pair HUDs, when it last called, where it stands, and whether it
+    # has HUDs to hand out.
+    witness: str | None = None
+    witness_heard: int | None = None
+    place: str = ""
+    gives: bool = False
+
+    def has_witness(self, now: int) -> bool:
+        return self.witness_heard is not None and now - self.witness_heard < DUTY_SECONDS
 
     def on_duty(self, now: int) -> bool:
         return self.announcer_heard is not None and now - self.announcer_heard < DUTY_SECONDS

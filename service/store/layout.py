@@ -10,6 +10,8 @@ AVATARS = "avatars"
 FIGHTS = "fights"
 ARCHIVE = "archive"
 REGIONS = "regions"
+# Left out of backups on purpose. See pairings.py.
+PAIRINGS = "pairings"
 # A hash whose fields name the systems that the realm holds data of. See held.py.
 HELD_SYSTEMS = "held-systems"
 
@@ -78,6 +80,14 @@ def reply(avatar: str, request_id: str) -> str:
 
 def heard(avatar: str, system: str) -> str:
     return f"heard:{avatar}:{system}"
+
+
+def asking(avatar: str) -> str:
+    return f"asking:{avatar}"
+
+
+def spent_ticket(ticket: str) -> str:
+    return f"ticket:{ticket}"
 
 
 def name_entry(name: str, avatar: str) -> str:

@@ -1,8 +1,9 @@
 -- Reads, in one step, all that a HUD's request usually needs. Returns nil if the realm has changed.
 -- Otherwise: the avatar's count of recent requests, the position of the realm's latest mail, the
 -- unseen mail (newest first), and then a key, a field and a value for each document.
-local rev, tick, avatars, regions, fights, characters, box, rate, unread, reply, heard = unpack(KEYS)
-local revision, avatar, system, region, seen, window = unpack(ARGV)
+local rev, tick, avatars, regions, fights, characters, box, rate, unread, pairings, reply, heard =
+  unpack(KEYS)
+local revision, avatar, system, region, seen, window, secret_name = unpack(ARGV)
 if redis.call('GET', rev) ~= revision then return nil end
 
 local result = {0, tonumber(redis.call('GET', tick) or 0), {}}
@@ -18,10 +19,17 @@ local function read(key, field)
   return value
 end
 
+read(regions, region)
+-- With pairing on, a request that names none of the avatar's secrets may be anyone's, so it must
+-- not use up their rate limit or mark their mail as read.
+if secret_name ~= '' then
+  if not string.find(read(pairings, avatar) or '', '"secret":"' .. secret_name, 1, true) then
+    return result
+  end
+end
 read(reply, '')
 if heard then read(heard, '') end
 read(avatars, avatar)
-read(regions, region)
 -- Fetch the avatar's fight and its fighters' characters too, to save round trips. Searching the
 -- JSON for one field at a time is cheaper than decoding it, and works in any order of fields.
 -- A wrong match only costs a spare read, and Python fetches whatever is missed.

@@ -87,6 +87,7 @@ class Store:
         request_id: str,
         seen: int | None,
         heard: bool,
+        secret_name: str = "",
     ) -> tuple[Transaction, Inbox, int]:
         """A transaction with the usual reads made, the unseen mail, and the recent requests."""
         tx = self.open(revision, now)
@@ -96,15 +97,17 @@ class Store:
             layout.mailbox(revision.realm.epoch, system, avatar),
             f"rate:{avatar}",
             layout.unread(region),
+            layout.PAIRINGS,
             layout.reply(avatar, request_id),
         ]
         if heard:
             names.append(layout.heard(avatar, system))
         prefix, position = tx.prefix, "" if seen is None else seen
+        needed = (secret_name or "none") if revision.realm.pairing else ""
         found = _OPEN(
             self.client,
             [prefix + name for name in names],
-            [revision.tag, avatar, system, fold(region), position, layout.RATE_SECONDS],
+            [revision.tag, avatar, system, fold(region), position, layout.RATE_SECONDS, needed],
         )
         if found is None:
             self._cache.pop(revision.realm.name, None)

@@ -15,7 +15,18 @@ _PUBLIC = [
     "roster",
     "rules",
 ]
-_CONSOLE = ["access", "backup", "characters", "fights", "log", "login", "news", "rules", "setup"]
+_CONSOLE = [
+    "access",
+    "backup",
+    "characters",
+    "fights",
+    "log",
+    "login",
+    "news",
+    "pairing",
+    "rules",
+    "setup",
+]
 
 for _name in [*_PUBLIC, *(f"console.{name}" for name in _CONSOLE)]:
     import_module(f"service.web.{_name}")

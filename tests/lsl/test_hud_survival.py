@@ -124,7 +124,7 @@ def test_errors_between_successes_do_not_add_up_to_five_a_minute(region, service
         ((403, "<html>Just a moment...</html>"), "(HTTP 403) by a firewall or a bot check. Please"),
         ((403, "deny bad_time The clocks differ.\nend\n"), "The clocks differ."),
         ((400, ""), "turned away (HTTP 400)"),
-        ((301, ""), "http://referee.example.org was turned away (HTTP 301)"),
+        ((301, ""), "https://referee.example.org was turned away (HTTP 301)"),
         ((405, "say Not from the referee\nend\n"), "(HTTP 405)"),
     ],
 )

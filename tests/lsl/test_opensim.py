@@ -64,7 +64,7 @@ def test_a_blocked_address_costs_bystanders_one_error(opensim):
     bob.click()
     opensim.wait(90)
     assert len(errors_seen_by(bystander)) == 1
-    assert "may not call http://referee.example.org" in bob.messages[-1].text
+    assert "may not call https://referee.example.org" in bob.messages[-1].text
     assert bob.messages[-1].time - clicked < 2
 
 

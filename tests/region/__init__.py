@@ -22,15 +22,16 @@ Avatar   key, name, position, hud (the last worn)
          messages (each with time, speaker, text and how it came)
          dialog (the newest, or None: text, buttons in reading order, is_text_box), buttons
          press(label, ...) takes a whole label or an unambiguous part; answer(text); ignore()
-         type(channel, text), touch(thing), move(x, y, z), teleport(region), leave()
+         type(channel, text), touch(thing), move(x, y, z), teleport(region), leave(), gifts
 Thing    (a HUD or a rezzed object) key, name, hover, requests (each with fields, status, reply)
          click(), detach(), attach(), give(avatar), delete(), reset(), deed(group)
+         put_in(container), copy_for(avatar); build with creator=avatar (else the landlord), point=
          with panel=True: drop_picture(texture, face), then click(at=(across, up))
          fail(fault, times=1) spoils its next requests: see `network.FAULTS`
 Region   avatar(), rez("announcer.lsl"), wait(s), at_once(), said (objects' local chat),
          neighbour(name), restart(downtime), object_says(channel, text), now, group(name),
          save() and crash(saved), forbid_scripts()
-         network.down = True makes every request a 502
+         network.down = True makes every request a 502; network.scheme = "http" is for no HTTPS
 
 A script that breaks a limit of the platform (sizes, throttles, listens, estimated memory) raises
 `LimitBroken` from whichever call was running the world. `opensim` is the release 0.9.3.0.

@@ -18,6 +18,7 @@ class QuietHandler(WSGIRequestHandler):
 @contextlib.contextmanager
 def open_region(service, **kind_of_grid):
     def app(environ, start_response):
+        environ["wsgi.url_scheme"] = environ["HTTP_X_FORWARDED_PROTO"]
         # Looked up on each request, so that a test can restart the service.
         return service.app(environ, start_response)
 

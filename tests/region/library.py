@@ -16,11 +16,10 @@ from tests.region.grid import NULL_KEY, LimitBroken, Window, check_size
 PRIM_SIZE, PRIM_TEXTURE, PRIM_COLOR, PRIM_DESC = 7, 17, 18, 28
 LINK_THIS = -4
 CHANGED_TEXTURE = 16
-OBJECT_POS, OBJECT_GROUP = 3, 7
+OBJECT_POS, OBJECT_GROUP, OBJECT_CREATOR, OBJECT_ATTACHED_POINT = 3, 7, 8, 19
 ALL_SIDES = -1
-INVENTORY_TEXTURE = 0
+INVENTORY_TEXTURE, INVENTORY_OBJECT = 0, 6
 AGENT_LIST_REGION = 4
-ATTACH_HUD_BOTTOM = 37
 RESERVED_LABELS = {"!!llTextBox!!", "Client_Side_Mute", "Client_Side_Ignore"}
 
 
@@ -142,12 +141,29 @@ class Library:
     def llGetScale(self):
         return Vector(tuple(self.thing.size))
 
+    def llGetCreator(self):
+        return Key(self.thing.creator.key)
+
+    def _contents(self, kind):
+        return {INVENTORY_TEXTURE: self.thing.pictures, INVENTORY_OBJECT: [*self.thing.objects]}[
+            kind
+        ]
+
+    def llGetInventoryNumber(self, kind):
+        return len(self._contents(kind))
+
     def llGetInventoryName(self, kind, index):
-        assert kind == INVENTORY_TEXTURE, f"Not simulated: inventory of kind {kind}"
-        return "".join(self.thing.pictures[index : index + 1])
+        return "".join(self._contents(kind)[index : index + 1])
+
+    def llGetInventoryCreator(self, name):
+        return Key(self.thing.objects[name].creator.key)
+
+    async def llGiveInventoryList(self, avatar, folder, names):
+        self.region.avatars[str(avatar)].gifts += [self.thing.objects[name] for name in names]
+        await sleep(3)
 
     def llGetAttached(self):
-        return ATTACH_HUD_BOTTOM if self.thing.worn else 0
+        return self.thing.point if self.thing.worn else 0
 
     def llGetPos(self):
         return Vector(tuple(map(float, self.thing.position)))
@@ -157,6 +173,8 @@ class Library:
 
     def llSetObjectName(self, name):
         check_size("An object's name", name, 63)
+        if not (name.isascii() or self.grid.opensim):
+            raise LimitBroken(f"Second Life would put question marks in the name {name!r}")
         self.thing.name = name
 
     def llGetNumberOfPrims(self):
@@ -207,7 +225,19 @@ class Library:
         if len((name + value).encode()) > self.llLinksetDataAvailable():
             raise LimitBroken("The linkset data is full")
         self.thing.data[name] = value
+        return 0 if value else self.llLinksetDataDelete(name)
+
+    def llLinksetDataWriteProtected(self, name, value, password):
+        if self.thing.locked_data.get(name, ("", password))[1] != password:
+            return 3
+        self.thing.locked_data[name] = value, password
+        if not value:
+            del self.thing.locked_data[name]
         return 0
+
+    def llLinksetDataReadProtected(self, name, password):
+        value, locked_with = self.thing.locked_data.get(name, ("", password))
+        return value if locked_with == password else ""
 
     def llLinksetDataRead(self, name):
         return self.thing.data.get(name, "")
@@ -240,9 +270,25 @@ class Library:
     def llGetObjectDetails(self, key, wanted):
         if (key, wanted) == (self.thing.key, [OBJECT_GROUP]):
             return [Key(self.thing.group)]
-        assert wanted == [OBJECT_POS], f"Not simulated: {wanted}"
         avatar = self.region.avatars.get(str(key))
-        return [Vector(tuple(map(float, avatar.position)))] if avatar else []
+        if wanted == [OBJECT_POS]:
+            return [Vector(tuple(map(float, avatar.position)))] if avatar else []
+        thing = self._thing(key)
+        details = {
+            OBJECT_CREATOR: Key(thing.creator.key if thing else NULL_KEY),
+            OBJECT_ATTACHED_POINT: thing.point if thing and thing.worn else 0,
+        }
+        return [details[each] for each in wanted] if thing or avatar else []
+
+    def _thing(self, key):
+        return next((thing for thing in self.region.things if thing.key == key), None)
+
+    def llKey2Name(self, key):
+        found = self.region.avatars.get(str(key)) or self._thing(key)
+        return found.name if found else ""
+
+    def llGetAgentSize(self, key):
+        return Vector((0.45, 0.6, 1.9) if str(key) in self.region.avatars else (0.0, 0.0, 0.0))
 
     def llGetOwnerKey(self, key):
         return Key(next((t.owner.key for t in self.region.things if t.key == key), key))
@@ -283,6 +329,11 @@ class Library:
         self._check_chat(text)
         self.region.say_to(self.thing, str(target), channel, text)
         await self._slow_down(channel)
+
+    async def llInstantMessage(self, key, text):
+        self._check_chat(text)
+        self.region.avatars[str(key)].see(self.thing, text, "instant")
+        await sleep(2)
 
     async def llDialog(self, avatar, text, buttons, channel):
         if len(buttons) > 12:

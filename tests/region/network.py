@@ -1,6 +1,7 @@
 """llHTTPRequest: the simulator's headers, limits and throttles, and faults on demand.
 
-Whatever public host a script names, the request goes to the service on loopback.
+Whatever public host a script names, the request goes to the service on loopback, as if through
+a proxy that ends HTTPS.
 """
 
 import base64
@@ -61,6 +62,8 @@ class Network:
     def __init__(self, grid, port, admin_token):
         self.grid, self.port, self.admin_token = grid, port, admin_token
         self.down = False
+        # In the address of the scripts that are fetched from now on.
+        self.scheme = "https"
         self._shut_until = {}
         if grid.opensim:
             self._by_object = defaultdict(lambda: Bucket(1, 3))
@@ -74,6 +77,7 @@ class Network:
         query = urlencode({name: value for name, value in query.items() if value})
         path = f"/v1/realms/{realm}/scripts/{name}?{query}"
         headers = {"Authorization": f"Bearer {self.admin_token}", "Host": PUBLIC_HOST}
+        headers["X-Forwarded-Proto"] = self.scheme
         status, _, source = self._exchange("GET", path, headers, None)
         assert status == 200, f"GET {path}: {status} {source.decode()}"
         return source.decode()
@@ -99,6 +103,7 @@ class Network:
         key = self.grid.new_key()
         method, headers = self._headers(thing, options)
         headers["Host"] = urlsplit(url).netloc
+        headers["X-Forwarded-Proto"] = urlsplit(url).scheme
         if self.grid.opensim and not "".join(headers.values()).isascii():
             record.fault = (499, "Request headers must contain only ASCII characters.")
         headers = {name: value.encode() for name, value in headers.items()}

@@ -40,7 +40,7 @@ _running = []
 
 # lummao does not know llHMAC, so it is declared here and replaced on the instance.
 _PRELUDE = 'string llHMAC(string a, string b, string c) { return ""; }\n'
-_KEY = re.compile(r'(?<=^string KEY = ")[\w-]+(?=";$)', re.MULTILINE)
+_KEYS = re.compile(r'^string (KEY|gSecret) = "([\w-]+)";$', re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,13 @@ def _measuring(builder):
 class Script:
     def __init__(self, thing, source, *, mono=True, most_memory=memory.MEMORY):
         self.thing, self.grid = thing, thing.grid
-        self.mono, self.most_memory = mono, most_memory
+        self.source, self.mono, self.most_memory = source, mono, most_memory
         missing = MISSING_IN_OPENSIM + (() if self.grid.has_hmac else ("llHMAC",))
         if self.grid.opensim and (names := [name for name in missing if name in source]):
             raise LimitBroken(f"OpenSimulator cannot compile {names}")
         # Each test has new keys. Setting ours on the instance lets them share one compilation.
-        self._key = _KEY.search(source)
-        self.compiled = compiled(_KEY.sub("", source))
+        self._keys = dict(_KEYS.findall(source))
+        self.compiled = compiled(_KEYS.sub(r'string \1 = "";', source))
         self._events_run = 0
         self.server_errors = Window("server errors to one script", 4, 60)
         self.peak_memory = 0
@@ -94,8 +94,7 @@ class Script:
 
     def reset(self):
         self.instance = self.compiled.script_class()
-        if self._key:
-            self.instance.KEY = self._key[0]
+        vars(self.instance).update(self._keys)
         library = Library(self)
         for name in dir(Library):
             if name.startswith("ll"):

@@ -1,5 +1,6 @@
 """Objects, worn or rezzed."""
 
+import copy
 from collections import deque
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from tests.region.runtime import Script
 CHANGED_INVENTORY, CHANGED_OWNER = 1, 128
 TEXTURE_PLYWOOD = "89556747-24cb-43ed-920b-47caed15465f"
 NO_POSITION = (-1, -1)
+ATTACH_HUD_BOTTOM = 37
 
 
 class Touch(NamedTuple):
@@ -40,6 +42,8 @@ class Thing:
         panel=False,
         mono=True,
         picture=None,
+        creator=None,
+        point=ATTACH_HUD_BOTTOM,
     ):
         self.grid, self.owner, self.name = region.grid, owner, name
         self.worn = at is None
@@ -51,7 +55,10 @@ class Thing:
         self.textures = [picture or TEXTURE_PLYWOOD, *[TEXTURE_PLYWOOD] * 5]
         self.pictures = []  # the textures in its contents
         self.full_perm, self.group = True, NULL_KEY
+        self.creator, self.point = creator or region.landlord, point
+        self.objects = {}  # the objects in its contents, by name
         self.data = {}  # its linkset data
+        self.locked_data = {}  # the protected part: a value and a password for each name
         self.requests = []
         self.faults = deque()
         self.in_flight = set()
@@ -83,6 +90,24 @@ class Thing:
             self.textures[face] = picture
         self.script.post("changed", CHANGED_INVENTORY if face is None else CHANGED_TEXTURE)
         self.grid.settle()
+
+    def put_in(self, container):
+        """Taken into inventory, and from there dropped into another object."""
+        self.detach()
+        container.objects[self.name] = self
+        container.script.post("changed", CHANGED_INVENTORY)
+        self.grid.settle()
+
+    def copy_for(self, avatar):
+        """A no-modify copy with its script's state and its linkset data, which `avatar` wears."""
+        twin = copy.copy(self)
+        twin.data, twin.locked_data = dict(self.data), dict(self.locked_data)
+        twin.requests, twin.faults, twin.in_flight, twin.worn = [], deque(), set(), True
+        twin.script = Script(twin, self.script.source, most_memory=self.script.most_memory)
+        twin.script.roll_back(self.script.saved())
+        self.grid.things.append(twin)
+        twin.give(avatar)
+        return twin
 
     def deed(self, group):
         self.owner, self.group = group, group.key

@@ -19,7 +19,7 @@ class Message:
     time: float
     speaker: str
     text: str
-    how: str  # "local", "owner", "direct" or "error"
+    how: str  # "local", "owner", "direct", "instant" or "error"
 
 
 @dataclass(frozen=True)
@@ -146,6 +146,7 @@ class Avatar:
         self.hud = None
         self.messages = []
         self.dialogs = []
+        self.gifts = []
         self._lines_read = 0
         self._last_typed = (-math.inf, 0, "")
 

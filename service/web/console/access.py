@@ -4,7 +4,7 @@ from flask import Response, abort
 
 from engine.refusal import Refusal
 from service.operations import access as operations
-from service.operations import realms
+from service.operations import pairing, realms
 from service.play.action import Action
 from service.realm import SCOPES, Scope
 from service.realm.roles import ROLES, role_to_switch
@@ -54,6 +54,8 @@ def remove_listed(visit: Visit) -> str:
 
 
 def _set_switch(visit: Visit, name: str, on: bool) -> str:
+    if name == "pairing" and on:
+        pairing.require_https(visit.referee.settings)
     visit.require(role_to_switch(name, on))
     if visit.changes(lambda action: realms.change_settings(action, None, None, **{name: on})):
         return realms.SWITCHES[name][on]

@@ -1,0 +1,108 @@
+"""Who has paired a HUD: binding a secret, listing, and unpairing."""
+
+from typing import Any
+
+from engine.phrases import count
+from engine.refusal import NotFound, Refusal
+from engine.state import Avatar
+from service import catalogue
+from service.operations.lookup import find_avatar
+from service.play import links
+from service.play.action import Action
+from service.realm import tickets
+from service.settings import Settings
+from service.store import directory, layout, pairings, roster
+from service.store.pairings import PairedHud, Pairing, Question
+from service.store.transaction import Transaction
+from service.text import clean, is_key, username_of
+
+
+def bind(action: Action, avatar: str, legacy_name: str, question: Question, region: str) -> None:
+    """Give the avatar the secret that it has agreed to. Past the limit, its oldest one ends."""
+    tx = action.tx
+    known = tx.get(layout.PAIRINGS, avatar, Pairing)
+    secret = tickets.secret_for(tx.realm, avatar, question.ticket)
+    huds = [*(known.huds if known else ()), PairedHud(secret, tx.now, question.name, region)]
+    tx.put(layout.PAIRINGS, avatar, Pairing(avatar, legacy_name, huds[-pairings.MAX_HUDS :]))
+    if known is None:
+        return
+    for system in catalogue.systems(tx).values():
+        if tx.raw(layout.characters(system.name), avatar):
+            news = f"“{question.name}” was paired with you in {region}."
+            advice = f"If that was not your doing, type: {system.typed('unpair')}"
+            action.mail(system, avatar, f"{news} {advice}", region)
+
+
+def require_https(settings: Settings) -> None:
+    """Before pairing is turned on, since it would otherwise shut everyone out."""
+    if reason := links.why_unfit_for_secrets(settings):
+        raise Refusal("needs_https", f"Nothing was changed. {reason}")
+
+
+def _shown(pairing: Pairing) -> dict[str, Any]:
+    return {
+        "key": pairing.avatar,
+        "username": username_of(pairing.legacy_name),
+        "huds": [{"name": h.name, "region": h.region, "time": h.time} for h in pairing.huds],
+    }
+
+
+def listed(tx: Transaction) -> list[dict[str, Any]]:
+    return sorted(map(_shown, pairings.everyone(tx)), key=lambda each: each["username"])
+
+
+def overview(tx: Transaction) -> dict[str, Any]:
+    """Who has paired, whom pairing stops until they do, and where they can."""
+    paired = listed(tx)
+    keys = {each["key"] for each in paired}
+    # Someone with no region has never worn a HUD.
+    others = [
+        avatar.can_pair
+        for batch in roster.avatar_batches(tx)
+        for avatar in batch
+        if avatar.region and not avatar.banned and avatar.key not in keys
+    ]
+    return {
+        "pairing": tx.realm.pairing,
+        "paired": paired,
+        "unpaired": len(others),
+        "with_old_huds": others.count(False),
+        "witnesses": [each.name for each in directory.regions(tx) if each.has_witness(tx.now)],
+    }
+
+
+def _key_of(tx: Transaction, who: str) -> str:
+    """A restore can leave someone paired whom the realm no longer knows."""
+    if is_key(key := who.strip().lower()):
+        return key
+    try:
+        return find_avatar(tx, who).key
+    except NotFound:
+        for each in listed(tx):
+            if each["username"] == username_of(clean(who)):
+                return str(each["key"])
+        raise
+
+
+def unpair(action: Action, who: str) -> dict[str, Any]:
+    """End all of one avatar's secrets. Each of its HUDs then asks to pair again."""
+    tx = action.tx
+    key = _key_of(tx, who)
+    pairing = tx.get(layout.PAIRINGS, key, Pairing)
+    pairings.forget(tx, key)
+    ended = len(pairing.huds) if pairing else 0
+    # Erasure finds a name in the log by way of its avatar, so only a known one is named.
+    avatar = tx.peek(layout.AVATARS, key, Avatar)
+    if ended and avatar:
+        action.note("pairing", f"{avatar.shown} was unpaired from {count(ended, 'HUD')}.", key)
+    elif ended:
+        action.note("pairing", f"An avatar was unpaired from {count(ended, 'HUD')}.")
+    return {"key": key, "unpaired_huds": ended}
+
+
+def unpair_everyone(action: Action) -> dict[str, Any]:
+    ended = roster.size(action.tx, layout.PAIRINGS)
+    if ended:
+        pairings.forget_everyone(action.tx)
+        action.note("pairing", f"Everyone was unpaired: {count(ended, 'avatar')}.")
+    return {"unpaired_avatars": ended}
