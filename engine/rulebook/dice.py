@@ -1,11 +1,12 @@
 """The dice in a formula. They are those of `roll`, but their numbers may be worked out in play."""
 
 import re
+from abc import abstractmethod
 from functools import lru_cache
 
 from lark import Token
 
-from engine.dice import MAX_DICE, Roll
+from engine.dice import MAX_DICE, Dice, Roll
 from engine.expression.grammar import Builder
 from engine.expression.groups import Group
 from engine.expression.tree import Throw
@@ -15,6 +16,16 @@ from engine.rulebook.scope import Landed, Person, Reader, Scope, spend
 
 # Each is the name of a terminal of the grammar, and its text.
 Modifiers = tuple[tuple[str, str], ...]
+
+
+class Supposed(Dice):
+    """For working out odds: it is asked what a whole group comes to, and never for a face."""
+
+    @abstractmethod
+    def worth_of(self, group: Group) -> int: ...
+
+    def face(self, index: int, sides: int) -> int:
+        raise TypeError("supposed dice have no faces")
 
 
 @lru_cache(maxsize=1024)
@@ -62,7 +73,10 @@ def _keeping_at_most(count: int, modifier: str) -> str:
 def _throw(group: Group, plain: bool, scope: Scope, person: Person) -> int:
     table = scope.table
     assert table is not None, "the loader allows no dice in a formula of the sheet alone"
-    if plain:
+    if isinstance(table.dice, Supposed):
+        worth, working = table.dice.worth_of(group), ""
+        roll = Roll(person.id, group.sides, [], 0, worth, 0)
+    elif plain:
         roll = table.dice.roll(person.id, group.count, group.sides)
         worth, working = roll.total, "+".join(map(str, roll.dice))
     else:

@@ -1,0 +1,160 @@
+"""What one use of an action does, found by playing it once for every way its dice can fall."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from engine.dice import Dice
+from engine.expression.groups import Group
+from engine.refusal import Refusal
+from engine.rulebook import model, runner
+from engine.rulebook.dice import Supposed
+from engine.rulebook.model import Action, Rulebook
+from engine.rulebook.state import BookSheet, Frame, Job, Work
+from service.balance.groups import Chances, Inexact, chances_of
+from service.balance.sandbox import FIRST, SECOND, QuickDice, Sandbox
+
+MOST_WAYS = 25_000
+SAMPLES = 2_000
+
+
+class Result(NamedTuple):
+    # The number of the outcome row that was played, from 1.
+    row: int | None = None
+    # How the health of the target, and of an actor who is not the target, has changed.
+    target: int = 0
+    own: int = 0
+    flees: bool = False
+    # What went wrong, if a formula failed.
+    fault: str = ""
+
+
+@dataclass
+class Odds:
+    exact: bool
+    plays: int
+    chances: dict[Result, float] = field(default_factory=dict)
+
+    def mean(self, part: str) -> float:
+        return sum(getattr(result, part) * chance for result, chance in self.chances.items())
+
+    def of_row(self, row: int | None) -> float:
+        return sum(
+            p for result, p in self.chances.items() if result.row == row and not result.fault
+        )
+
+
+class _EveryWay(Supposed):
+    """Counts through the totals of each group like an odometer, one way for each play."""
+
+    def __init__(self) -> None:
+        self._wheels: list[tuple[Chances, int]] = []
+        self._next = 0
+        self.chance = 1.0
+
+    def worth_of(self, group: Group) -> int:
+        if self._next == len(self._wheels):
+            self._wheels.append((chances_of(group), 0))
+        chances, at = self._wheels[self._next]
+        self._next += 1
+        self.chance *= chances[at][1]
+        return chances[at][0]
+
+    def turn(self) -> bool:
+        """Move on to the next way. False once every way has been played."""
+        self._next, self.chance = 0, 1.0
+        while self._wheels:
+            chances, at = self._wheels.pop()
+            if at + 1 < len(chances):
+                self._wheels.append((chances, at + 1))
+                return True
+        return False
+
+
+class _Trial:
+    def __init__(self, book: Rulebook, action: Action, actor: BookSheet, target: BookSheet) -> None:
+        self._action = action
+        self._target = SECOND if action.aim.foes else FIRST
+        self._sandbox = Sandbox(book)
+        self._sandbox.seat(actor, target)
+        dice = QuickDice(random.Random(0))
+        if action.in_fights:
+            self._sandbox.begin(dice)
+        if not action.aim.foes:
+            # Healing would do nothing for someone who is unhurt.
+            self._sandbox.table(dice).sheet(FIRST).hp = 1
+        self._start = self._sandbox.save()
+
+    def play(self, dice: Dice) -> Result:
+        self._sandbox.load(self._start)
+        table, action = self._sandbox.table(dice), self._action
+        actor, target = table.sheet(FIRST), table.sheet(self._target)
+        before = actor.hp, target.hp
+        kind = "attack" if action.is_attack else "action"
+        job = Job(kind, action.name, action.title, FIRST, self._target, [Frame(action.rule.block)])  # type: ignore[arg-type]
+        job.values["targets"] = 1
+        work = Work([job])
+        try:
+            runner.play(table, work, strict=True)
+        except Refusal as refusal:
+            return Result(fault=refusal.text)
+        own = 0 if actor is target else actor.hp - before[0]
+        return Result(job.outcome, target.hp - before[1], own, FIRST in work.leaving)
+
+
+def odds_of(book: Rulebook, action: Action, actor: BookSheet, target: BookSheet) -> Odds:
+    """Exact if the dice can fall in few enough ways, and otherwise an estimate."""
+    chances: dict[Result, float] = defaultdict(float)
+    plays = 0
+    try:
+        for result, chance in _every_way(book, action, actor, target):
+            chances[result] += chance
+            plays += 1
+    except Inexact:
+        trial, dice = _Trial(book, action, actor, target), QuickDice(random.Random(0))
+        counts = Counter(trial.play(dice) for _ in range(SAMPLES))
+        return Odds(False, plays + SAMPLES, {each: n / SAMPLES for each, n in counts.items()})
+    # What was rolled again is left out, so the rest is scaled back up to certainty.
+    whole = sum(chances.values())
+    return Odds(True, plays, {result: chance / whole for result, chance in chances.items()})
+
+
+def _every_way(
+    book: Rulebook, action: Action, actor: BookSheet, target: BookSheet
+) -> Iterator[tuple[Result, float]]:
+    again = fresh_starts(book, action)
+    emptied = {action.rule.outcomes[row - 1].block: () for row in again}
+    trial = _Trial(replace(book, blocks=book.blocks | emptied), action, actor, target)
+    dice, settled = _EveryWay(), False
+    for _ in range(MOST_WAYS):
+        result = trial.play(dice)
+        if result.row not in again:
+            settled = True
+            yield result, dice.chance
+        if not dice.turn():
+            if settled:
+                return
+            break
+    raise Inexact
+
+
+def fresh_starts(book: Rulebook, action: Action) -> set[int]:
+    """The outcome rows that only roll again, with nothing changed by the first attempt."""
+
+    def is_harmless(step: model.Step, *also: type) -> bool:
+        if step.when and book.may_roll(step.when):
+            return False
+        if isinstance(step, model.Let):
+            return not book.may_roll(step.value) and step.name not in step.value.values
+        return isinstance(step, (model.Say, *also))
+
+    if not all(is_harmless(step, model.Throw, model.Choose) for step in action.rule.steps):
+        return set()
+    return {
+        row
+        for row, outcome in enumerate(action.rule.outcomes, 1)
+        if any(isinstance(step, model.RollAgain) and not step.when for step in outcome.steps)
+        and all(isinstance(step, model.Say | model.RollAgain) for step in outcome.steps)
+    }
