@@ -79,6 +79,11 @@ def edit(
 
 def reset(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
     """Full health, no wounds or effects, out of any fight. Level, role and stats stay."""
+    return view(reset_table(action, system, avatar), system, avatar)
+
+
+def reset_table(action: Action, system: AnySystem, avatar: Avatar) -> AnyTable:
+    """Do a `reset`, and give the table that holds its events."""
     table = _table(action, system, avatar)
     character = table.character(avatar.key)
     table.emit("reset", None, avatar.key)
@@ -86,7 +91,7 @@ def reset(action: Action, system: AnySystem, avatar: Avatar) -> dict[str, Any]:
         pacing.remove(table, avatar.key)
     character.fight, character.forfeit_to = None, None
     system.ruleset.reset(table, character)
-    return view(table, system, avatar)
+    return table
 
 
 def reset_everywhere(action: Action, avatar: Avatar) -> list[dict[str, Any]]:

@@ -68,7 +68,7 @@ def _log_rows(tx: Transaction, subject: str) -> Iterator[dict[str, Any]]:
         tx.prefetch(layout.AVATARS, filter(None, people))
         usernames = {who: _username(tx, who) for who in people}
         for _, entry in entries:
-            for position in reversed(range(len(entry.events))):
+            for position in history.newest_first(entry, subject):
                 event = history.event_view(entry, position)
                 yield event | {
                     "time": f"{datetime.fromtimestamp(event['time'], UTC):%Y-%m-%d %H:%M:%S}",

@@ -30,6 +30,16 @@ def event_view(entry: Entry, position: int) -> dict[str, Any]:
     }
 
 
+def newest_first(entry: Entry, subject: str) -> list[int]:
+    """Its events' positions. Of a mass reset's shared entry, an avatar's history has their own."""
+    shared = subject and entry.system is None
+    return [
+        position
+        for position, event in reversed(list(enumerate(entry.events)))
+        if not (shared and event.kind == "reset" and event.target != subject)
+    ]
+
+
 def events(
     tx: Transaction, limit: int, subject: str = "", before: str | None = None
 ) -> dict[str, Any]:
@@ -38,7 +48,9 @@ def events(
     rows: list[dict[str, Any]] = []
     for number, entry in log.newest(tx, limit + 1, subject, start):
         last = min(end or 0, len(entry.events)) if number == start else len(entry.events)
-        for position in reversed(range(last)):
+        for position in newest_first(entry, subject):
+            if position >= last:
+                continue
             if len(rows) == limit:
                 return {"events": rows, "next": f"{number}.{position + 1}"}
             rows.append(event_view(entry, position))

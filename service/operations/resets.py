@@ -16,8 +16,8 @@ from service.store.codec import encode
 from service.store.roster import batches
 from service.store.transaction import Transaction
 
-# Characters per commit. A commit is retried if one of them acts meanwhile, so keep it small.
-_BATCH = 25
+# Characters per commit, and so per log entry. A commit is retried if one of them acts meanwhile.
+_BATCH = 100
 
 Member = tuple[Avatar, AnySystem]
 
@@ -59,10 +59,17 @@ def _needs_reset(tx: Transaction, avatar: Avatar, system: AnySystem) -> bool:
 
 def _reset_batch(action: Action, members: Sequence[Member]) -> None:
     action.quiet = True
+    # An undo of one entry would put back the whole batch.
+    action.undoable = len(members) == 1
     keys = [avatar.key for avatar, _ in members]
     action.tx.prefetch(layout.AVATARS, keys)
     for system in {system for _, system in members}:
         action.tx.prefetch(layout.characters(system.name), keys)
     for avatar, system in members:
         if action.world(system).character(avatar.key):
-            characters.reset(action, system, avatar)
+            table = characters.reset_table(action, system, avatar)
+            if len(members) > 1 and table.fight is None and len(table.events) == 1:
+                # A table's events are a log entry of their own, but a batch's notes share one.
+                text = system.word(table, table.events.pop())
+                action.note("reset", f"{text.rstrip('.')} in {system.title}.", avatar.key)
+                action.mail(system, avatar.key, text, avatar.region)

@@ -4,7 +4,7 @@ import csv
 import io
 import uuid
 
-from tests.staff.helpers import Announcer, backup_of, duel, refusal, restore, strike
+from tests.staff.helpers import Announcer, backup_of, duel, refusal, restore, strike, traces
 from tests.support.service import Service
 
 
@@ -91,6 +91,24 @@ def test_thousands_of_characters_are_restored_and_reset(real_redis):
     assert done == {"matched": 2000, "reset": 2000}
     assert [row["hp"] for row in rows_of(service, "/characters.csv")] == ["2"] * 2000
     assert sum(row["kind"] == "reset" for row in rows_of(service, "/log.csv")) == 2000
+    # An entry for each hundred, and one each for the restore and the summary.
+    assert len(backup_of(service)["log"]) == len(document["log"]) + 22
+    [own] = service.ok("GET", "/log?who=extra1500")["events"]
+    assert (own["kind"], own["text"]) == ("reset", "Staff have reset Bob in RP Tools.")
+    assert len(rows_of(service, "/log.csv?who=extra1500")) == 1
+
+
+def test_a_mass_reset_tells_each_player_and_an_erasure_reaches_its_shared_entry(service):
+    bob, susan = service.player("Bob Smith"), service.player("Susan Doe")
+    for player in (bob, susan):
+        service.edit(player, hp=1)
+        player("sync")
+    service.ok("POST", "/reset", "system=rptools&confirm=true")
+    told = bob("sync").told
+    assert "Staff have reset Bob." in told
+    assert "Susan" not in told
+    service.ok("DELETE", "/characters/susan.doe")
+    assert traces(service, f"susan|{susan.key}") == []
 
 
 def rows_of(service, path):
