@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import json
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -19,6 +20,7 @@ _GZIP_MARK = b"\x1f\x8b"
 _PIECE_BYTES = 64 * 1024
 # Far above any document that a realm stores.
 _MAX_DOCUMENT_BYTES = 64 * 1024 * 1024
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _DEPTH = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # ijson gives a fraction as a Decimal, which keeps its digits.
 _encode = msgspec.json.Encoder(decimal_format="number").encode
@@ -43,7 +45,9 @@ class Parsed:
         self.fault = ""
         self._document_bytes = 0
         try:
-            self._events: Events = ijson.basic_parse(ijson.from_iter(self._utf8(file)))
+            # ijson's fast parser can crash on a number that is too long for Python to read.
+            parser = ijson.get_backend("python") if _has_endless_digits(file) else ijson
+            self._events: Events = parser.basic_parse(ijson.from_iter(self._counted(file)))
             self._read_parts(values, sections)
         except UnicodeError:
             raise ValueError(
@@ -56,19 +60,11 @@ class Parsed:
             problem = f"it is cut short, or an edit has broken it ({cause})"
             raise ValueError(f"{problem}. Use the file as it was downloaded") from None
 
-    def _utf8(self, file: IO[bytes]) -> Iterator[bytes]:
-        source: IO[bytes] | gzip.GzipFile = file
-        if _start_of(file).startswith(_GZIP_MARK):
-            source = gzip.GzipFile(fileobj=file, mode="rb")
-        encoding = json.detect_encoding(_start_of(source))
-        begun = False
-        for text in codecs.iterdecode(iter(partial(source.read, _PIECE_BYTES), b""), encoding):
-            if not begun and text.strip():
-                require(begun := text.lstrip().startswith("{"), NOT_A_BACKUP)
-            self._document_bytes += len(text)
+    def _counted(self, file: IO[bytes]) -> Iterator[bytes]:
+        for piece in _utf8(file):
+            self._document_bytes += len(piece)
             require(self._document_bytes < _MAX_DOCUMENT_BYTES, "one record in it is over 64 MB")
-            yield text.encode()
-        require(begun, NOT_A_BACKUP)
+            yield piece
 
     def _read_parts(self, values: list[str], sections: Mapping[str, Shape]) -> None:
         next(self._events)
@@ -135,6 +131,30 @@ class Parsed:
         raw = _encode(_built(event, self._events) if event in _DEPTH else value)
         self._document_bytes = 0
         return raw
+
+
+def _utf8(file: IO[bytes]) -> Iterator[bytes]:
+    """The file's JSON from its start, in pieces."""
+    source: IO[bytes] | gzip.GzipFile = file
+    if _start_of(file).startswith(_GZIP_MARK):
+        source = gzip.GzipFile(fileobj=file, mode="rb")
+    encoding = json.detect_encoding(_start_of(source))
+    begun = False
+    for text in codecs.iterdecode(iter(partial(source.read, _PIECE_BYTES), b""), encoding):
+        if not begun and text.strip():
+            require(begun := text.lstrip().startswith("{"), NOT_A_BACKUP)
+        yield text.encode()
+    require(begun, NOT_A_BACKUP)
+
+
+def _has_endless_digits(file: IO[bytes]) -> bool:
+    endless, before = b"0" * sys.int_info.default_max_str_digits, b""
+    for piece in _utf8(file):
+        zeroed = before + piece.translate(_DIGITS_AS_ZERO)
+        if endless in zeroed:
+            return True
+        before = zeroed[-len(endless) :]
+    return False
 
 
 def _start_of(file: IO[bytes] | gzip.GzipFile) -> bytes:

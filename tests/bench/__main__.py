@@ -11,6 +11,7 @@ import sys
 import uuid
 from pathlib import Path
 
+from tests.bench import backups
 from tests.bench.crowd import measure_crowd, measure_neighbours
 from tests.bench.load import children, cpu_seconds, drive, resident_mb
 from tests.support.hud import Player
@@ -186,6 +187,7 @@ def main():
         Server(command=bare_command, workers=WORKERS, env={"PYTHONPATH": str(ROOT)}) as bare,
     ):
         measure(Bench(redis, server, bare), options.characters, options.rounds)
+    backups.measure()
 
 
 if __name__ == "__main__":

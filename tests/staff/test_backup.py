@@ -1,12 +1,15 @@
 """Backup and restore."""
 
+import errno
 import json
+import tempfile
 import threading
 
 import fakeredis
 import pytest
 import redis
 
+from service.operations import backup, backup_format, backup_sections
 from service.server.cluster import connect_cluster
 from service.store import backup as store_backup
 from tests.staff.helpers import (
@@ -162,6 +165,9 @@ DAMAGE = [
     ("log.3.line", "x\nsay forged", "log, number 4: its text holds a control character"),
     ("log.0.receipt", "", "receipt is malformed"),
     ("notes", "mine", "unknown field"),
+    ("log", {"a": [1]}, "`log` must be a list"),
+    ("characters", [], "`characters` must be an object"),
+    ("taken", "today", "taken: Expected `int`"),
 ]
 
 
@@ -178,9 +184,69 @@ def test_a_damaged_backup_is_refused_with_the_place_and_changes_nothing(service)
         reply = restore(service, document)
         assert refusal(reply) == (400, "bad_backup"), path
         assert words in reply.error["message"]
-    for data in (b"", b"[]", b"{}", b"\xff\xfe\x00", b"[" * 100_000, saved[:-40]):
+    edits = [saved[:-40], saved * 2, saved.replace(b'"log":', b'"log":[],"log":')]
+    for value in (b"[" * 100_000, b"9" * 5000, b"1e99999999999999999999", b'"\\udc00"'):
+        edits.append(saved.replace(b'"facts":{', b'"facts":{"x":%b,' % value, 1))
+    for data in (b"", b"[]", b"{}", b"\xff\xfe\x00", b"\x1f\x8bx", b"[" * 100_000, *edits):
         assert refusal(service.admin("PUT", "/backup?replace=true", data)) == (400, "bad_backup")
     assert everything_stored(service.redis) == before
+
+
+def test_sections_may_come_in_any_order_and_numbers_keep_their_digits(service):
+    play(service)
+    document = backup_of(service)
+    document["log"][0]["events"][0]["facts"]["odd"] = [2**63 + 1, 1.0, 0.1, 1e-7, "9" * 5000]
+    other = fresh_service()
+    other.ok("PUT", "/backup", json.dumps(dict(reversed(document.items()))).encode())
+    assert repr(backup_of(other)["log"][:-1]) == repr(document["log"])
+
+
+def test_the_released_functions_take_and_give_bytes(service):
+    play(service)
+    data = backup.take(service.referee, "main", "owner")
+    written = backup_format.write(backup_format.read(data), service.now)
+    assert json.loads(written) == json.loads(data)
+    assert backup.restore(fresh_service().referee, "main", "owner", data)["fights"] == 1
+
+
+def test_one_row_puts_a_collection_in_backups_restores_and_take_backs(stored):
+    def note(reader, found):
+        reader.require_avatar(found.field)
+        return found.field, found.raw
+
+    bob, key = stored.player("Bob Smith"), "kb:{main}:notes"
+    before_it_existed = backup_of(stored)
+    backup_sections.SECTIONS.append(backup_sections.Section("notes", "notes", note, by_field=True))
+    try:
+        stored.redis.hset(key, bob.key, '"brave"')
+        saved = backup_of(stored)
+        assert saved["notes"] == {bob.key: "brave"}
+        refused = restore(stored, saved | {"notes": {"nobody": "shy"}})
+        assert "notes, nobody: nobody is not among the avatars" in refused.error["message"]
+        restore(stored, before_it_existed)
+        assert not stored.redis.exists(key)
+        stored.ok("POST", "/backup/take-back")
+        assert stored.redis.hgetall(key) == {bob.key.encode(): b'"brave"'}
+    finally:
+        backup_sections.SECTIONS.pop()
+
+
+def test_a_full_temporary_folder_is_named_as_the_cause(service, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    saved = backup_of(service)
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "write", full)
+    assert refusal(restore(service, saved)) == (409, "no_room")
+    assert refusal(service.admin("GET", "/backup")) == (409, "no_room")
+
+
+def test_a_backup_can_be_taken_when_the_store_is_full():
+    with RedisServer() as node, node.client() as client:
+        service = Service(client)
+        service.player("Bob Smith")
+        client.config_set("maxmemory", 1)
+        assert len(backup_of(service)["avatars"]) == 1
 
 
 def test_a_store_that_fails_midway_leaves_the_realm_as_it_was(stored, monkeypatch):
