@@ -20,9 +20,13 @@ services:
       KNUCKLEBONE_ADMIN_TOKEN: ${KNUCKLEBONE_ADMIN_TOKEN:-}
       KNUCKLEBONE_PRACTICE: ${KNUCKLEBONE_PRACTICE:-}
       KNUCKLEBONE_RATE_LIMIT: ${KNUCKLEBONE_RATE_LIMIT:-}
+      KNUCKLEBONE_DAILY_BACKUPS: ${KNUCKLEBONE_DAILY_BACKUPS:-}
       KNUCKLEBONE_LOG_LEVEL: ${KNUCKLEBONE_LOG_LEVEL:-}
+      # Backups and restores use temporary files, and /tmp is held in memory.
+      TMPDIR: /var/tmp
     volumes:
       - service:/data
+      - scratch:/var/tmp
     networks: [front, back]
     depends_on:
       redis:
@@ -66,5 +70,6 @@ networks:
 
 volumes:
   service:
+  scratch:
   redis:
   certificates:

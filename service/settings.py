@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,6 +28,9 @@ class Settings:
     redis_cluster: bool = False
     trusted_proxies: tuple[IPv4Network | IPv6Network, ...] = ()
     log_level: str = "info"
+    daily_backups: int = 3
+    # Where they are. Start-up fills this in from the data folder.
+    backup_folder: Path | None = None
 
     @property
     def redis_urls(self) -> list[str]:
@@ -84,6 +88,14 @@ def _rate_limit(text: str) -> int:
     return int(text)
 
 
+def _daily_backups(text: str) -> int:
+    if text.lower() == "off":
+        return 0
+    if not re.fullmatch(r"[0-9]{1,2}", text) or int(text) > 90:
+        raise ValueError(f"must be how many to keep, from 0 to 90, not {text!r}")
+    return int(text)
+
+
 def _networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
     try:
         return tuple(ip_network(word, strict=False) for word in text.replace(",", " ").split())
@@ -108,6 +120,7 @@ VARIABLES: dict[str, Callable[[str], Any]] = {
     "KNUCKLEBONE_REDIS_CLUSTER": _switch,
     "KNUCKLEBONE_TRUSTED_PROXIES": _networks,
     "KNUCKLEBONE_LOG_LEVEL": _log_level,
+    "KNUCKLEBONE_DAILY_BACKUPS": _daily_backups,
 }
 
 

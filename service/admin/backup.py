@@ -7,9 +7,10 @@ from marshmallow import INCLUDE, Schema, fields, validate
 
 from engine.refusal import Refusal
 from service.admin.bodies import narrowing, read_file
-from service.admin.replies import RealmSummary, Reply, download
+from service.admin.errors import ApiError
+from service.admin.replies import RealmSummary, Reply, download, optional_text
 from service.admin.routing import Call, route
-from service.operations import backup, backup_format, backup_take_back
+from service.operations import backup, backup_daily, backup_format, backup_take_back
 from service.operations.backup_parser import NOT_A_BACKUP
 from service.operations.backup_secrets import Keys
 from service.realm import day_of
@@ -36,6 +37,19 @@ class Backup(Reply):
 
 class TakeQuery(Schema):
     replaced = fields.Boolean(metadata={"description": "What the last restore replaced, instead"})
+    daily = narrowing("The daily backup of this date instead, compressed with gzip")
+
+
+class Daily(Reply):
+    day = fields.String()
+    taken = fields.Integer()
+    bytes = fields.Integer()
+
+
+class Dailies(Reply):
+    keeps = fields.Integer(metadata={"description": "How many are kept; 0 if they are off"})
+    backups = fields.List(fields.Nested(Daily), metadata={"description": "Newest first"})
+    warning = optional_text("Why there is no recent one")
 
 
 class TakeBackQuery(Schema):
@@ -95,9 +109,20 @@ _RESTORED_OR_PREVIEW = {"anyOf": [Restored, Preview]}
 @route("GET", "/backup", query=TakeQuery, reply=Backup)
 def take(call: Call) -> Response:
     """The whole realm at one moment. It holds the realm's secrets."""
+    if day := call.query.get("daily", "").strip():
+        if call.query.get("replaced"):
+            raise ApiError(400, "bad_value", "Give daily or replaced, not both.")
+        file = backup_daily.download(call.referee, call.realm, call.staff, day)
+        return download(file, "application/gzip", f"{call.realm}-{day}.json.gz")
     source = backup_take_back.download if call.query.get("replaced") else backup.take_file
     document = source(call.referee, call.realm, call.staff)
     return download(document, "application/json", f"{call.realm}-{day_of(call.referee.now())}.json")
+
+
+@route("GET", "/backup/daily", reply=Dailies)
+def daily(call: Call) -> dict[str, Any]:
+    """The daily backups on this machine's disk. They do not survive losing that disk."""
+    return backup_daily.overview(call.referee, call.realm)
 
 
 @route("PUT", "/backup", query=RestoreQuery, takes=Backup, reply=_RESTORED_OR_PREVIEW)

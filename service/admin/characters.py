@@ -11,7 +11,7 @@ from service.admin.bodies import read_body, require_known
 from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
-from service.operations import bans, characters, erasure, sheet_edits
+from service.operations import backup_daily, bans, characters, erasure, sheet_edits
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.text import clip
@@ -41,6 +41,10 @@ class Standing(Person):
 class Erased(Reply):
     erased = fields.String(metadata={"description": "The avatar's key"})
     log_entries = fields.Integer(metadata={"description": "How many no longer name them"})
+    copies_expire = fields.Integer(
+        allow_none=True, metadata={"description": "When the last copy kept from before now goes"}
+    )
+    notes = fields.List(fields.String(), metadata={"description": "The same, in sentences"})
 
 
 @route("GET", "/characters/<who>", reply=Sheets, needs="staff")
@@ -147,4 +151,5 @@ def unban(call: Call, who: str) -> dict[str, Any]:
 @route("DELETE", "/characters/<who>", body=Schema, reply=Erased, needs="staff")
 def erase(call: Call, who: str) -> dict[str, Any]:
     """Erase an avatar's characters in every system, and their key and names from all records."""
-    return erasure.erase(call.referee, call.realm, call.staff, who)
+    erased = erasure.erase(call.referee, call.realm, call.staff, who)
+    return erased | backup_daily.after_erasure(call.referee, call.realm)

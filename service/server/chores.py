@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from engine.dice import SeededDice
 from service.referee import Referee
+from service.server import daily_backups
 from service.server.folder import DataFolder
 from service.settings import Settings
 from service.store import StoreError
@@ -39,7 +40,13 @@ class Chore(NamedTuple):
     work: Callable[[Workplace], object]
 
 
-CHORES: list[Chore] = []
+CHORES: list[Chore] = [
+    Chore(
+        "The daily backup",
+        300,
+        lambda at: daily_backups.take_those_due(at.referee, at.folder.backups, at.stopping),
+    ),
+]
 
 
 @contextmanager

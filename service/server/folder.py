@@ -55,6 +55,7 @@ class DataFolder:
         self.token_file = self.path / "admin-token"
         self.snapshot = self.path / "embedded.msgpack"
         self.redis = self.path / "redis"
+        self.backups = self.path / "backups"
         self.external_marker = self.path / "used-with-redis-url"
         # Locks, the socket and metrics: nothing worth a backup.
         self.run = self.path / "run"

@@ -8,7 +8,7 @@ from engine.refusal import Refusal
 from service.admin.errors import ApiError
 from service.admin.replies import download as attachment
 from service.operations import backup as operations
-from service.operations import backup_take_back, exports, roster
+from service.operations import backup_daily, backup_take_back, exports, roster
 from service.operations.backup_report import counted
 from service.operations.backup_secrets import Keys
 from service.operations.spool import digest_of, spooled
@@ -19,7 +19,9 @@ from service.web.console.pages import Visit, field, staff_page
 
 @staff_page("/backup", "Backup", place=70, upload_bytes=operations.MAX_BACKUP_BYTES)
 def backup(visit: Visit) -> Response:
-    return visit.page("console/backup.html", last=replaced.last_restore(visit.open()))
+    last = replaced.last_restore(visit.open())
+    daily = backup_daily.overview(visit.referee, visit.realm)
+    return visit.page("console/backup.html", last=last, daily=daily)
 
 
 def _file(visit: Visit, data: IO[bytes], ending: str, mimetype: str) -> Response:
@@ -52,6 +54,13 @@ def download_replaced(visit: Visit) -> Response:
 
 
 @backup.action
+def download_daily(visit: Visit) -> Response:
+    day = field("day")
+    data = backup_daily.download(visit.referee, visit.realm, visit.staff.name, day)
+    return attachment(data, "application/gzip", f"knucklebone-{visit.realm}-{day}.json.gz")
+
+
+@backup.action
 def discard(visit: Visit) -> str:
     visit.run(lambda action: backup_take_back.discard(action, field("code")))
     return "The copy is deleted."
@@ -67,7 +76,16 @@ def preview(visit: Visit) -> Response:
     upload = request.files.get("file")
     if not upload:
         raise Refusal("bad_value", "Choose a backup file first.")
-    data = upload.stream
+    return _preview_and_hold(visit, upload.stream)
+
+
+@backup.action
+def preview_daily(visit: Visit) -> Response:
+    with backup_daily.opened(visit.referee, visit.realm, field("day")) as data:
+        return _preview_and_hold(visit, data)
+
+
+def _preview_and_hold(visit: Visit, data: IO[bytes]) -> Response:
     shown = _file_preview(visit, data)
     replaced.hold_upload(visit.open(), data)
     return shown
