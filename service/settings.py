@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 from redis.connection import parse_url
 
+SHORTEST_SAFE_TOKEN = 16
+
 
 class StartupError(Exception):
     """The service cannot start. The message says why, and what to do."""
@@ -31,6 +33,12 @@ class Settings:
     daily_backups: int = 3
     # Where they are. Start-up fills this in from the data folder.
     backup_folder: Path | None = None
+    # Sites besides Discord that staff may post the feed to, each as `https://host[:port]`.
+    webhook_origins: tuple[str, ...] = ()
+
+    @property
+    def token_is_short(self) -> bool:
+        return 0 < len(self.admin_token) < SHORTEST_SAFE_TOKEN
 
     @property
     def redis_urls(self) -> list[str]:
@@ -105,6 +113,15 @@ def _networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
         ) from None
 
 
+def _origins(text: str) -> tuple[str, ...]:
+    origins = tuple(word.removesuffix("/") for word in text.lower().replace(",", " ").split())
+    shape = r"https?://(?:[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::[0-9]{1,5})?"
+    if not all(re.fullmatch(shape, origin) for origin in origins):
+        # Never quote the value: it may be a webhook's whole address.
+        raise ValueError("must list sites with no path, like https://chat.example.org")
+    return origins
+
+
 def _log_level(text: str) -> str:
     if text.lower() not in ("debug", "info", "warning", "error"):
         raise ValueError(f"must be debug, info, warning or error, not {text!r}")
@@ -120,6 +137,7 @@ VARIABLES: dict[str, Callable[[str], Any]] = {
     "KNUCKLEBONE_REDIS_CLUSTER": _switch,
     "KNUCKLEBONE_TRUSTED_PROXIES": _networks,
     "KNUCKLEBONE_LOG_LEVEL": _log_level,
+    "KNUCKLEBONE_WEBHOOK_ORIGINS": _origins,
     "KNUCKLEBONE_DAILY_BACKUPS": _daily_backups,
 }
 
@@ -165,6 +183,6 @@ def doubts(environment: Mapping[str, str]) -> list[str]:
         if name.startswith("KNUCKLEBONE_") and name not in VARIABLES
         if (close := difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0.87))
     ]
-    if 0 < len(environment.get("KNUCKLEBONE_ADMIN_TOKEN", "").strip()) < 16:
+    if Settings(environment.get("KNUCKLEBONE_ADMIN_TOKEN", "").strip()).token_is_short:
         found.append("KNUCKLEBONE_ADMIN_TOKEN is short enough to guess. Use 16 or more characters.")
     return found

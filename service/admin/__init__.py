@@ -13,6 +13,7 @@ _ROUTE_MODULES = [
     "characters",
     "fights",
     "history",
+    "feed",
     "announcements",
     "rules",
     "backup",

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.dice import SeededDice
+from service import relay
 from service.referee import Referee
 from service.server import daily_backups
 from service.server.folder import DataFolder
@@ -41,6 +42,7 @@ class Chore(NamedTuple):
 
 
 CHORES: list[Chore] = [
+    Chore("The relay", 1, lambda place: relay.post_what_is_due(place.referee, place.stopping)),
     Chore(
         "The daily backup",
         300,

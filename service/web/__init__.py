@@ -19,6 +19,7 @@ _CONSOLE = [
     "access",
     "backup",
     "characters",
+    "feed",
     "fights",
     "log",
     "login",

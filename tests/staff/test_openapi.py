@@ -34,7 +34,11 @@ CHANGES = [
     ("PUT", "/staff/{who}", None),
     ("PUT", "/gms/{who}", None),
     ("PATCH", "/rules/{section}", {"hp_per_hit": 2}),
+    # No relay runs in these tests, so nothing is ever sent to it.
+    ("PATCH", "/discord", {"url": "https://discord.com/api/webhooks/1/a", "events": ["end"]}),
+    ("POST", "/discord/test", None),
     ("GET", None, None),
+    ("DELETE", "/discord", None),
     ("POST", "/v1/realms", {"name": "other"}),
     ("PATCH", "/settings", {"public_roster": True, "gms": ["bob.smith"]}),
     ("DELETE", "/staff/{who}", None),

@@ -23,6 +23,7 @@ PARTS = {
 FULL_ONLY = re.compile(r"/(keys|old-keys|scripts|tokens|backups?|setup)\b")
 FULL_ONLY_BUTTONS = {"rotate_key", "revoke_old_keys", "create_token", "revoke_token"}
 OPEN_TO_READ = re.compile(r"/(v1/realms|console)/main(/feed|/rules.*)?")
+WEBHOOK_CODE = "never-called-code"
 
 
 def address(rule):
@@ -38,15 +39,16 @@ def secrets_of(service):
     hashes = [token.sha256 for token in realm.tokens]
     keys = [*realm.keys.values(), *(old.key for old in realm.old_keys)]
     today = realm.seed_at(int(service.now)).hex()
-    return {*keys, *hashes, realm.dice_secret, today, service.token, "llHTTPRequest"}
+    return {*keys, *hashes, realm.dice_secret, today, WEBHOOK_CODE, service.token, "llHTTPRequest"}
 
 
 @pytest.fixture
 def busy(service):
-    """A realm with a fight, a rotated key and a restore that could be taken back."""
+    """A realm with a fight, a rotated key, a webhook and a restore that could be taken back."""
     bob, _ = duel(service)
     strike(service, bob)
     service.ok("POST", "/keys/player/rotate")
+    service.ok("PATCH", "/discord", {"url": f"https://discord.com/api/webhooks/1/{WEBHOOK_CODE}"})
     assert restore(service, backup_of(service)).status == 200
     return service
 
@@ -72,15 +74,13 @@ def test_every_route_with_each_role(busy, role):
 
 @pytest.mark.parametrize("role", ["read", "staff"])
 def test_every_page_and_button_with_a_lesser_role(busy, role):
-    visitor = Visitor(busy)
-    visitor.get("/login")
-    visitor.press("Log in", {"token": token_for(busy, role)})
+    visitor = Visitor(busy).log_in(token_for(busy, role))
     secrets, before, said = secrets_of(busy), len(busy.events()), ""
     rules = {rule.endpoint.rpartition(".")[2]: rule.rule for rule in busy.app.url_map.iter_rules()}
     paths = {each: address(rules[each.endpoint]) for each in PAGES}
     shown = {each: visitor.get(path) for each, path in paths.items()}
     refused = {paths[each] for each, page in shown.items() if page.status == 403}
-    csrf = next((p.form("Log out")[2] for p in shown.values() if "Log out" in p.text), {})
+    csrf = visitor.get("/console").form("Log out")[2]
     for each, page in shown.items():
         said += page.html
         assert page.status == 403 or not FULL_ONLY.search(paths[each])

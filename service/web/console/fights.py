@@ -9,8 +9,8 @@ from msgspec import structs
 from engine.refusal import Refusal
 from engine.state import Fight
 from service import catalogue
+from service.operations import discord, ignored_rules, preview, realms, undo
 from service.operations import fights as operations
-from service.operations import ignored_rules, preview, realms, undo
 from service.play.action import Action
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
@@ -27,6 +27,7 @@ def fights(visit: Visit) -> Response:
         "console/fights.html",
         fights=[(view, *_standing(tx, view)) for view in under_way[:MAX_SHOWN]],
         total=len(under_way),
+        discord_stopped=discord.status(tx)["state"] == "stopped",
         summary=realms.summary(tx),
         ignored=ignored_rules.in_rules(tx.realm.rules),
         unloaded=realms.unloaded_systems(tx),

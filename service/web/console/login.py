@@ -151,7 +151,7 @@ def console() -> Response:
     staff = logged_in()
     if staff is None:
         return to_login()
-    return go("realm_home" if staff.role == "read" else "console_fights", realm=staff.home)
+    return go("console_feed" if staff.role == "read" else "console_fights", realm=staff.home)
 
 
 @blueprint.get("/setup")
