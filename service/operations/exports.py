@@ -55,15 +55,14 @@ def log_file(tx: Transaction, subject: str = "") -> IO[bytes]:
 def _sheets(tx: Transaction, wanted: roster.Filter) -> Iterator[dict[str, Any]]:
     page: dict[str, Any] = {"next": ""}
     while page["next"] is not None:
-        # A transaction keeps all that it reads.
-        tx.stored.clear()
+        tx.forget_reads()
         page = roster.search(tx, wanted, 4 * _PAGE, page["next"])
         yield from page["characters"]
 
 
 def _log_rows(tx: Transaction, subject: str) -> Iterator[dict[str, Any]]:
     for entries in _log_pages(tx, subject):
-        tx.stored.clear()
+        tx.forget_reads()
         people = {who for _, entry in entries for e in entry.events for who in (e.actor, e.target)}
         tx.prefetch(layout.AVATARS, filter(None, people))
         usernames = {who: _username(tx, who) for who in people}

@@ -63,7 +63,8 @@ class Redaction:
         for event in entry.events:
             if event.target == self.key:
                 self._names.update(event.facts.get("names", ()))
-        self.others |= people
+        if not entry.is_mass_reset():
+            self.others |= people
 
     def finish_learning(self, others: Iterable[Avatar]) -> None:
         usernames = self._usernames - {""}
@@ -105,7 +106,8 @@ class Redaction:
     def entry(self, original: Entry) -> Entry:
         raw = encode(original)
         involved = self.key.encode() in raw
-        scrub = self.text if involved or original.fight in self.fights else self.unrelated_text
+        related = (involved and not original.is_mass_reset()) or original.fight in self.fights
+        scrub = self.text if related else self.unrelated_text
         entry = decode(self.rekeyed(raw), Entry)
         if entry.staff and entry.avatar == self.stand_in:
             entry.staff = NAME

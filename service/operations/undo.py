@@ -51,6 +51,8 @@ def _last_action(tx: Transaction, subject: str) -> Numbered | None:
     tx.prefetch(layout.UNDO, [str(number) for number, _ in recent])
     for found in recent:
         entry = found.entry
+        if entry.is_mass_reset():
+            return found
         if entry.system is None or entry.undone or entry.events[0].kind == "undo":
             continue
         # Stop at any staff action, even one that cannot be undone: staff mean that, not one before.

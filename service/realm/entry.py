@@ -67,6 +67,10 @@ class Entry(Document):
             ],
         }
 
+    def is_mass_reset(self) -> bool:
+        """Whether it lists the resets of many characters, who have nothing else in common."""
+        return self.system is None and self.events[0].kind == "reset"
+
     def event_receipt(self, position: int) -> str:
         """An action's first event has its receipt; the others add `-2`, `-3` and so on."""
         return f"{self.receipt}-{position + 1}" if position else self.receipt

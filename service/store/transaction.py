@@ -72,6 +72,10 @@ class Transaction:
         fresh.stored = self.stored
         return fresh
 
+    def forget_reads(self) -> None:
+        """Free what has been read. For a long walk that changes nothing, such as an export."""
+        self.stored.clear()
+
     def raw(self, collection: str, field: str) -> bytes:
         address = collection, field
         if address not in self.stored:

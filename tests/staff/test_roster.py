@@ -100,15 +100,22 @@ def test_thousands_of_characters_are_restored_and_reset(real_redis):
 
 def test_a_mass_reset_tells_each_player_and_an_erasure_reaches_its_shared_entry(service):
     bob, susan = service.player("Bob Smith"), service.player("Susan Doe")
-    for player in (bob, susan):
+    namesake = service.player("Other Resident", name="Susan")
+    for player in (bob, susan, namesake):
         service.edit(player, hp=1)
         player("sync")
     service.ok("POST", "/reset", "system=rptools&confirm=true")
     told = bob("sync").told
     assert "Staff have reset Bob." in told
     assert "Susan" not in told
+    assert refusal(service.admin("POST", "/undo")) == (409, "cannot_undo")
     service.ok("DELETE", "/characters/susan.doe")
-    assert traces(service, f"susan|{susan.key}") == []
+    assert traces(service, f"susan.doe|{susan.key}") == []
+    texts = [event["text"] for event in service.events("reset")]
+    assert texts == [f"Staff have reset {name} in RP Tools." for name in ("Bob", "Susan")] + [
+        "(Erased.)"
+    ]
+    assert "Staff have reset Susan." in namesake("sync").told
 
 
 def rows_of(service, path):
