@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 
 import redis
 from redis.backoff import NoBackoff
-from redis.cluster import ClusterNode, RedisCluster
+from redis.cluster import PRIMARY, ClusterNode, RedisCluster
 from redis.exceptions import RedisClusterException
 from redis.retry import Retry
 
@@ -52,6 +52,11 @@ class _TlsNode(_Node, redis.SSLConnection):
 
 
 class _Cluster(RedisCluster):
+    def get_node(self, host: Any = None, port: Any = None, node_name: Any = None) -> Any:
+        known = super().get_node(host, port, node_name)  # type: ignore[no-untyped-call]
+        # A node that is taking its first slot is on no map yet, but requests are sent on to it.
+        return known or (ClusterNode(host, port, PRIMARY) if host and port else None)
+
     def execute_command(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().execute_command(*args, **kwargs)  # type: ignore[no-untyped-call]

@@ -88,6 +88,7 @@ def test_redis_runs_out_of_memory(redis, server):
         client.config_set("maxmemory", client.info("memory")["used_memory"] + 50_000)
         arena.until(lambda: arena.unavailable >= 50, "memory to fill")
         assert "errorstat_OOM" in client.info("errorstats")
+        assert fetch(server, "GET", "/healthz").status == 503
         client.config_set("maxmemory", 0)
     assert client.info("stats")["evicted_keys"] == 0
 

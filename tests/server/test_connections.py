@@ -4,10 +4,12 @@ import contextlib
 import http.client
 import select
 import sys
+import time
 
 import pytest
 
 from tests.server.clients import Hud, fetch, player_key, raw_socket
+from tests.server.inspection import metric
 from tests.support.processes import Server
 
 # A low limit on open files, so that a few hundred connections are more than it can hold.
@@ -121,6 +123,10 @@ def test_clients_that_do_not_read_hold_up_nobody_and_lose_nothing(server):
             request = f"GET {path} HTTP/1.1\r\nHost: a\r\n"
             sock.sendall(f"{request}\r\n".encode() * copies)
             sock.sendall(f"{request}Connection: close\r\n\r\n".encode())
+        answered = [-1]
+        while len(set(answered[-3:])) > 1 or len(answered) < 3:
+            time.sleep(0.05)
+            answered.append(metric(server, "knucklebone_requests_total", route="api"))
         assert_serves_everyone(server, [])
         for sock in reversed(socks):
             assert sock.makefile("rb").read().decode().count(whole) == copies + 1
