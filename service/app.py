@@ -15,7 +15,7 @@ from service.hud.routes import ScriptRoutes
 from service.play.action import DiceMaker
 from service.referee import Referee, TooBusy, current_referee
 from service.settings import Settings
-from service.store import StoreError
+from service.store import StoreError, trouble
 from service.store.codec import NewerFormat
 from service.store.realms import Store
 from service.store.scripts import Client
@@ -46,7 +46,7 @@ def create_app(
     # A redirect would lose a script's POST.
     app.url_map.merge_slashes = False
     app.url_map.strict_slashes = False
-    referee = app.extensions["knucklebone"] = Referee(settings, Store(client), clock, dice)
+    referee = app.extensions["knucklebone"] = Referee(settings, Store(client, clock), clock, dice)
     app.wsgi_app = ScriptRoutes(app.wsgi_app, referee)  # type: ignore[method-assign]
     app.register_blueprint(admin.blueprint)
     app.register_blueprint(web.blueprint)
@@ -56,7 +56,12 @@ def create_app(
 
 
 def _health() -> Response:
-    current_referee().store.ping()
+    try:
+        current_referee().store.ping()
+    except StoreError as error:
+        logger.warning("actions cannot be stored: %r", error)
+        problem = f"Actions cannot be stored, because the store {trouble(error)}."
+        return ApiError(503, "unavailable", problem).response()
     return jsonify(status="ok")
 
 

@@ -67,6 +67,11 @@ class Secrets:
         tokens = current.tokens
         if keys == "backup" and with_tokens and saved.name == current.name:
             tokens = list({each.name.casefold(): each for each in saved.tokens + tokens}.values())
+        # With one secret, a roll in either realm would foretell the same roll in the other.
+        dice = current if self.held_elsewhere else saved
+        if saved.dice_secret == current.dice_secret:
+            # A seed that has been published or replaced since the backup stays so.
+            dice = max(current, saved, key=_age_of_seeds)
         return structs.replace(
             saved,
             name=current.name,
@@ -78,11 +83,16 @@ class Secrets:
             # Only staff's own choice turns pairing off.
             pairing=current.pairing or access.pairing,
             kept_pairing_root=access.pairing_root,
-            # With one secret, a roll in either realm would foretell the same roll in the other.
-            dice_secret=current.dice_secret if self.held_elsewhere else saved.dice_secret,
+            dice_secret=dice.dice_secret,
+            published_through=dice.published_through,
+            reseedings=dice.reseedings,
             first_count=max(current.first_count, saved.first_count),
             expires=None,
         )
+
+
+def _age_of_seeds(realm: Realm) -> tuple[int, int]:
+    return sum(each.times for each in realm.reseedings), realm.published_through
 
 
 def _all_of(realm: Realm) -> set[str]:

@@ -50,7 +50,7 @@ def create(referee: Referee, name: str, staff: str) -> dict[str, Any]:
         )
     if name.startswith(RESERVED_PREFIX):
         raise Refusal("bad_value", f"A name like '{RESERVED_PREFIX}…' is for practice tables.")
-    if _exists(referee, name) or not referee.store.create_realm(new_realm(name)):
+    if _exists(referee, name) or not referee.store.create_realm(new_realm(name, now=referee.now())):
         raise Refusal("name_taken", f"There is a realm called {name} already. Choose another name.")
     referee.run(name, lambda action: action.note("realm", f"The realm {name} was made."), staff)
     return summary(referee.open(name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import secrets
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,8 @@ SERVER = "server"
 ANNOUNCER_CHANNEL = -7_400_000
 MAX_MAIL_BYTES = 1000
 MAX_NEWS_BYTES = 500
+
+logger = logging.getLogger("knucklebone.dice")
 
 
 class Action:
@@ -64,7 +67,8 @@ class Action:
         self._key = avatar.key if avatar else SERVER
         self._request_id = request_id or secrets.token_hex(16)
         self._count = avatar.actions if avatar else 0
-        self._seed = tx.realm.seed_at(tx.now)
+        self._seeded = tx.realm.with_secret_seeds(tx.now)
+        self._seed = self._seeded.seed_at(tx.now)
         self._dice = make_dice(self._seed, self._key, self._request_id, self._count)
         self._tables: list[tuple[AnySystem, AnyTable]] = []
         self._notes: list[Event] = []
@@ -162,8 +166,23 @@ class Action:
             part=len(self.entries),
         )
 
+    def _seed_under_wrong_clock(self, entry: Entry) -> bytes:
+        """Today's seed is public already, so play replaces it. A staff edit need not."""
+        if not (self.avatar or any(event.rolls for event in entry.events)):
+            return self.realm.seed_at(self.now)
+        logger.warning(
+            "The clock is or was wrong: today's dice seed in the realm %s was published already,"
+            " so a new one replaces it",
+            self.realm.name,
+        )
+        realm = self.tx.edit_realm()
+        realm.reseedings = self._seeded.reseedings
+        realm.published_through = self._seeded.published_through
+        return self._seed
+
     def _log(self, entry: Entry, undoable: bool) -> None:
-        entry.receipt = receipt_for(self._seed, entry.sealed())
+        seed = self._seed if self._seeded is self.realm else self._seed_under_wrong_clock(entry)
+        entry.receipt = receipt_for(seed, entry.sealed())
         self.entries.append(entry)
         self.tx.log(entry, log.subjects_of(entry), undoable)
 

@@ -5,10 +5,10 @@ import re
 import secrets
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct, structs
 
 from engine.rules import DAY
 from engine.state import Document
@@ -33,6 +33,15 @@ class AdminToken(Struct):
     sha256: str
     created: int
     role: Role = "full"
+
+
+class Reseeding(Struct):
+    """Days whose seeds were replaced, because a wrong clock had published them early."""
+
+    # Counted from 1970.
+    first: int
+    last: int
+    times: Annotated[int, Meta(ge=1, le=100_000)] = 1
 
 
 class Realm(Document):
@@ -65,6 +74,9 @@ class Realm(Document):
     # stored before there could be several keeps to one; `new_realm` allows more.
     max_characters: int = 1
     max_characters_in: dict[str, int] = {}
+    # The last day, counted from 1970, whose present seed anyone may have been shown.
+    published_through: int = 0
+    reseedings: list[Reseeding] = []
 
     @property
     def pairing_root(self) -> str:
@@ -79,17 +91,39 @@ class Realm(Document):
 
     def seed_at(self, time: int) -> bytes:
         """The dice seed of the UTC day that holds `time`."""
-        return _seed(self.dice_secret, time // DAY)
+        return self.seeds_at(time)[-1]
+
+    def seeds_at(self, time: int) -> list[bytes]:
+        """Each seed that the day has had, oldest first. Nearly always there is just one."""
+        day, replaced = time // DAY, 0
+        for each in self.reseedings:
+            replaced += each.times if each.first <= day <= each.last else 0
+        return [_seed(self.dice_secret, day, number) for number in range(replaced + 1)]
+
+    def with_secret_seeds(self, now: int) -> "Realm":
+        """This realm, or if today's seed has been published, a copy that has new seeds."""
+        days = now // DAY, self.published_through
+        if days[0] > days[1] or self.expires:
+            return self
+        others = [each for each in self.reseedings if (each.first, each.last) != days]
+        times = sum(each.times for each in self.reseedings if each not in others) + 1
+        reseedings = [*others, Reseeding(*days, times)]
+        return structs.replace(self, reseedings=reseedings, published_through=days[0] - 1)
 
 
 def day_of(time: int) -> date:
     return datetime.fromtimestamp(time, UTC).date()
 
 
+def day_number(day: date) -> int:
+    return (day - day_of(0)).days
+
+
 @lru_cache(maxsize=256)
-def _seed(secret: str, day_number: int) -> bytes:
+def _seed(secret: str, day: int, replaced: int) -> bytes:
     # Derived, so every day's seed exists in advance, and publishing one says nothing of another.
-    return hmac.digest(secret.encode(), day_of(day_number * DAY).isoformat().encode(), "sha256")
+    name = day_of(day * DAY).isoformat() + (f" {replaced}" if replaced else "")
+    return hmac.digest(secret.encode(), name.encode(), "sha256")
 
 
 def new_key() -> str:
@@ -100,7 +134,7 @@ def new_epoch() -> str:
     return secrets.token_hex(3)
 
 
-def new_realm(name: str, expires: int | None = None) -> Realm:
+def new_realm(name: str, expires: int | None = None, now: int = 0) -> Realm:
     return Realm(
         name=name,
         epoch=new_epoch(),
@@ -109,4 +143,5 @@ def new_realm(name: str, expires: int | None = None) -> Realm:
         allow_beta_grid=False,
         max_characters=3,
         expires=expires,
+        published_through=max(now // DAY - 1, 0),
     )

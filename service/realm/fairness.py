@@ -21,12 +21,14 @@ PUBLISH_MARGIN = 10 * MINUTE
 Hex = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
-class DaySeed(Struct):
+class DaySeed(Struct, omit_defaults=True):
     day: date
     sha256: Hex
     # None until `published`.
     seed: Hex | None
     published: datetime
+    # The hashes of seeds that this one replaced, because they were published early.
+    replaces: list[Hex] = []
 
 
 class Proof(Struct):
@@ -67,15 +69,30 @@ class Verdict(NamedTuple):
     rolls: list[CheckedRoll]
 
 
-def day_seed(realm: Realm, day: date, now: int) -> DaySeed:
+def last_day_over(now: int) -> int:
+    """The last day, counted from 1970, whose seed is due to be published."""
+    return (now - PUBLISH_MARGIN) // DAY - 1
+
+
+def day_seed(realm: Realm, day: date, now: int, entry: Entry | None = None) -> DaySeed:
+    """The day's present seed, or the one that `entry` was made under.
+
+    Show it to nobody without `operations.seeds.ready_to_show`.
+    """
     start = int(datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp())
+    seeds = realm.with_secret_seeds(now).seeds_at(start)
+    if entry and len(seeds) > 1:
+        sealed = entry.sealed()
+        used = (at for at, seed in enumerate(seeds) if receipt_for(seed, sealed) == entry.receipt)
+        seeds = seeds[: next(used, len(seeds)) + 1]
     # A practice table is gone before its day is over, and nothing rides on its dice.
-    seed, published = realm.seed_at(start), start if realm.expires else start + DAY + PUBLISH_MARGIN
+    seed, published = seeds[-1], start if realm.expires else start + DAY + PUBLISH_MARGIN
     return DaySeed(
         day=day,
         sha256=hashlib.sha256(seed).hexdigest(),
         seed=seed.hex() if now >= published else None,
         published=datetime.fromtimestamp(published, UTC),
+        replaces=[hashlib.sha256(earlier).hexdigest() for earlier in seeds[:-1]],
     )
 
 
@@ -84,7 +101,7 @@ def is_public(entry: Entry) -> bool:
 
 
 def proof_of(realm: Realm, entry: Entry, now: int, username: str = "") -> Proof:
-    seed = day_seed(realm, day_of(entry.time), now)
+    seed = day_seed(realm, day_of(entry.time), now, entry)
     sealed = msgspec.to_builtins(entry.sealed())
     return Proof(entry.receipt, sealed, seed, entry.undone, entry.redacted, username)
 
@@ -99,7 +116,12 @@ def check(proof: Proof, noted_hash: str | None = None) -> Verdict:
         erased = "The host says it was copied here or had data erased, so it cannot be checked."
         return Verdict("failed", [erased], [])
     problems = []
-    if noted_hash and noted_hash != proof.seed.sha256:
+    if noted_hash in proof.seed.replaces:
+        problems.append(
+            "The seed whose hash you noted has been replaced. The host says that a wrong clock"
+            " had it published early."
+        )
+    elif noted_hash and noted_hash != proof.seed.sha256:
         problems.append("The day's hash is not the one that you noted: the seed has been changed.")
     if day_of(sealed.time) != proof.seed.day:
         problems.append("The seed belongs to another day than the entry.")

@@ -1,5 +1,7 @@
 """Finding realms, and opening transactions in them."""
 
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from service.realm import MAIN_REALM, REALM_NAME, Realm, new_realm
@@ -30,8 +32,9 @@ class Revision(NamedTuple):
 
 
 class Store:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, clock: Callable[[], float] = time.time) -> None:
         self.client = client
+        self._clock = clock
         self._cache: dict[str, Revision] = {}
 
     def ping(self) -> None:
@@ -49,7 +52,7 @@ class Store:
             self._cache.pop(name, None)
             if name != MAIN_REALM:
                 raise UnknownRealm(name)
-            self.create_realm(new_realm(name))
+            self.create_realm(new_realm(name, now=int(self._clock())))
             return self.realm(name)
         if len(self._cache) >= _CACHED_REALMS:
             self._cache.clear()

@@ -14,8 +14,9 @@ from engine.phrases import signed
 from engine.refusal import Refusal
 from engine.state import Event
 from service.operations import receipts
+from service.operations.seeds import ready_to_show
 from service.play.links import realm_url
-from service.realm import fairness
+from service.realm import day_of, fairness
 from service.realm.entry import Entry, read_receipt
 from service.realm.pasted import Finding
 from service.referee import current_referee
@@ -148,6 +149,7 @@ def receipt_json(realm: str, code: str) -> Response:
 
 
 def _proof(tx: Transaction, entry: Entry) -> fairness.Proof:
+    tx = ready_to_show(current_referee(), tx, day_of(entry.time))
     return fairness.proof_of(tx.realm, entry, tx.now, receipts.username(tx, entry.avatar))
 
 

@@ -57,6 +57,8 @@ def test_no_get_route_changes_the_store(service):
     # Each table of odds takes long to work out, and reads no fight.
     paths = {path for path in paths if not re.search("/odds/(vos|rpcss)", path)}
 
+    # The first to show a day's seed records that it is public. See test_clock.py.
+    owner.get("/r/main/seeds.json")
     before, failed = everything(service.redis), []
     for path in sorted(paths):
         reply = owner.client.get(path, headers={"Authorization": f"Bearer {service.token}"})
