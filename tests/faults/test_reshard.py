@@ -72,5 +72,5 @@ def test_each_action_happens_whole_or_not_at_all_during_a_reshard(nodes):
     (event,) = service.events("attack")
     assert [event["receipt"] in line for line in said] == [True]
     assert service.sheet(susan)["hp"] == 4 - event["hit"]
-    assert "Bob" in susan.do("sync").told
+    assert susan.do("sync").told == "Your turn."
     assert service.edit(carl, level=50)["level"] == 50
