@@ -11,6 +11,7 @@ from engine.refusal import Refusal
 from service.admin.auth import OWNER, Holder, identify, require_role
 from service.admin.bodies import load, named_once, read_body
 from service.admin.errors import ApiError
+from service.operations import wrong_tokens
 from service.operations.lookup import find_system
 from service.play.action import Action
 from service.play.system import AnySystem
@@ -133,8 +134,12 @@ def _serve(declared: Route, parts: dict[str, str]) -> Response:
 
 def _authenticate(referee: Referee, realm: str, declared: Route) -> Holder:
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-    holder = identify(referee, token.strip(), realm) if scheme.lower() == "bearer" else None
+    token = token.strip() if scheme.lower() == "bearer" else ""
+    holder = identify(referee, token, realm) if token else None
     if holder is None:
+        # A named token starts with its realm. Sent to another, it is a slip and not a guess.
+        if token and not identify(referee, token, token.partition(".")[0]):
+            wrong_tokens.note(referee)
         problem = "Send a valid admin token in the header 'Authorization: Bearer TOKEN'."
         raise ApiError(401, "unauthorized", problem)
     if declared.owner_only and holder.name != OWNER:

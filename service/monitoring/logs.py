@@ -80,6 +80,9 @@ class FoldRepeats(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if record.levelno < logging.WARNING:
             return True
+        # A record with a running total has been thinned out already.
+        if hasattr(record, "this_hour"):
+            return True
         kind = (record.pathname, record.lineno, record.exc_info and record.exc_info[0])
         last_logged, skipped = self._seen.get(kind, (0.0, 0))
         if 0 <= record.created - last_logged < REPEAT_SECONDS:

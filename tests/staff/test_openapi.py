@@ -45,6 +45,8 @@ CHANGES = [
     ("DELETE", "/gms/{who}", None),
     ("DELETE", "/tokens/{name}", None),
     ("DELETE", "/old-keys/{scope}", None),
+    ("DELETE", "/pairings/{who}", None),
+    ("DELETE", "/pairings", None),
     ("POST", "/keys/{scope}/revoke", None),
     ("DELETE", "/rules/{section}", None),
     ("POST", "/announcements", {"text": "Hello"}),

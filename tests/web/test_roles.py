@@ -1,13 +1,14 @@
 """Each role of token, against every route, page and button that there is."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from service.admin.routing import ROUTES
 from service.realm.roles import ROLES
 from service.web.console.pages import PAGES
-from tests.staff.helpers import backup_of, duel, restore, strike
+from tests.staff.helpers import backup_of, duel, refusal, restore, strike, traces
 from tests.web.visitor import Visitor
 
 PARTS = {
@@ -39,7 +40,16 @@ def secrets_of(service):
     hashes = [token.sha256 for token in realm.tokens]
     keys = [*realm.keys.values(), *(old.key for old in realm.old_keys)]
     today = realm.seed_at(int(service.now)).hex()
-    return {*keys, *hashes, realm.dice_secret, today, WEBHOOK_CODE, service.token, "llHTTPRequest"}
+    return {
+        *keys,
+        *hashes,
+        realm.dice_secret,
+        realm.pairing_root,
+        today,
+        WEBHOOK_CODE,
+        service.token,
+        "llHTTPRequest",
+    }
 
 
 @pytest.fixture
@@ -133,3 +143,50 @@ def test_a_role_is_chosen_when_a_token_is_made_and_kept_by_a_restore(service, ow
     assert restore(service, backup_of(service)).status == 200
     roles = {each["name"]: each["role"] for each in service.ok("GET", "/tokens")["tokens"]}
     assert roles == {"Old": "full", "Bot": "read", "Mira": "staff"}
+
+
+def test_a_staff_token_turns_pairing_on_but_never_off(busy):
+    token = token_for(busy, "staff")
+    busy.ok("PATCH", "/settings", {"pairing": True}, token=token)
+    for body in ({"pairing": False}, "pairing=off", "pairing=0&public_roster=1"):
+        assert refusal(busy.admin("PATCH", "/settings", body, token=token)) == (403, "role_too_low")
+    moderator = Visitor(busy).log_in(token)
+    csrf = moderator.page.form("Log out")[2]
+    switch = {"do": "set_switch", "switch": "pairing", "on": "no"}
+    assert moderator.post("/console/main/access", csrf | switch).status in (400, 403)
+    assert moderator.post("/console/main/pairing", csrf | {"do": "turn_off"}).status == 403
+    busy.admin("POST", "/undo", token=token)
+    settings = busy.ok("GET", "/settings")
+    assert (settings["pairing"], settings["public_roster"]) == (True, False)
+
+
+def test_wrong_tokens_are_counted_for_a_day_and_seldom_logged(stored, caplog):
+    named = token_for(stored, "staff")
+    stored.admin("GET", "/v1/realms", token=named)
+    stored.send("GET", "/v1/realms/main/log")
+    for number in range(11):
+        assert stored.admin("GET", "/log", token=f"guess-{number}").status == 401
+    visitor = Visitor(stored)
+    visitor.get("/login")
+    visitor.press("Log in", {"token": "guess-again"})
+    assert [record.this_hour for record in caplog.records] == [1, 10]
+    assert traces(stored, r"guess|127\.0\.0\.1") == []
+
+    def access_page():
+        return Visitor(stored).log_in(stored.token).get("/console/main/access").text
+
+    stored.clock.advance(23 * 3600)
+    assert "sent 12 wrong admin tokens" in access_page()
+    stored.clock.advance(3600)
+    assert "wrong admin token" not in access_page()
+    stored.admin("GET", "/log", token="guess")
+    assert stored.redis.hvals("kb:wrong-tokens") == [b"1"]
+
+
+def test_only_the_host_is_told_that_their_token_is_short(service, owner):
+    assert "enough to guess" not in owner.page.text
+    named, referee = token_for(service, "full"), service.referee
+    short = replace(referee.settings, admin_token="fifteen-letters")
+    service.app.extensions["knucklebone"] = replace(referee, settings=short)
+    assert "enough to guess" in Visitor(service).log_in("fifteen-letters").page.text
+    assert "enough to guess" not in Visitor(service).log_in(named).page.text

@@ -4,7 +4,7 @@ from flask import Response, abort
 
 from engine.refusal import Refusal
 from service.operations import access as operations
-from service.operations import pairing, realms
+from service.operations import pairing, realms, wrong_tokens
 from service.play.action import Action
 from service.realm import SCOPES, Scope
 from service.realm.roles import ROLES, role_to_switch
@@ -24,6 +24,7 @@ def _show(visit: Visit, new_token: dict[str, str] | None = None) -> Response:
         settings=realms.settings(tx),
         tokens=operations.tokens(tx.realm),
         new_token=new_token,
+        wrong_tokens=wrong_tokens.in_last_day(visit.referee),
         scopes=SCOPES,
         old_keys=operations.old_keys(tx.realm, tx.now),
         realms=realms.listed(visit.referee) if visit.staff.is_owner else [],

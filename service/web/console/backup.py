@@ -14,6 +14,8 @@ from service.operations.backup_secrets import Keys
 from service.operations.spool import digest_of, spooled
 from service.realm import day_of
 from service.store import replaced
+from service.web.console.characters import characters
+from service.web.console.log import log
 from service.web.console.pages import Visit, field, staff_page
 
 
@@ -35,6 +37,8 @@ def download(visit: Visit) -> Response:
     return _file(visit, data, ".json", "application/json")
 
 
+# Only a full token opens this page, so staff find the spreadsheets on other pages too.
+@characters.action(needs="staff")
 @backup.action
 def roster_csv(visit: Visit) -> Response:
     return _file(
@@ -42,6 +46,7 @@ def roster_csv(visit: Visit) -> Response:
     )
 
 
+@log.action(needs="staff")
 @backup.action
 def log_csv(visit: Visit) -> Response:
     return _file(visit, exports.log_file(visit.open()), "-log.csv", "text/csv")

@@ -11,6 +11,7 @@ from flask import Response, abort, request
 from engine.refusal import Refusal
 from engine.rules import HOUR
 from service.admin.auth import HOST, Holder, identify
+from service.operations import wrong_tokens
 from service.operations.access import token_hash
 from service.realm import MAIN_REALM
 from service.realm.roles import Role
@@ -106,6 +107,7 @@ def start_session(nonce_field: str = "csrf") -> Staff:
     realm = token.partition(".")[0]
     holder = identify(referee, token, realm)
     if holder is None:
+        wrong_tokens.note(referee)
         problem = "That is not an admin token of this service. Check that you have all of it."
         raise Refusal("unknown_token", problem)
     cookie, until = secrets.token_urlsafe(32), referee.now() + SESSION_SECONDS
