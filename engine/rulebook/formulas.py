@@ -31,12 +31,13 @@ Node = Tree[Token]
 
 _SPELLINGS = {"'s ": ".", "==": "=", " != ": " is not ", "≥": ">=", "≤": "<=", "×": "*", "−": "-"}
 _ON_A_SHEET = ("stat", "number", "pool", "maximum", "effect", "count")
-# Checked before parsing, since the second would be read as something else than was meant.
+# Checked before parsing, since some would be read as something else than was meant.
 _SLIPS = {
     r"[0-9]\.[0-9]": "Numbers are whole. For a half, write / 2, which rounds down.",
     r"\b[0-9]*d[0-9]\w*!*[<>]?[<>=][a-z]": "To count dice against a name, put it in brackets, as "
     "in 5d10>=(skill). To test their total, put spaces round the sign.",
     r"[“”‘]": "This formula has curly quotes in it. Take them out.",
+    r"(=|\bis) ?[0-9]+-[0-9]+\b|<=? ?\w+ ?<": "Write a range as: roll between 1 and 5",
     r"=>|=<": "Write >= for 'at least', and <= for 'at most'.",
     r"\bif\b(?!.*\bthen\b.*\belse\b)": "A condition in a formula reads: if … then … else …",
 }

@@ -211,4 +211,4 @@ def _leave(table: BookTable, fighter: Fighter) -> None:
     sheets.fit(book, person)
     held = table.now - table.require_fight().state.fighters[fighter.id].entered
     sheet.refilling = {name: min(at + held, table.now) for name, at in sheet.refilling.items()}
-    sheets.start_clocks(book, sheet, table.now)
+    sheets.resume_clocks(book, person, table.now)

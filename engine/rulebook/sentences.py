@@ -212,6 +212,9 @@ class Sentences:
         name, potency, lasts = effect.groups()
         if self.words.kinds.get(name) == "pool":
             raise self.place.mistake(f"Say how much, as in: 1 {name}")
+        is_amount = name in self.context.values or re.fullmatch(r"d[0-9]\w*", name)
+        if is_amount or self.words.kinds.get(name, "effect") != "effect":
+            raise self.place.mistake(f"End with the pool, as in: {name} hp")
         self.words.require(name, "effect", self.place)
         if not gains and (potency or lasts):
             raise self.place.mistake(f"An effect is lost at once. End the step at '{name}'.")

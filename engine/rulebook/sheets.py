@@ -119,6 +119,22 @@ def start_clocks(book: Rulebook, sheet: BookSheet, now: int) -> None:
             sheet.refilling.pop(name, None)
 
 
+def resume_clocks(book: Rulebook, person: Person, now: int) -> None:
+    """Outside a fight, when the pace may have changed: waiting at a slow one earns one refill."""
+    start_clocks(book, person.sheet, now)
+    for name, since in person.sheet.refilling.items():
+        if period := _period(book, person, name):
+            person.sheet.refilling[name] = max(since, now - period)
+
+
+def _period(book: Rulebook, person: Person, name: str) -> int | None:
+    how = book.pools[name].by_clock if name in book.pools else None
+    if how and how.every and how.every.number:
+        with suppress(Refusal):
+            return max(length(how.every, how.every.number.of(person)), 1)
+    return None
+
+
 def bring_up_to_date(book: Rulebook, sheet: BookSheet, now: int) -> None:
     """For a sheet in no fight: this version's names and maxima, and what time has done."""
     person = Person("", sheet)
@@ -127,7 +143,11 @@ def bring_up_to_date(book: Rulebook, sheet: BookSheet, now: int) -> None:
     # An effect may change the pace of a refill, so time is taken up to the end of each in turn.
     for moment in sorted({b.until for b in sheet.effects if b.until and b.until <= now} | {now}):
         _refill_by_clock(book, person, moment)
-        if _drop_expired(sheet, moment) or book.maxima_read_pools:
+        if _drop_expired(sheet, moment):
+            fit(book, person)
+            resume_clocks(book, person, moment)
+            _refill_by_clock(book, person, moment)
+        if book.maxima_read_pools:
             fit(book, person)
         start_clocks(book, sheet, moment)
     if sheet.ready_at:
@@ -142,14 +162,11 @@ def _drop_expired(sheet: BookSheet, now: int) -> bool:
 
 def _refill_by_clock(book: Rulebook, person: Person, now: int) -> None:
     for name, since in person.sheet.refilling.items():
-        pool = book.pools.get(name)
-        how = pool.by_clock if pool else None
-        if pool and how and how.every and how.every.number:
+        period = _period(book, person, name)
+        if period and (times := (now - since) // period) > 0 and (how := book.pools[name].by_clock):
             with suppress(Refusal):
-                period = max(length(how.every, how.every.number.of(person)), 1)
-                if (times := (now - since) // period) > 0:
-                    refill(pool, how, person, times)
-                    person.sheet.refilling[name] = since + times * period
+                refill(book.pools[name], how, person, times)
+                person.sheet.refilling[name] = since + times * period
 
 
 def _follow_renames(book: Rulebook, sheet: BookSheet) -> None:

@@ -60,8 +60,8 @@ class Source:
         for number, line in enumerate(self.text.split("\n"), 1):
             if len(line) > limits.LINE_LENGTH:
                 raise Mistake(number, f"A line has at most {limits.LINE_LENGTH:,} characters.")
-        for _, _, number, depth in self._tokens():
-            if depth > limits.NESTING:
+        for token, _, number, depth in self._tokens():
+            if depth >= limits.NESTING and token in "[{":
                 raise Mistake(number, f"Brackets go at most {limits.NESTING} deep. Close some.")
 
     def _explained(self, message: str) -> Mistake:

@@ -38,7 +38,8 @@ class Stage:
             return self.table.character(who).fight is None
         fighter = fight.fighter(who)
         standing = fighter is not None and fighter.state == "standing"
-        return standing or (who == self.job.actor and self.job.on in LEAVING)
+        event = self.job.name if self.job.kind == "after" else self.job.on
+        return standing or (who == self.job.actor and event in LEAVING)
 
     def people(self, who: Who) -> list[Person]:
         person = self.scope.people.get(who.role)
@@ -179,7 +180,8 @@ class Stage:
         title = self.book.effects[name].title
         self.job.changes.append({"who": person.id, "effect": name, "title": title, **facts})
         sheets.fit(self.book, person)
-        sheets.start_clocks(self.book, person.sheet, self.table.now)
+        if self.table.fight is None:
+            sheets.resume_clocks(self.book, person, self.table.now)
 
     def raise_event(
         self, event: str, person: Person, other: str | None = None, **values: int

@@ -85,7 +85,7 @@ def _throw(stage: Stage, step: model.Throw) -> None:
     job, people = stage.job, stage.scope.people
     values, frame = job.values, job.stack[-1]
     if len(job.stack) > 1 and frame.outer is None:
-        frame.outer = {name: values.get(name, 0) for name in _RESULTS}
+        frame.outer = {name: values[name] for name in _RESULTS if name in values}
     if step.once and stage.work.shared and not job.rerolls:
         values |= stage.work.shared
     else:
