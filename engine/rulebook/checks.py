@@ -16,6 +16,8 @@ from engine.rulebook.vocabulary import AGAINST_VALUES, ROLL_VALUES, Vocabulary
 # The fight cannot wait for an answer at these moments.
 _NO_QUESTIONS = ("turn_end", "fight_start", "fight_end", "defeat")
 _TRIAL_ROLLS = 60
+# Trials stop when their formulas come to this many parts, so that no file is slow to load.
+_TRIAL_PARTS = 3000
 
 
 def _in_order(graph: dict[str, set[str]], place_of: Callable[[str, str], Place]) -> list[str]:
@@ -184,8 +186,9 @@ class _Trial:
         self.effort = 0
 
 
-def check_rerolls(book: Rulebook, rules: list[Rule], person: Person) -> None:
+def check_rerolls(book: Rulebook, rules: list[Rule], person: Person, sizes: Dependencies) -> None:
     """Refuse a `roll again` that has nothing to roll, or that new characters could not get past."""
+    parts = 0
     for rule in rules:
         again = [step for step in own_steps(rule) if isinstance(step, model.RollAgain)]
         if not again:
@@ -195,9 +198,14 @@ def check_rerolls(book: Rulebook, rules: list[Rule], person: Person) -> None:
             raise place.mistake("There is no roll yet to make again. Put this after a rule's roll.")
         if not any(each and book.may_roll(each) for each in (throw.roll, throw.against)):
             raise place.mistake("This roll has no dice, so it would come out the same for ever.")
-        if any(step.when is None and step in rule.steps for step in again) or _mostly_repeats(
-            rule, throw, person
-        ):
+        formulas = [f for f in (throw.roll, throw.against, *(r.when for r in rule.outcomes)) if f]
+        parts += sum(map(sizes.parts, formulas))
+        # Where there is no trial, or the fight so far decides, the limit on rerolls guards play.
+        can_try = parts <= _TRIAL_PARTS and all(
+            each.values <= ROLL_VALUES | AGAINST_VALUES for each in formulas
+        )
+        always = any(step.when is None and step in rule.steps for step in again)
+        if always or (can_try and _mostly_repeats(rule, throw, person)):
             raise place.mistake(
                 "This would roll again nearly every time, and might never end. "
                 "Let fewer results do so."
@@ -205,10 +213,6 @@ def check_rerolls(book: Rulebook, rules: list[Rule], person: Person) -> None:
 
 
 def _mostly_repeats(rule: Rule, throw: model.Throw, person: Person) -> bool:
-    formulas = [throw.roll, throw.against, *(row.when for row in rule.outcomes)]
-    if any(each.values - ROLL_VALUES - AGAINST_VALUES for each in formulas if each):
-        # It depends on how the fight has gone. The limit on rerolls guards it in play.
-        return False
     trial: Any = _Trial()
     scope = Scope(trial, {"actor": person, "target": person._replace(id="other")})
     repeats = 0

@@ -85,7 +85,7 @@ def load(file: str | bytes, reserved: Collection[str] = ()) -> Rulebook:
         maxima_read_pools=not dependencies.from_pools.isdisjoint(maxima),
     )
     calls.check_questions(book, traits)
-    checks.check_rerolls(book, reader.rules, checks.check_new_sheet(book))
+    checks.check_rerolls(book, reader.rules, checks.check_new_sheet(book), dependencies)
     return book
 
 
