@@ -182,6 +182,7 @@ def test_compose_needs_only_a_domain_and_publishes_only_the_proxy():
         name: re.sub(r"\$\{.*\}", "dice.example.org" if "DOMAIN" in value else "", value)
         for name, value in services["knucklebone"]["environment"].items()
     }
+    assert f"scratch:{environment.pop('TMPDIR')}" in services["knucklebone"]["volumes"]
     assert environment.keys() <= VARIABLES.keys()
     assert read_settings(environment).public_url == "https://dice.example.org"
 
