@@ -1,16 +1,30 @@
 """The rule systems that a realm plays. Nothing else reads the registry of built-in ones."""
 
 from collections.abc import Mapping
+from functools import cache
 from types import ModuleType
+from typing import NamedTuple
 
 from engine.phrases import listing
 from engine.refusal import NotFound
+from engine.rulebook import templates as shipped
+from engine.rulebook.loader import load
+from engine.rulebook.model import Rulebook
 from service.play.system import AnySystem
+from service.store import rulebooks
 from service.store.transaction import Transaction
 from service.systems import SYSTEMS, clashes, extensions
+from service.systems.rulebook import shelf
+from service.systems.rulebook.reserved import RESERVED
 from service.text import clean, clip
 
 Systems = Mapping[str, AnySystem]
+
+
+class Template(NamedTuple):
+    title: str
+    about: str
+    text: str
 
 
 def built_in() -> Systems:
@@ -19,8 +33,42 @@ def built_in() -> Systems:
 
 
 def systems(tx: Transaction) -> Systems:
-    """All that this realm plays, by name. It may also hold data of a system that is not here."""
-    return SYSTEMS
+    """All of this realm's, by name, with its retired rulebooks.
+
+    It may also hold data of a system that is not here.
+    """
+    return shelf.shelf_of(tx, SYSTEMS) if tx.realm.rulebooks else SYSTEMS
+
+
+def playable(tx: Transaction) -> Systems:
+    """Those in which a new fight can start."""
+    return {name: system for name, system in systems(tx).items() if not system.retired}
+
+
+def rulebook(tx: Transaction, name: str) -> Rulebook:
+    """The newest version of one of the realm's rulebooks."""
+    return shelf.compiled(tx.realm.rulebooks[name].current.digest, rulebooks.reader(tx))
+
+
+def load_rulebook(file: str | bytes) -> Rulebook:
+    """Check a file that is not published yet. Raises a `Mistake`."""
+    return load(file, RESERVED)
+
+
+@cache
+def templates() -> dict[str, Template]:
+    """The shortest first."""
+    texts = sorted(shipped.texts().items(), key=lambda pair: len(pair[1]))
+    books = {name: (load_rulebook(text), text) for name, text in texts}
+    return {name: Template(book.title, book.about, text) for name, (book, text) in books.items()}
+
+
+def template(name: str) -> Template:
+    known = templates()
+    if found := known.get(name.strip().lower().removesuffix(".toml")):
+        return found
+    problem = f"There is no template '{clip(clean(name), 40)}'. Use {listing(known, 'or')}."
+    raise NotFound("unknown_template", problem, list(known))
 
 
 def named(among: Systems, name: str) -> AnySystem:

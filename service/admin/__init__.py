@@ -16,6 +16,7 @@ _ROUTE_MODULES = [
     "feed",
     "announcements",
     "rules",
+    "rulebooks",
     "backup",
     "openapi",
 ]

@@ -4,6 +4,7 @@ import click
 
 from service.cli.chores import CHORES
 from service.cli.huds import panel, script
+from service.cli.rulebooks import rulebook
 from service.cli.serve import serve
 from service.cli.verify import verify
 
@@ -16,6 +17,7 @@ def main() -> None:
 main.add_command(serve)
 main.add_command(script)
 main.add_command(panel)
+main.add_command(rulebook)
 for _chore in CHORES:
     main.add_command(_chore)
 main.add_command(verify)

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from engine import notation, pacing
+from engine import notation, pacing, questions
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
-from service.hud import echoes, pairing, panel, titler, witness
+from service.hud import echoes, pairing, panel, retirement, titler, witness
 from service.hud.commands import EVERY_SYSTEM
 from service.hud.request import Credential, HudRequest, Rejected, malformed
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
@@ -20,7 +20,6 @@ from service.play import character_names, menus
 from service.play.action import Action
 from service.play.command import Command, Commands, split_verb, whole_number
 from service.play.context import AnyContext, Context
-from service.play.system import AnySystem
 from service.realm import Realm, tickets
 from service.referee import Referee
 from service.store import contact, directory, layout, undo
@@ -68,8 +67,8 @@ def answer(referee: Referee, request: HudRequest, authenticate: Authenticate) ->
 
 
 @lru_cache(maxsize=128)
-def _commands(system: AnySystem) -> Commands:
-    return Commands(system.commands, EVERY_SYSTEM)
+def _with_shared(own: Commands) -> Commands:
+    return Commands(own, EVERY_SYSTEM)
 
 
 class _Attempt:
@@ -87,7 +86,6 @@ class _Attempt:
             self.systems = catalogue.systems(referee.store.open(revision, now))
         if request.system not in self.systems:
             raise malformed(f"system: must be one of {', '.join(self.systems)}")
-        self.system = self.systems[request.system]
         seen = seen_position(revision.realm.epoch, request.seen)
         self.tx, self.inbox, requests = referee.store.open_for_hud(
             revision,
@@ -100,6 +98,8 @@ class _Attempt:
             heard=request.heard is not None,
             secret_name=tickets.name_in(request.proof),
         )
+        # Only now is the realm known to be current, so that a rulebook's text is sure to be there.
+        self.system = self.systems[request.system]
         if requests > referee.settings.rate_limit:
             raise Rejected(429, "too_many", "Too many requests. Wait 20 seconds.")
         # A mailbox position beyond the newest mail means that the store has lost data since the HUD
@@ -114,6 +114,8 @@ class _Attempt:
                 return pairing.unpaired_reply(self.tx, settings, self.system, self.request)
             self.request = witnessed
         request = self.request
+        if retirement.turns_away(self.tx, self.system, request.avatar):
+            return retirement.reply_to_stranger(self.system)
         reply_key = layout.reply(request.avatar, request.id)
         context = self._context(self.tx)
         result = self.tx.get(reply_key, "", Result)
@@ -172,11 +174,12 @@ class _Attempt:
             action.note("arrival", text, avatar.key)
         world = action.world(self.system)
         world.ensure_character(avatar.key)
+        table = action.table_of(self.system, avatar.key, world)
         return Context(
             action=action,
             system=self.system,
-            table=action.table_of(self.system, avatar.key, world),
-            commands=_commands(self.system),
+            table=table,
+            commands=_with_shared(self.system.commands_at(table)),
             settings=self.referee.settings,
             avatar=avatar,
             staff=self.credential.scope == "staff" and avatar.key in tx.realm.staff,
@@ -192,6 +195,7 @@ class _Attempt:
             return context, Result(), False
         command = None
         try:
+            retirement.require_playable(context, self.request.cmd)
             command, rest = _parse(context, _text_of(context, self.request))
             _run(context, command, rest)
         except Refusal as refusal:
@@ -203,6 +207,7 @@ class _Attempt:
             # not mark the line as handled, since the staff HUD may carry it out.
             if command is None or context.staff or context.me not in self.tx.realm.staff:
                 echoes.remember(context.action.tx, self.request)
+            self.system.on_refusal(context, refusal)
             result = self._conclude(context)
             text = _ADVISED_COMMAND.sub(rf"\g<0>{self.system.typed('')}", refusal.text)
             result.lines.insert(0, denial(refusal.code, text))
@@ -284,6 +289,10 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
     command.run(context, rest)
     if context.paging and context.action.event_count() != events:
         raise Refusal("stale_menu", "That menu is out of date. Click the dice again.")
+    # Others get a question with their mail, but a player's own move sends them none.
+    is_asked = questions.open_for(context.table.fight, context.me)
+    if is_asked and not context.menu and any(e.kind == "question" for e in context.table.events):
+        context.menu = context.system.prompt(context)
 
 
 def _click(context: AnyContext) -> None:

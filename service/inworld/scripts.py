@@ -8,6 +8,9 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 import jinja2
+from anyascii import anyascii
+
+from service.realm.shelf import Shelved, colour_of
 
 # lsl/ lies beside service/ in a checkout and in an installed wheel alike.
 LSL_FOLDER = Path(__file__).resolve().parents[2] / "lsl"
@@ -48,15 +51,17 @@ def render_script(
     grid: Grid = "secondlife",
     panel: bool = False,
     witness: str = "",
+    rulebook: Shelved | None = None,
 ) -> str:
     """The script with its includes resolved and its settings filled in.
 
-    `url` is the service's base address. Raises LookupError for a name not in `script_names()`.
+    `url` is the service's base address. Raises LookupError for a name not in `script_names()`,
+    unless it is the script of a `rulebook`.
     """
     names = script_names()
-    if name not in names:
+    if name not in names and not rulebook:
         raise LookupError(f"There is no script {name!r}. The scripts are: {', '.join(names)}.")
-    source = _TEMPLATES.get_template(name).render(
+    source = _TEMPLATES.get_template("include/rulebook.lsl" if rulebook else name).render(
         url=url.rstrip("/"),
         realm=realm,
         key=key,
@@ -64,6 +69,7 @@ def render_script(
         panel=panel,
         pairs=is_fit_for_secrets(url),
         witness=witness,
+        book=rulebook and _settings_of(name.removesuffix(".lsl"), rulebook),
     )
     if reason := unreachable_reason(url, grid):
         lines = textwrap.wrap(f"WARNING: {reason}", 96, break_on_hyphens=False)
@@ -76,6 +82,17 @@ def is_fit_for_secrets(url: str) -> bool:
     return not _malformation(url) and (
         urlsplit(url).scheme == "https" or _why_not_public(url) is not None
     )
+
+
+def _settings_of(name: str, rulebook: Shelved) -> dict[str, object]:
+    shades = bytes.fromhex(colour_of(rulebook.channel)[1:])
+    return {
+        "name": name,
+        # It becomes the object's name, which is ASCII and at most 63 letters long.
+        "title": anyascii(rulebook.current.title).replace("|", "/")[:56],
+        "channel": rulebook.channel,
+        "colour": ", ".join(f"{shade / 255:.2f}" for shade in shades),
+    }
 
 
 def unreachable_reason(url: str, grid: Grid = "secondlife") -> str | None:

@@ -122,6 +122,9 @@ def read_file(file: IO[bytes]) -> Contents:
     for section in SECTIONS:
         for system, documents in parsed.sections.pop(section.name, {}).items():
             _check_section(reader, section, system, documents)
+        if section.check_whole:
+            with _reading(section.name):
+                section.check_whole(contents)
     for fight_id in reader.fights:
         with _reading(f"fight {fight_id}"):
             checks.attendance(reader, fight_id)

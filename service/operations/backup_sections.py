@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.state import Avatar
 from service.operations import backup_checks as checks
+from service.operations import backup_rulebooks
 from service.store import directory, layout
 from service.store.codec import decode
 from service.store.contents import Contents
@@ -29,6 +30,8 @@ class Section:
     # Sorted sets that a restore rebuilds, and each (set, member) that a stored document has.
     indexes: tuple[str, ...] = ()
     members: Callable[[bytes], Iterable[tuple[str, str]]] | None = None
+    # Runs once its documents are read, even if the file has none. It too raises ValueError.
+    check_whole: Callable[[Contents], None] | None = None
 
     @property
     def per_system(self) -> bool:
@@ -53,6 +56,13 @@ SECTIONS = [
         members=lambda raw: directory.name_entries(decode(raw, Avatar)),
     ),
     Section("regions", layout.REGIONS, checks.region, required=True),
+    Section(
+        "rulebooks",
+        layout.RULEBOOKS,
+        backup_rulebooks.text,
+        by_field=True,
+        check_whole=backup_rulebooks.require_playable,
+    ),
     Section("fights", layout.FIGHTS, checks.fight, required=True),
     Section("finished_fights", layout.ARCHIVE, checks.finished_fight, required=True),
     Section("characters", layout.characters, checks.character, required=True),

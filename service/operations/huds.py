@@ -20,7 +20,8 @@ def script(
     grid: Grid = "secondlife",
     panel: bool = False,
 ) -> str:
-    names = script_names()
+    books = {f"{stem}.lsl": each for stem, each in realm.rulebooks.items() if not each.retired}
+    names = [*script_names(), *books]
     if name not in names:
         problem = f"There is no script '{clip(clean(name), 40)}'. Use {listing(names, 'or')}."
         raise NotFound("unknown_script", problem, names)
@@ -36,7 +37,14 @@ def script(
     key = realm.keys[scope or scopes[0]]
     witness = tickets.witness_secret(realm, key) if name == ANNOUNCER_SCRIPT else ""
     return render_script(
-        name, url=url, realm=realm.name, key=key, grid=grid, panel=panel, witness=witness
+        name,
+        url=url,
+        realm=realm.name,
+        key=key,
+        grid=grid,
+        panel=panel,
+        witness=witness,
+        rulebook=books.get(name),
     )
 
 

@@ -138,6 +138,8 @@ def plainly(system: AnySystem, text: str) -> str:
 def shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
     return "none" if value in (None, "") else clip(str(value), _MOST_BYTES_SHOWN)
 
 

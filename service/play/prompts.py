@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from engine import entering, order, pacing
+from engine import entering, order, pacing, questions
 from engine.state import Motion
 from engine.table import AnyTable
-from service.play import wording
+from service.play import question_menus, wording
 from service.play.menus import Button, Menu
 
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ def open_question(context: AnyContext) -> Menu | None:
     fight = table.fight
     if fight is None:
         return None
+    question = questions.open_for(fight, me)
+    if question and fight.phase == "active" and order.is_present(table, me):
+        return question_menus.opening(context, question)
     if entering.is_invited(fight, me):
         challenger = fight.fighters[0].id
         return Menu(
@@ -52,6 +55,10 @@ def nudge(system: AnySystem, table: AnyTable, key: str) -> str:
         if event.kind == "skip" and event.target == key and fight.played_by(key):
             where = f"in {fight.region} within {event.facts['lasts']}"
             return f"You were skipped. Click the dice {where}, or you forfeit."
+    if fight.question:
+        question = questions.open_for(fight, key)
+        is_new = any(event.kind in ("question", "resume") for event in table.events)
+        return question_menus.nudge(system, table, question) if question and is_new else ""
     on_turn = fight.fighter(fight.turn)
     if table.turn_began and fight.phase == "active" and on_turn and fight.player_of(on_turn) == key:
         text = f"{on_turn.name}'s turn: you act for them." if on_turn.npc else "Your turn."
@@ -74,6 +81,12 @@ def situation(table: AnyTable, key: str) -> str:
         return "Asking to join"
     if fight.phase != "active":
         return fight.phase.capitalize()
+    if fight.question:
+        if not questions.open_for(fight, key):
+            return f"Waiting for {table.name(fight.question.who)}"
+        if not order.is_present(table, key):
+            return f"Your answer is due: go back to {fight.region}"
+        return "Click to defend" if fight.question.name == questions.DEFEND else "Click to answer"
     away = any(fighter.away for fighter in fight.played_by(key))
     if (away or fight.turn == key) and not order.is_present(table, key):
         return f"{'Skipped' if away else 'Your turn'}: go back to {fight.region}"

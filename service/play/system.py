@@ -16,7 +16,7 @@ from engine.rules import RulesT
 from engine.state import Event, Fight, Fighter, SheetT, StateT
 from engine.table import Ruleset, Table
 from service.play import prompts, wording
-from service.play.action import ANNOUNCER_CHANNEL
+from service.play.action import ANNOUNCER_CHANNEL, Action
 from service.play.guide import Guide
 from service.play.menus import Button, Menu
 from service.play.odds import OddsTable
@@ -63,6 +63,8 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     # shows the second, even if they come after the fight is over.
     opens_fate: ClassVar[frozenset[str]] = frozenset()
     settles_fate: ClassVar[frozenset[str]] = frozenset()
+    # Its characters and history can still be read, and fights under way finished, but no more.
+    retired = False
 
     @property
     def name(self) -> str:
@@ -88,6 +90,16 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
 
     def typed(self, command: str) -> str:
         return f"/{self.channel} {command}"
+
+    def commands_at(self, table: Table[SheetT, RulesT, StateT]) -> Commands:
+        """Its commands under this table's rules, which in a fight are those it began with."""
+        return self.commands
+
+    def on_refusal(self, context: Context[SheetT, RulesT, StateT], refusal: Refusal) -> None:
+        """A command was refused and its changes dropped. What is done here is committed."""
+
+    def on_logged(self, action: Action, table: Table[SheetT, RulesT, StateT]) -> None:
+        """The table's events have been logged and delivered, and the commit is next."""
 
     @abstractmethod
     def health(self, table: Table[SheetT, RulesT, StateT], who: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from engine import order, pacing
+from engine import order, pacing, questions
 from engine.dice import Roll
 from engine.phrases import duration, listing, signed
 from engine.state import Event
@@ -107,6 +107,12 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
             return fill("{actor} is afk: no fights for {lasts}, or until afk off.", table, event)
         case "afk":
             return f"{table.name(event.actor)} is no longer afk."
+        case "question" if facts["question"] == questions.DEFEND:
+            return f"{fill('{actor} attacks {target}.', table, event)} {waiting_for(table, event)}"
+        case "question":
+            return waiting_for(table, event)
+        case "answer":
+            return _answer(table, event)
         case "end" | "called_off":
             return _ending(table, facts["reason"], facts["winners"])
     sentence = (
@@ -122,6 +128,28 @@ def fill(sentence: str, table: AnyTable, event: Event) -> str:
     )
 
 
+def waiting_for(table: AnyTable, event: Event) -> str:
+    """What everyone hears of a question. Its own text is for the one who is asked."""
+    facts = event.facts
+    if facts["question"] == questions.DEFEND:
+        task = "defend"
+    elif facts["amount"]:
+        task = f"divide {facts['amount']}"
+    else:
+        task = f"choose {listing(facts['options'].values(), 'or')}"
+    return f"{table.name(event.target)} has {facts['lasts']} to {task}."
+
+
+def _answer(table: AnyTable, event: Event) -> str:
+    facts, name = event.facts, table.name(event.actor)
+    shares = listing(f"{each['share']} to {table.name(each['who'])}" for each in facts["shares"])
+    if facts["question"] == questions.DEFEND:
+        return f"The roll is made for {name}." if facts["by_default"] else f"{name} defends."
+    if facts["by_default"]:
+        return f"{name} has not answered, so it is {shares or facts['title']}."
+    return f"{name} gives {shares}." if shares else f"{name} chooses {facts['title']}."
+
+
 def _ending(table: AnyTable, reason: str, winners: list[str]) -> str:
     if winners:
         return f"{names(table, winners)} {'wins' if len(winners) == 1 else 'win'}."
@@ -130,7 +158,7 @@ def _ending(table: AnyTable, reason: str, winners: list[str]) -> str:
 
 def whose_turn(table: AnyTable) -> str:
     fight = table.fight
-    if fight and fight.phase == "active" and fight.turn and table.turn_began:
+    if fight and fight.phase == "active" and fight.turn and table.turn_began and not fight.question:
         return f"Next: {table.name(fight.turn)}."
     return ""
 
@@ -196,6 +224,9 @@ def fight_status(system: AnySystem, table: AnyTable) -> list[str]:
     if fight.phase == "paused":
         left = duration(fight.paused_at + table.common.pause_seconds - table.now)
         lines[-1] += f" Paused for up to {left}."
+    elif question := fight.question:
+        left = duration(question.until - table.now)
+        lines[-1] += f" {table.name(question.who)} has {left} to answer."
     elif fight.turn:
         wait = pacing.seconds_until_skip(table)
         skip = f"can be skipped in {duration(wait)}" if wait > 0 else "can be skipped now"

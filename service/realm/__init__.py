@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, structs
 from engine.rules import DAY
 from engine.state import Document
 from service.realm.roles import Role
+from service.realm.shelf import Shelved
 
 Scope = Literal["player", "staff", "announcer"]
 SCOPES: tuple[Scope, ...] = ("player", "staff", "announcer")
@@ -77,6 +78,7 @@ class Realm(Document):
     # The last day, counted from 1970, whose present seed anyone may have been shown.
     published_through: int = 0
     reseedings: list[Reseeding] = []
+    rulebooks: dict[str, Shelved] = {}
 
     @property
     def pairing_root(self) -> str:
@@ -87,6 +89,8 @@ class Realm(Document):
     def rule_changes(self, system: str) -> str:
         """The changes that bear on one system, in the form that a fight keeps."""
         changes = {name: self.rules[name] for name in ("common", system) if name in self.rules}
+        if shelved := self.rulebooks.get(system):
+            changes[system] = {"version": shelved.current.number}
         return msgspec.json.encode(changes).decode()
 
     def seed_at(self, time: int) -> bytes:

@@ -10,6 +10,7 @@ AVATARS = "avatars"
 FIGHTS = "fights"
 ARCHIVE = "archive"
 REGIONS = "regions"
+RULEBOOKS = "rulebooks"
 # Left out of backups on purpose. See pairings.py.
 PAIRINGS = "pairings"
 # A hash whose fields name the systems that the realm holds data of. See held.py.

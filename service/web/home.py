@@ -4,14 +4,14 @@ from flask import Response
 
 from service.realm import MAIN_REALM
 from service.web.practice.guides import guides
-from service.web.site import blueprint, open_realm, page, systems_in
+from service.web.site import blueprint, open_realm, page, playable_in
 
 
 @blueprint.get("/")
 def front() -> Response:
     return page(
         "front.html",
-        guides=guides(systems_in(MAIN_REALM)),
+        guides=guides(playable_in(MAIN_REALM)),
         public_roster=open_realm(MAIN_REALM).realm.public_roster,
     )
 

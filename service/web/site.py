@@ -129,6 +129,10 @@ def systems_in(realm: str) -> catalogue.Systems:
     return catalogue.systems(open_realm(realm))
 
 
+def playable_in(realm: str) -> catalogue.Systems:
+    return catalogue.playable(open_realm(realm))
+
+
 def system_named(systems: catalogue.Systems, name: str | None) -> AnySystem:
     """With no name, the first."""
     if name is None:

@@ -9,11 +9,12 @@ from engine.refusal import Refusal
 from engine.rptools import combat
 from engine.rptools.combat import RpToolsSheet, RpToolsState, RpToolsTable
 from engine.rptools.rules import MAX_LEVEL, RpToolsRules
+from service.play.command import Commands
 from service.play.context import AnyContext
 from service.play.odds import OddsTable
 from service.play.system import System
 from service.systems.rptools import odds
-from service.systems.rptools.commands import commands
+from service.systems.rptools.commands import commands, with_defence
 from service.systems.rptools.practice import GUIDE
 from service.systems.rptools.wording import WORDINGS, hearts
 from service.text.validation import Whole
@@ -35,6 +36,9 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     guide = GUIDE
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"level"}
+
+    def commands_at(self, table: RpToolsTable) -> Commands:
+        return with_defence if table.rules.defender_rolls else commands
 
     def default_roll(self, table: RpToolsTable) -> str:
         return f"{table.rules.dice.dice}d{table.rules.dice.sides}"

@@ -2,11 +2,13 @@
 
 from functools import partial
 
+from engine import questions
 from engine.rptools import combat
-from service.play import fight_commands
+from service.play import answers, fight_commands
 from service.play.command import Commands
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed, choose_target, open_targets
+from service.play.leftovers import refuse_leftovers
 from service.play.numbers import new_value
 
 _own = Commands()
@@ -23,6 +25,17 @@ def attack(context: AnyContext, rest: str) -> None:
     if target := choose_target(context, rest, "attack"):
         combat.attack(context.table, context.me, target)
 
+
+_defence = Commands()
+
+
+@_defence.add("defend", "roll your defence, when an attack waits for it")
+def defend(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("defend", rest, ("myself",))
+    questions.choose(context.table, context.me, questions.DEFEND)
+
+
+_defence.add("answer", "")(answers.answer)
 
 _sheet = Commands()
 
@@ -50,3 +63,5 @@ commands = Commands(
     fight_commands.in_fight,
     _sheet,
 )
+# For a fight in which defenders click for their own rolls.
+with_defence = Commands(_own, _defence, commands)

@@ -8,5 +8,5 @@ GUIDE = Guide(
     "and Attack.",
     sheets={0: {"level": 60}, 1: {"level": 75}},
     opening=((0, "challenge {1}"), (1, "accept")),
-    moves=((0, "attack"), (1, "attack")),
+    moves=((0, "attack"), (1, "attack"), (0, "defend"), (1, "defend")),
 )

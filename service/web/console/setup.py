@@ -10,7 +10,7 @@ from service.play.action import Action
 from service.play.links import site_url
 from service.store import contact
 from service.web.console.pages import Visit, staff_page
-from service.web.site import page, system_named, systems_in
+from service.web.site import page, playable_in, system_named, systems_in
 
 
 def _heard(visit: Visit) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def setup(visit: Visit) -> Response:
     scripts = {
         scope: [
             (s.title, s.script, huds.script(realm, s.script, url, scope, grid, is_panel))
-            for s in systems_in(visit.realm).values()
+            for s in playable_in(visit.realm).values()
         ]
         for scope in ("player", "staff")
     }
@@ -44,6 +44,7 @@ def setup(visit: Visit) -> Response:
         grid=grid,
         panel=is_panel,
         scripts=scripts,
+        systems=playable_in(visit.realm),
         announcer=(
             "Announcer",
             huds.ANNOUNCER_SCRIPT,

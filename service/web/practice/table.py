@@ -18,6 +18,7 @@ from service.hud import announcer, dispatch
 from service.hud.request import MAX_COMMAND_BYTES, Credential, HudRequest, Rejected
 from service.operations import backup_sections, characters
 from service.operations.lookup import find_avatar
+from service.operations.rulebooks import Upload, shelve
 from service.play.action import Action
 from service.play.system import AnySystem
 from service.realm import new_realm
@@ -46,8 +47,13 @@ _MAX_SYNCS = 4 * MAX_SEATS
 
 
 def open_table(
-    referee: Referee, system: AnySystem, rules: dict[str, dict[str, Any]], rules_of: str = ""
+    referee: Referee,
+    system: AnySystem,
+    rules: dict[str, dict[str, Any]],
+    rules_of: str = "",
+    rulebook: Upload | None = None,
 ) -> "Sitting":
+    """Unless `system` is built in, `rulebook` is its file, of which the table keeps a copy."""
     now, table_id = referee.now(), secrets.token_hex(12)
     realm = new_realm(_realm_name(table_id), now + LIFETIME)
     realm.rules = rules
@@ -56,6 +62,8 @@ def open_table(
         raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
     referee.store.create_realm(realm, LIFETIME)
     tx = referee.open(realm.name)
+    if rulebook:
+        shelve(tx, rulebook, "practice")
     state = PracticeState(system=system.name, hides_id=True, rules_of=rules_of)
     tx.put_expiring(_DOCUMENT, state, LIFETIME)
     tx.commit()

@@ -8,6 +8,7 @@ from flask import Response, abort, request
 
 from engine.refusal import NotFound, Refusal
 from service.admin.errors import ApiError
+from service.operations import rulebooks
 from service.realm import MAIN_REALM
 from service.referee import Referee, current_referee
 from service.store.forms import Outcome
@@ -23,9 +24,9 @@ from service.web.site import (
     go,
     open_realm,
     page,
+    playable_in,
     set_cookie,
     system_named,
-    systems_in,
 )
 
 # Opening one more clears away that browser's oldest, so that one visitor does not take them all.
@@ -44,7 +45,7 @@ def _referee() -> Referee:
 @blueprint.get("/practice")
 def practice() -> Response:
     _referee()
-    return page("practice/choose.html", guides=guides(systems_in(MAIN_REALM)))
+    return page("practice/choose.html", guides=guides(playable_in(MAIN_REALM)))
 
 
 @blueprint.post("/practice")
@@ -64,15 +65,16 @@ def practice_open() -> Response:
 
 def _open(referee: Referee, oldest: str) -> Sitting:
     system, source = (
-        system_named(systems_in(MAIN_REALM), request.form.get("system")),
+        system_named(playable_in(MAIN_REALM), request.form.get("system")),
         request.form.get("rules_of", ""),
     )
     replaced = _sitting_if_any(referee, request.form.get("replaces", ""))
     rules = replaced.rules if replaced else _rules_of(source)
+    rulebook = rulebooks.in_force(open_realm(MAIN_REALM), system.name)
     for old in (replaced, _sitting_if_any(referee, oldest)):
         if old:
             old.clear_away()
-    sitting = table.open_table(referee, system, rules, source[:_MAX_REALM_NAME])
+    sitting = table.open_table(referee, system, rules, source[:_MAX_REALM_NAME], rulebook)
     if request.form.get("sample"):
         sample.play(sitting, guide_to(system))
     return sitting
@@ -105,7 +107,7 @@ def _show(table_id: str, problem: ApiError | None = None, saved: int | None = No
         sitting = Sitting(_referee(), table_id)
     except NotFound as gone:
         return page(
-            "practice/choose.html", 404, guides=guides(systems_in(MAIN_REALM)), problem=gone.text
+            "practice/choose.html", 404, guides=guides(playable_in(MAIN_REALM)), problem=gone.text
         )
     system, seats = sitting.system, sitting.seats_now()
     guide = guide_to(system)
