@@ -18,7 +18,7 @@ from service.play.guide import Guide
 from service.play.menus import Button
 from service.play.system import System
 from service.realm.shelf import colour_of
-from service.systems.rulebook import actions, faults, main_die, sheet, status
+from service.systems.rulebook import actions, faults, main_die, odds, sheet, status
 from service.systems.rulebook.commands import commands_of
 from service.systems.rulebook.line import line_of
 from service.systems.rulebook.wording import WORDINGS
@@ -84,6 +84,12 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
         if attack is None or not attack.aim.foes:
             return []
         return queries.legal_targets(table, context.me, attack.name)
+
+    def require_odds(self, context: AnyContext, who: str) -> None:
+        odds.require_odds(context.table, context.me, who)
+
+    def odds_line(self, context: AnyContext, who: str) -> str:
+        return odds.line(context.table, context.me, who)
 
     def on_refusal(self, context: AnyContext, refusal: Refusal) -> None:
         if isinstance(refusal, RuleFailed):
