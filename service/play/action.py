@@ -146,6 +146,7 @@ class Action:
             self._log(entry, undoable)
             delivery.deliver(self, system, table, entry)
             forfeits.tell_staff(self, system, table)
+            system.on_logged(self, table)
         if self._notes:
             self._log(self._entry(None, self._notes, ""), undoable=False)
         if self.avatar and self.entries:

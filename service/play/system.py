@@ -178,6 +178,10 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
         """Exact odds under these rules, for the odds page."""
         return []
 
+    def require_odds(self, context: Context[SheetT, RulesT, StateT], who: str) -> None:
+        """Refuse if `odds_line` would. A menu asks this of everyone near, so it must be quick."""
+        self.odds_line(context, who)
+
     def odds_line(self, context: Context[SheetT, RulesT, StateT], who: str) -> str:
         """The player's chances against `who`, on one line."""
         raise Refusal("no_odds", f"{self.title} has no odds to give.")

@@ -39,3 +39,7 @@ def begin(service, challenger, *others, initiative=()):
 def line(reply):
     """What was said aloud, less the receipt."""
     return reply.said.rpartition(" #")[0]
+
+
+def fight_page(player):
+    return "/r/" + player.do("link").told.partition("/r/")[2]

@@ -265,7 +265,8 @@ def test_a_rule_that_fails_between_moves_is_left_out_and_staff_hear(service):
 
 def test_a_huge_result_fits_in_a_reply_and_keeps_its_ending(service):
     says = ", ".join([f'"say {"語" * 190}"'] * 4)
-    blast = f'[actions.blast]\ntarget = "all foes"\nroll = "60d100"\ndo = [{says}, "target loses 3 hp"]\n'
+    blast = '[actions.blast]\ntarget = "all foes"\nroll = "60d100"\n'
+    blast += f'do = [{says}, "target loses 3 hp"]\n'
     bob, *foes = seat(service, DUEL + blast, 4)
     news = Announcer(service)
     begin(service, bob, *foes)

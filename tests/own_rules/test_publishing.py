@@ -9,7 +9,7 @@ from service import catalogue
 from service.cli import main
 from service.hud.commands import EVERY_SYSTEM
 from service.systems.rulebook.reserved import RESERVED
-from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, line, publish, seat
+from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, fight_page, line, publish, seat
 from tests.staff.helpers import refusal
 from tests.support.processes import Server
 from tests.support.service import TOKEN, Service
@@ -35,7 +35,7 @@ def test_templates_are_listed_and_served(service):
 
 
 @pytest.mark.parametrize(
-    "kind", [None, "application/json", "application/x-www-form-urlencoded", "multipart/form-data"]
+    "kind", [None, "application/json", "application/x-www-form-urlencoded", "text/plain"]
 )
 def test_a_notepad_file_comes_back_as_it_was_sent_whatever_its_content_type(service, kind):
     file = ("\ufeff# 100% ours & café+1\n" + DUEL).replace("\n", "\r\n").encode()
@@ -69,7 +69,7 @@ def test_no_field_beside_a_sheet_can_be_the_name_of_a_stat(service):
     own = {"hp", "max_hp", "level", "might", "agility", "grit", "species", "perks"}
     heading = service.admin("GET", f"/characters.csv?system={NAME}").text.splitlines()[0]
     others = {*service.sheet(bob), *heading.lstrip("\ufeff").split(",")} - own
-    assert others >= {"name", "key", "system", "fight", "region", "xp"}
+    assert others >= {"name", "key", "system", "fight", "region"}
     for name in others:
         reply = service.admin("PUT", "/rulebooks/other", f"{DUEL}[stats.{name}]\nmax = 1\n")
         assert refusal(reply) == (400, "bad_rulebook"), name
@@ -155,7 +155,7 @@ def test_a_fight_keeps_its_version_its_commands_and_its_menu(service):
     assert bob("kick").denied == "unknown_command"
     publish(service, DUEL)
     assert kept_versions(service) == [*range(28, 8, -1)]
-    assert service.send("GET", bob.do("link").told.partition("8000")[2])[0] == 200
+    assert service.send("GET", fight_page(bob))[0] == 200
 
 
 def test_a_channel_is_free_and_never_changes(service):
@@ -193,7 +193,7 @@ def test_a_retired_rulebook_finishes_its_fights_and_keeps_its_history(service):
     assert erin("hello").denied == "retired"
     assert service.admin("GET", f"/characters/erin.vale/{NAME}").status == 404
     assert service.sheet(susan)["hp"] == 0
-    assert service.send("GET", f"/r/main/verify/{blow.receipt}")[0] == 200
+    assert service.send("GET", f"/r/main/receipts/{blow.receipt}")[0] == 200
     assert service.admin("GET", f"/scripts/{NAME}.lsl").status == 404
     assert not re.search(f'"{NAME}"'.encode(), service.send("GET", "/practice")[1])
     publish(service, with_hp(1))

@@ -6,7 +6,7 @@ import pytest
 from redis.connection import AbstractConnection
 
 from service.realm.shelf import digest_of
-from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, line, publish, seat
+from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, fight_page, line, publish, seat
 from tests.staff.helpers import backup_of, refusal, restore, staff_member, traces
 
 
@@ -61,7 +61,7 @@ def test_receipts_and_the_fights_page_show_the_move(service, asked):
     bob, susan, _ = asked
     blow = bob.press("All: Susan")
     assert "Susan loses 6 HP" in susan.do(f"verify {blow.receipt}").told
-    status, page, _ = service.send("GET", bob.do("link").told.partition("8000")[2])
+    status, page, _ = service.send("GET", fight_page(bob))
     assert (status, b"A masterstroke" in page, b"Susan loses 6 HP" in page) == (200, True, True)
 
 

@@ -36,19 +36,20 @@ def _offer_opponents(context: AnyContext) -> None:
         for fighter in fighters
         if fighter.state in ("standing", "invited") and not (mine and fighter.side == mine.side)
     ]
-    lines, refusals = {}, []
+    possible, refusals = [], []
     for who in opponents or [avatar.key for avatar in context.nearby()]:
         try:
-            lines[who] = context.system.odds_line(context, who)
+            context.system.require_odds(context, who)
+            possible.append(who)
         except Refusal as refusal:
             refusals.append(refusal)
-    if opponents and len(lines) == 1:
-        context.tell(*lines.values())
+    if opponents and len(possible) == 1:
+        context.tell(context.system.odds_line(context, possible[0]))
         return
     question = "Odds against whom?"
-    context.pick(question, "odds", lines)
+    context.pick(question, "odds", possible)
     buttons = list(context.menu.buttons if context.menu else ())
-    if refusals and not lines:
+    if refusals and not possible:
         question = "You have no odds against anyone here just now."
     else:
         buttons.append(Button("By name…", "odds ?"))

@@ -8,7 +8,7 @@ action of that name goes on playing, and its action wins.
 _WORDS = """
     hello sync click page menu status sheet look help ? commands memory
     roll r dice secret verify receipt odds chances link url
-    staff gm character characters char xp pair unpair
+    staff gm character characters char xp award pair unpair
     challenge duel fight join sides accept yes decline no cancel withdraw
     skip pass yield surrender stop pause resume afk
     scene npc begin leave
