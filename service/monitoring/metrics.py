@@ -28,7 +28,7 @@ log = logging.getLogger("knucklebone.requests")
 def share_through(directory: Path) -> None:
     """Call before the workers start. Each keeps its counts in a file here, to be summed."""
     shutil.rmtree(directory, ignore_errors=True)
-    directory.mkdir()
+    directory.mkdir(mode=0o700)
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(directory)
     # prometheus_client reads that variable on import, which was too early, so make it look again.
     values.ValueClass = values.get_value_class()
@@ -38,6 +38,9 @@ class Measured:
     """Counts and times an app's requests. It wraps WSGI, which costs less than Flask's hooks."""
 
     def __init__(self, app: WSGIApplication, settings: Settings) -> None:
+        if directory := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+            # Some systems clear a user's files from memory when they log out.
+            Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
         self._app = app
         self._token = settings.admin_token.encode()
         requests = Counter("knucklebone_requests", "Requests answered", ["route", "status"])

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -67,16 +68,16 @@ class ChoresProcess:
 
 
 class Master(Arbiter):  # type: ignore[misc]
-    """gunicorn's master, which looks after the chores' process whenever it does its workers."""
+    """gunicorn's master, which looks after our other processes whenever it does its workers."""
 
-    def __init__(self, application: Any, chores_process: ChoresProcess | None) -> None:
+    def __init__(self, application: Any, tenders: list[Callable[[], None]]) -> None:
         super().__init__(application)
-        self._chores_process = chores_process
+        self._tenders = tenders
 
     def manage_workers(self) -> None:
         super().manage_workers()
-        if self._chores_process:
-            self._chores_process.tend()
+        for tend in self._tenders:
+            tend()
 
 
 def _work(folder: DataFolder, master: int) -> None:

@@ -17,6 +17,7 @@ from service.server import chores, proxy
 from service.server.chores_process import ChoresProcess, Master
 from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
+from service.server.in_memory import in_memory
 from service.server.stores import ChosenStore, choose_store
 from service.settings import Settings, StartupError, doubts, read_settings
 from service.store import queues
@@ -41,7 +42,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             if token_from_folder:
                 settings = replace(settings, admin_token=folder.admin_token())
             logs.configure(settings)
-            metrics.share_through(folder.run / "metrics")
+            metrics.share_through(cleanup.enter_context(in_memory(folder.run / "metrics")))
             costly.share_through(folder.run / "costly")
             queues.share_through(folder.run / "queues.lock")
             store = choose_store(settings, folder, cleanup)
@@ -63,8 +64,10 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
         workers = 1 if store.single_worker else workers
         token_file = folder.token_file if token_from_folder else None
         banner = _banner(_address(host, listener.getsockname()[1]), settings, store, token_file)
-        chores_process = ChoresProcess(folder, store.url) if store.url else None
-        if chores_process:
+        tenders = [store.tend]
+        if store.url:
+            chores_process = ChoresProcess(folder, store.url)
+            tenders.append(chores_process.tend)
             cleanup.callback(chores_process.stop)
         gunicorn = Gunicorn(
             make_app,
@@ -73,7 +76,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             when_ready=lambda _: print(banner, flush=True),
             worker_exit=lambda _master, _worker: worker_cleanup.close(),
         )
-        Master(gunicorn, chores_process).run()
+        Master(gunicorn, tenders).run()
     finally:
         # Forked workers run this block too when they exit, but only the master may stop Redis.
         if os.getpid() == master:

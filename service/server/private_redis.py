@@ -1,6 +1,7 @@
 """A Redis of the service's own: it uses a Unix socket and the data folder, and stops at exit."""
 
 import contextlib
+import logging
 import os
 import shutil
 import signal
@@ -16,6 +17,7 @@ import redis
 from service.server import keeper, snapshot
 from service.server.clients import connect
 from service.server.folder import WIND_DOWN_SECONDS, DataFolder, rename_durably, wait_for_lock
+from service.server.redis_output import RedisOutput
 from service.settings import StartupError
 
 LONGEST_SOCKET_PATH = 100
@@ -27,6 +29,8 @@ OPTIONS = {
     "save": "",
     "maxmemory-policy": "noeviction",
 }
+
+log = logging.getLogger("knucklebone.redis")
 
 
 def find_redis() -> str | None:
@@ -64,19 +68,8 @@ class PrivateRedis:
     def __enter__(self) -> "PrivateRedis":
         self._files.mkdir(mode=0o700, exist_ok=True)
         lock = self._claim()
-        options = OPTIONS | {"dir": str(self._files), "unixsocket": str(self._socket)}
-        command = [word for name, value in options.items() for word in (f"--{name}", value)]
-        with self._log.open("wb") as log:
-            # In its own session, so that Ctrl-C leaves it running while the workers finish.
-            self._keeper = subprocess.Popen(
-                [sys.executable, "-I", "-S", keeper.__file__, str(lock), self._program, *command],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-                pass_fds=[lock],
-                start_new_session=True,
-            )
-        os.close(lock)
+        self.output = RedisOutput(self._log)
+        self._start_keeper(lock)
         try:
             self._wait_until_loaded()
         except BaseException:
@@ -89,11 +82,43 @@ class PrivateRedis:
             self._keeper.stdin.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._keeper.wait(WIND_DOWN_SECONDS)
-        # In case Redis hangs, or its keeper was killed. Every write is on disk already.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._keeper.pid, signal.SIGKILL)
+        self._kill()
+        self.output.close()
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def tend(self) -> None:
+        """Call often. It logs what has befallen Redis, and replaces a keeper that has ended."""
+        self.output.read(explain=True)
+        if self._keeper.poll() is not None:
+            log.warning("Redis's keeper ended, so both will be started again")
+            self._kill()
+            try:
+                self._start_keeper(self._claim())
+            except (OSError, StartupError) as error:
+                log.error("Redis cannot be started yet: %s", error)
+
+    def _start_keeper(self, lock: int) -> None:
+        options = OPTIONS | {"dir": str(self._files), "unixsocket": str(self._socket)}
+        command = [word for name, value in options.items() for word in (f"--{name}", value)]
+        script = [sys.executable, "-I", "-S", keeper.__file__, str(lock), str(self._files)]
+        try:
+            # In its own session, so that Ctrl-C leaves it running while the workers finish.
+            self._keeper = subprocess.Popen(
+                [*script, self._program, *command],
+                stdin=subprocess.PIPE,
+                stdout=self.output.pipe,
+                stderr=subprocess.STDOUT,
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+        finally:
+            os.close(lock)
+
+    def _kill(self) -> None:
+        """In case Redis hangs, or its keeper was killed. Every write is on disk already."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._keeper.pid, signal.SIGKILL)
 
     def _claim(self) -> int:
         """Take the lock that Redis holds while it runs, so that two never share the files."""
@@ -105,7 +130,8 @@ class PrivateRedis:
                 connect(self._lock_file.read_text()).shutdown()
             lock = wait_for_lock(self._lock_file)
         os.ftruncate(lock, 0)
-        os.write(lock, self.url.encode())
+        with contextlib.suppress(OSError):  # The disk may be full.
+            os.write(lock, self.url.encode())
         return lock
 
     def _wait_until_loaded(self) -> None:
@@ -113,10 +139,11 @@ class PrivateRedis:
             while True:
                 with contextlib.suppress(redis.ConnectionError):
                     client.ping()
+                    self.output.read()
                     return
-                said = self._log.read_text(errors="replace")
-                if "Redis ended" in said or self._keeper.poll() is not None:
-                    last_words = "\n".join(said.splitlines()[-6:])
+                self.output.read()
+                if self.output.has_ended or self._keeper.poll() is not None:
+                    last_words = "\n".join(self.output.last_lines)
                     raise StartupError(
                         f"{self._program} did not start. The end of {self._log}:\n{last_words}"
                     )

@@ -18,6 +18,7 @@ from service.server.clients import connect
 from service.server.cluster import connect_cluster
 from service.server.folder import DataFolder
 from service.server.private_redis import PrivateRedis, find_redis, take_over
+from service.server.redis_output import LOST_ITS_END
 from service.settings import Settings, StartupError
 
 INSTALL_REDIS = (
@@ -36,6 +37,8 @@ class ChosenStore:
     single_worker: bool = False
     # As REDIS_URL would give it. Empty for the embedded store, which no other process can reach.
     url: str = field(default="", repr=False)
+    # The master calls this about once a second.
+    tend: Callable[[], None] = lambda: None
 
 
 def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> ChosenStore:
@@ -53,12 +56,16 @@ def choose_store(settings: Settings, folder: DataFolder, cleanup: ExitStack) -> 
 
 def _private(program: str, folder: DataFolder, cleanup: ExitStack) -> ChosenStore:
     taken_over = take_over(program, folder)
-    url = cleanup.enter_context(PrivateRedis(program, folder, folder.redis)).url
+    server = cleanup.enter_context(PrivateRedis(program, folder, folder.redis))
+    notes = ["Redis has taken over all that the embedded store saved."] if taken_over else []
+    if server.output.was_cut_short:
+        notes.append(LOST_ITS_END)
     return ChosenStore(
         f"private Redis ({program}), saved in {folder.redis}",
-        lambda _: connect(url),
-        ["Redis has taken over all that the embedded store saved."] if taken_over else [],
-        url=url,
+        lambda _: connect(server.url),
+        notes,
+        url=server.url,
+        tend=server.tend,
     )
 
 
@@ -118,7 +125,14 @@ def _inspect(url: str, cluster: bool) -> list[str]:
     """Return warnings about this Redis, and raise on wrong settings. Being down is a warning."""
     try:
         with connect(url) as client:
-            info = client.info()
+            client.ping()
+            try:
+                info = client.info()
+            except redis.ResponseError:
+                return [
+                    "This Redis does not allow INFO, so its settings were not checked. It needs"
+                    " appendonly yes and maxmemory-policy noeviction."
+                ]
     except redis.AuthenticationError:
         raise StartupError("Redis refused the user name or password in REDIS_URL.") from None
     except TypeError:

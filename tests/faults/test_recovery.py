@@ -1,0 +1,101 @@
+"""The service comes back from a bad day by itself, and says what happened."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.faults.arena import Arena
+from tests.server.clients import Hud, fetch, logged, player_key, roll
+from tests.server.inspection import metric, private_redis, still_running, workers
+from tests.support.processes import RedisServer, Server, require, wait_until
+from tests.support.service import Service
+
+
+class OnSmallDisk(Server):
+    """Its data folder is an 8 MB tmpfs, in a mount namespace that ends with it."""
+
+    def __init__(self):
+        unshare = [require("unshare"), "--mount", *["--map-root-user"] * (os.geteuid() != 0)]
+        mount = "mount -t tmpfs -o size=8m tmpfs"
+        tried = subprocess.run([*unshare, *mount.split(), "/tmp"], capture_output=True, text=True)
+        if tried.returncode:
+            reason = f"a tmpfs cannot be mounted here: {tried.stderr.strip()}"
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+        super().__init__(workers=2, env={"KNUCKLEBONE_ADMIN_TOKEN": "a-token-for-a-small-disk"})
+        self.data.mkdir()
+        script = f'{mount} "$0" && exec "$@"'
+        self.command = [*unshare, "sh", "-c", script, self.data, sys.executable, "-m", "service"]
+
+    @property
+    def filler(self):
+        return Path(f"/proc/{self.process.pid}/root{self.data}/filler")
+
+
+def test_the_disk_fills_during_play_and_is_freed():
+    require("redis-server")
+    with OnSmallDisk() as server, Arena(server, duels=4) as arena:
+        with contextlib.suppress(OSError):
+            server.filler.write_bytes(bytes(9_000_000))
+        arena.until(lambda: "No space left on device. Free some" in server.output, "the reason")
+        assert fetch(server, "GET", "/healthz").status == 503
+        # A new worker makes new files for its metrics.
+        old = workers(server)
+        for worker in old:
+            os.kill(worker, signal.SIGKILL)
+        assert metric(server, "knucklebone_unavailable_total") > 0
+        assert fetch(server, "GET", "/healthz").status == 503
+        server.filler.unlink()
+        arena.until(lambda: "down because the disk was full" in server.output, "the all-clear")
+        assert server.healthy()
+        assert "SIGBUS" not in server.output
+
+
+def test_a_lost_keeper_is_replaced_and_a_file_that_was_cut_short_is_reported():
+    require("redis-server")
+    with Server() as server:
+        old = private_redis(server)
+        os.kill(old[0], signal.SIGKILL)
+        wait_until(lambda: not still_running(old) and server.healthy(), "a new keeper")
+        hud = Hud(player_key(server))
+        for label in ("kept", "dropped"):
+            assert hud.send(server, f"roll d20 {label}").line("say")
+        server.stop()
+        assert "in the middle of an action" not in server.output
+        (file,) = server.data.glob("redis/appendonlydir/*.incr.aof")
+        os.truncate(file, file.read_bytes().rindex(b"dropped"))
+        server.start()
+        wait_until(lambda: "Note: Redis's file ended in the middle" in server.output, "the note")
+        (event,) = logged(server)
+        assert "kept" in event["text"]
+
+
+def test_a_redis_without_info_will_do():
+    with RedisServer("--rename-command", "INFO", "") as redis, Server(redis.url) as server:
+        assert roll(server)
+        assert "does not allow INFO" in server.output
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "cause"),
+    [("maxmemory", 1, "out of memory"), ("min-replicas-to-write", 1, "refuses writes")],
+)
+def test_health_fails_while_redis_answers_but_stores_nothing(real_redis, setting, value, cause):
+    service = Service(real_redis)
+    bob = service.player("Bob Smith")
+    keys = set(real_redis.keys())
+    assert service.send("GET", "/healthz")[0] == 200
+    assert set(real_redis.keys()) == keys
+    real_redis.config_set(setting, value)
+    try:
+        assert bob("roll").denied == "unavailable"
+        status, body, _ = service.send("GET", "/healthz")
+    finally:
+        real_redis.config_set(setting, 0)
+    assert status == 503
+    assert cause in body.decode()
+    assert service.send("GET", "/healthz")[0] == 200
