@@ -23,9 +23,12 @@ def in_memory(link: Path) -> Iterator[Path]:
         yield link
         return
     scratch = Path(tempfile.mkdtemp(prefix="knucklebone-", dir=MEMORY))
+    master = os.getpid()
     try:
         link.symlink_to(scratch / link.name)
         yield scratch / link.name
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        link.unlink(missing_ok=True)
+        # A forked worker gets here too, when it exits.
+        if os.getpid() == master:
+            shutil.rmtree(scratch, ignore_errors=True)
+            link.unlink(missing_ok=True)

@@ -44,10 +44,11 @@ def test_the_disk_fills_during_play_and_is_freed():
         arena.until(lambda: "No space left on device. Free some" in server.output, "the reason")
         assert fetch(server, "GET", "/healthz").status == 503
         # A new worker makes new files for its metrics.
+        arena.until(lambda: arena.unavailable, "the outage to be felt")
         old = workers(server)
-        for worker in old:
-            os.kill(worker, signal.SIGKILL)
-        assert metric(server, "knucklebone_unavailable_total") > 0
+        server.process.send_signal(signal.SIGHUP)
+        arena.until(lambda: not workers(server) & old, "new workers")
+        assert metric(server, "knucklebone_requests_total", route="health", status="503") == 1
         assert fetch(server, "GET", "/healthz").status == 503
         server.filler.unlink()
         arena.until(lambda: "down because the disk was full" in server.output, "the all-clear")
