@@ -3,6 +3,7 @@
 import click
 
 from service.cli.chores import CHORES
+from service.cli.feed import feed
 from service.cli.huds import panel, script
 from service.cli.rulebooks import rulebook
 from service.cli.serve import serve
@@ -20,4 +21,5 @@ main.add_command(panel)
 main.add_command(rulebook)
 for _chore in CHORES:
     main.add_command(_chore)
+main.add_command(feed)
 main.add_command(verify)

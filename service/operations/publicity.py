@@ -49,9 +49,9 @@ class Publicity:
 
     def line(self, entry: Entry, events: Events) -> str:
         """The entry's public `events` as one line of chat."""
-        if _is_in_private(entry) or entry.events[0].kind == "undo":
-            return " ".join(event.text for event in events.values())
-        return entry.line
+        texts = [event.text for event in events.values()]
+        whole = texts == [event.text for event in entry.events if event.audience is None]
+        return entry.line if whole else " ".join(texts)
 
     def news(self, entry: Entry) -> dict[int, tuple[str, str]]:
         """By position, the events that are news: their field of `Announce`, and their wording."""

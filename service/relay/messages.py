@@ -35,7 +35,9 @@ def next_after(tx: Transaction, after: Cursor, topics: Collection[str]) -> tuple
     for entry, events in reader:
         text = reader.publicity.line(entry, events)
         if text and not _topics_of(reader.publicity, entry).isdisjoint(topics):
-            longer = f"{message}\n{_line(text, entry.receipt)}".lstrip()
+            # News of staff's work is not the line that its receipt vouches for.
+            ending = f" #{entry.receipt}" if text == entry.line else ""
+            longer = f"{message}\n{_line(text, ending)}".lstrip()
             if len(longer.encode()) > MAX_MESSAGE_BYTES:
                 break
             message = longer
@@ -43,12 +45,12 @@ def next_after(tx: Transaction, after: Cursor, topics: Collection[str]) -> tuple
     return message, reader.cursor
 
 
-def _line(text: str, receipt: str) -> str:
-    whole = f"{plain(text)} #{receipt}"
+def _line(text: str, ending: str) -> str:
+    whole = plain(text) + ending
     if len(whole.encode()) <= MAX_MESSAGE_BYTES:
         return whole
     # Changed before the cut, because the look-alike is longer.
-    return f"{plain(clip(text.replace('@', '＠'), _SAFE_LINE_BYTES))} #{receipt}"
+    return plain(clip(text.replace("@", "＠"), _SAFE_LINE_BYTES)) + ending
 
 
 def _topics_of(publicity: Publicity, entry: Entry) -> set[str]:

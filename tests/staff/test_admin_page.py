@@ -88,6 +88,16 @@ def test_a_mass_reset_asks_first(cli):
     assert "Reset 1 character;" in cli("reset", "--system", "rptools", stdin="y\n").output
 
 
+def test_the_feed_is_printed_and_carries_on_from_a_cursor(cli, server):
+    bob = RemoteService(server.url, server.token).player("Bob Smith", realm="cli")
+    first = bob.do("roll d6").said
+    printed = cli("feed")
+    assert printed.stdout.endswith(f" {first}\n")
+    receipt = bob.do("roll d8").receipt
+    rest = cli("feed", "--json", "--after", printed.stderr.split()[-1]).stdout
+    assert json.loads(rest)["receipt"] == receipt
+
+
 def test_a_backup_goes_to_a_folder_or_a_pipe(cli, tmp_path):
     assert cli("backup", tmp_path).exit_code == 0
     [saved] = tmp_path.glob("cli-*.json")

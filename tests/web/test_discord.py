@@ -130,6 +130,29 @@ def test_a_quiet_scene_is_not_posted(service, discord):
     assert discord.lines == [said]
 
 
+def test_of_staffs_work_on_sheets_only_the_news_is_posted(service, discord):
+    susan, carl = (service.player(name, "rpcss") for name in ("Susan Resident", "Carl Jones"))
+    service.ok("PATCH", "/discord", {"url": discord.url, "events": "moves post"})
+    service.edit(susan, role="head-warlord", faction="Ravens")
+    service.edit(carl, role="agent-warlord", faction="Ravens")
+    later(service)
+    [line] = discord.lines
+    assert "Susan" in line
+    assert "Head Warlord" in line
+    assert "#" not in line
+
+
+def test_a_line_too_long_once_escaped_is_cut_and_keeps_its_receipt(service, discord, bob):
+    receipt = bob.do("roll d20").receipt
+    saved = backup_of(service)
+    saved["log"][-1]["line"] = "*" * 999
+    assert restore(service, saved).status == 200
+    later(service)
+    [line] = discord.lines
+    assert len(line) <= 2000
+    assert line.endswith(f"\\*… #{receipt}")
+
+
 def test_a_backlog_goes_in_order_in_few_messages_that_fit(service, discord, bob):
     receipts = [bob.do(f"roll d20 # {'*' * 50}").receipt for _ in range(30)]
     later(service)
