@@ -71,7 +71,6 @@ speak(string text)
 {
     string name = shownName();
     string lead;
-    if (llGetSubString(text, 0, 0) == ":") text = "/me " + llStringTrim(after(text, ":"), STRING_TRIM);
     string start = llToLower(llGetSubString(text, 0, 3));
     if (start == "/me " || start == "/me'")
     {
