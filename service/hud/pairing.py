@@ -53,15 +53,15 @@ def unpaired_reply(
 def _offer(
     tx: Transaction, settings: Settings, system: AnySystem, request: HudRequest
 ) -> list[str]:
+    if not request.proof:
+        problem = "This HUD is too old to pair, or was made for plain HTTP, so it cannot play here."
+        return [denial("old_hud", f"{problem} {where_to_get(tx, request.region)}")]
     if not links.keeps_secrets(settings):
         problem = (
             "This HUD must pair, and cannot over plain HTTP. Please tell staff: the referee "
             "needs an https address, and new HUDs made for it."
         )
         return [denial("needs_https", problem)]
-    if not request.proof:
-        problem = "This HUD is too old to pair, which it must do to play here."
-        return [denial("old_hud", f"{problem} {where_to_get(tx, request.region)}")]
     lead = "This HUD must pair with you before it can play."
     here = directory.region(tx, request.region)
     if here is None or not here.has_witness(tx.now):
@@ -72,7 +72,8 @@ def _offer(
     words = f"{ticket} {'typed' if request.typed else 'dialog'} {system.name}"
     advice = (
         f"The announcer will ask you about number {tickets.number_of(ticket)}: answer Pair. "
-        f"If no question comes, wait half a minute and type: {system.typed('pair')}"
+        "It asks only about a worn HUD from this realm's builder. "
+        f"To be asked again, wait half a minute and type: {system.typed('pair')}"
     )
     return [
         denial("unpaired", f"{lead} {advice}"),

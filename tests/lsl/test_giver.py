@@ -27,6 +27,7 @@ def test_a_touch_offers_huds_and_muting(any_region, stocked):
     next(gift for gift in bob.gifts if gift.name != "Titler").copy_for(bob)
     bob.type(TYPED, "roll d6")
     assert "Bob Smith rolls" in bob.read()
+    any_region.wait(10)
     bob.touch(stocked)
     bob.press("Mute")
     assert "muted" in bob.read()

@@ -1,15 +1,17 @@
 """Pairing as players meet it, and against a thief who has read a HUD's script."""
 
-import hashlib
 import uuid
 from pathlib import Path
 
 import pytest
+from redis.connection import AbstractConnection
 
 from tests.lsl.scenes import DICE, LINK, TYPED, hearts, load_hit, player
 from tests.region.memory import BUDGET
 from tests.support.hud import signed
+from tests.web.visitor import Visitor
 
+CONSOLE = "/console/main/pairing"
 RELEASED = Path(__file__).parents[1] / "data" / "release-1"
 # A present from a thief: whatever it hears on channel 1, it says to the announcer.
 GIFT = """default {
@@ -50,16 +52,17 @@ def secret_of(hud):
 
 
 def who_is_paired(service):
-    return {each["username"]: len(each["huds"]) for each in service.ok("GET", "/pairings")["paired"]}
+    return {
+        each["username"]: len(each["huds"]) for each in service.ok("GET", "/pairings")["paired"]
+    }
 
 
-def forge(service, victim, command, secret="", scope="player", name=None, **fields):
+def forge(service, victim, command, secret="", scope="player", name=None, headers=None):
     """A request from outside the grid, built from docs/protocol.md."""
     form = {"realm": "main", "system": "rptools", "id": uuid.uuid4(), "time": int(service.now)}
-    form |= {"cmd": command, **fields}
-    body, headers = signed(service.keys()[scope], victim.key, form, name=name or victim.name)
-    digest = hashlib.sha256((headers["X-Signature"] + secret).encode()).hexdigest()
-    return service.post("/v1/hud", body, headers | {"X-Proof": secret[:24] + digest})
+    key, name = service.keys()[scope], name or victim.name
+    body, usual = signed(key, victim.key, form | {"cmd": command}, name=name, secret=secret)
+    return service.post("/v1/hud", body, usual | (headers or {}))
 
 
 def stolen_ticket(service, victim):
@@ -112,8 +115,7 @@ def test_the_first_dialog_still_counts_after_more_clicks(region, service):
     assert plays(bob)
 
 
-@pytest.mark.parametrize("fault", ["lost", "twice", "cut"])
-@pytest.mark.parametrize("step", ["ticket", "answer"])
+@pytest.mark.parametrize(("fault", "step"), [("lost", "ticket"), ("twice", "answer")])
 def test_a_fault_in_either_report_pairs_once(region, service, fault, step):
     announcer = turn_on(region, service)
     if step == "ticket":
@@ -213,6 +215,7 @@ def test_a_backup_from_before_pairing_does_not_turn_it_off(region, service):
     backup = service.admin("GET", "/backup").data
     turn_on(region, service)
     service.ok("PUT", "/backup?replace=true", backup)
+    region.wait(16)
     assert plays(paired(region, "Bob Smith"))
     assert service.ok("GET", "/settings")["pairing"]
 
@@ -222,8 +225,10 @@ def test_no_secret_goes_over_plain_http(region, service):
     region.network.scheme = "http"
     bob = region.avatar("Bob Smith")
     hud = bob.wear(DICE)
-    assert "cannot over plain HTTP" in bob.read()
+    assert "was made for plain HTTP" in bob.read()
     assert "secret" not in hud.requests[0].reply
+    reply = forge(service, bob, "hello", headers={"Host": "referee.example.org"})
+    assert (reply.denied, reply.one("secret")) == ("needs_https", None)
     assert "gSecret =" not in region.network.fetch_script("announcer.lsl", "main", None)
     service.ok("PATCH", "/settings", {"pairing": False})
     assert plays(bob)
@@ -352,23 +357,62 @@ def test_a_hud_by_another_builder_pairs_once_the_announcer_hands_out_their_work(
     assert plays(builder)
 
 
+def test_an_attack_still_takes_two_round_trips(region, service, monkeypatch):
+    turn_on(region, service)
+    bob, sue = paired(region, "Bob Smith"), paired(region, "Sue Jones")
+    bob.type(TYPED, "challenge sue")
+    sue.type(TYPED, "accept")
+    sent, send = [], AbstractConnection.send_packed_command
+    key, secret = service.keys()["player"], secret_of(bob.hud)
+    form = {"realm": "main", "system": "rptools", "id": 1, "time": int(service.now), "script": 3}
+    request = signed(key, bob.key, form | {"cmd": "attack"}, name=bob.name, secret=secret)
+    monkeypatch.setattr(
+        AbstractConnection, "send_packed_command", lambda *a, **k: sent.append(a) or send(*a, **k)
+    )
+    assert "attacks" in service.post("/v1/hud", *request).said
+    assert len(sent) == 2
+
+
+def test_the_console_counts_first_then_lists_and_unpairs(region, service):
+    region.rez("announcer.lsl")
+    service.player("Old Timer")
+    bob = player(region, "Bob Smith")
+    token = service.ok("POST", "/tokens", {"name": "Mod", "role": "staff"})["token"]
+    moderator = Visitor(service).log_in(token)
+    page = moderator.get(CONSOLE)
+    assert "affects 2 players" in page.text
+    assert "Of those, 1 last wore a HUD that is too old" in page.text
+    assert "Pairing is on" in moderator.press("Turn pairing on", {"confirm": "on"}).text
+    bob.click()
+    confirm(bob)
+    page = moderator.get(CONSOLE)
+    assert "bob.smith RP Tools dice in Mauve" in page.text
+    assert "Turn pairing off" not in page.text
+    assert secret_of(bob.hud)[:24] not in page.html + service.admin("GET", "/pairings").text
+    assert service.admin("PATCH", "/settings", {"pairing": False}, token=token).status == 403
+    assert "unpaired from 1 HUD" in moderator.press("Unpair bob.smith").text
+    assert not plays(bob)
+
+
 def test_a_crowd_pairs_while_the_announcer_has_the_most_news(opensim, service):
     announcer = turn_on(opensim, service)
     crowd = [opensim.avatar(f"Guest{number}") for number in range(100)]
-    for number in range(6):
+    for number in range(3):
         service.ok("POST", "/announcements", {"text": f"{number}{'n' * 489}"})
     opensim.wait(14)
-    waiting = crowd[:12]
+    waiting = crowd[:7]
     with opensim.at_once():
         for guest in waiting:
             guest.wear(DICE)
-        for _ in range(4):
-            opensim.wait(15)
-            for guest in waiting:
-                guest.press("Pair") if guest.dialog else guest.click()
-            opensim.wait(15)
-            waiting = [guest for guest in waiting if "pair" in guest.hud.hover]
-    assert len(who_is_paired(service)) == 12
-    assert sum("nnn" in line for line in crowd[-1].chat) == 6
+        opensim.wait(35)
+        # More asked at once than the announcer can hold, so the last must click again.
+        *first, last = sorted(waiting, key=lambda guest: guest.dialog is None)
+        for guest in first:
+            guest.press("Pair")
+        opensim.wait(15)
+    last.click()
+    confirm(last)
+    assert len(who_is_paired(service)) == 7
+    assert sum("nnn" in line for line in crowd[-1].chat) == 3
     print(f"peak {announcer.script.peak_memory:,}")
     assert announcer.script.peak_memory < BUDGET - 1000

@@ -32,6 +32,7 @@ def test_it_follows_a_fight_and_the_hud_that_is_in_it(any_region, service):
     any_region.wait(4)
     assert titler.hover == "Sue Jones\n♥♡ (in a fight)"
     bob.type(TYPED, "yield")
+    bob.press("Confirm")
     any_region.wait(4)
     assert "fight" not in titler.hover
 

@@ -1,6 +1,7 @@
 """A stand-in for a player's HUD: it sends signed requests and parses the replies."""
 
 import base64
+import hashlib
 import hmac
 import uuid
 from urllib.parse import urlencode
@@ -10,11 +11,11 @@ def key_of(legacy_name):
     return str(uuid.uuid5(uuid.NAMESPACE_OID, legacy_name))
 
 
-def signed(key, owner, fields, *, name="Sim Owner", region="Mauve", object_key=None):
-    """The body and headers that a script would send."""
+def signed(key, owner, fields, *, name="Sim Owner", region="Mauve", object_key=None, secret=None):
+    """The body and headers that a script would send. With a `secret`, it is one that can pair."""
     body = urlencode({k: v for k, v in fields.items() if v is not None}).encode()
     digest = hmac.digest(key.encode(), owner.encode() + b"\n" + body, "sha256")
-    return body, {
+    headers = {
         "Content-Type": "application/x-www-form-urlencoded",
         "X-Signature": base64.b64encode(digest).decode(),
         "X-SecondLife-Owner-Key": owner,
@@ -22,6 +23,10 @@ def signed(key, owner, fields, *, name="Sim Owner", region="Mauve", object_key=N
         "X-SecondLife-Region": f"{region} (255744, 257792)",
         "X-SecondLife-Object-Key": object_key or key_of(f"HUD of {owner}"),
     }
+    if secret is not None:
+        proof = hashlib.sha256((headers["X-Signature"] + secret).encode()).hexdigest()
+        headers["X-Proof"] = secret[:24] + proof
+    return body, headers
 
 
 class Reply:

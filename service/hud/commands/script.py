@@ -17,14 +17,14 @@ def memory(context: AnyContext, rest: str) -> None:
     )
 
 
-@commands.add("pair", "")
+@commands.add("pair", "check that this HUD is paired with you")
 def pair(context: AnyContext, rest: str) -> None:
     """Any command makes an unpaired HUD ask to pair, and then none of them runs."""
     is_on = context.action.realm.pairing
     context.tell("This HUD is paired with you." if is_on else "HUDs need no pairing here.")
 
 
-@commands.add("unpair", "")
+@commands.add("unpair", "make all of your HUDs pair again")
 def unpair(context: AnyContext, rest: str) -> None:
     """This HUD is not spared, or a stolen one could shut out the others and play on."""
     if not context.action.realm.pairing:
