@@ -143,6 +143,11 @@ default
     state_entry()
     {
         gOwner = llGetOwner();
+        // Name a new plywood cube, and make it small and clear. A builder's work is left alone.
+        if (llListFindList(["Object", "Primitive"], [llGetObjectName()]) >= 0) llSetObjectName("Titler");
+        if (llGetNumberOfPrims() == 1 && llGetTexture(0) == TEXTURE_PLYWOOD)
+            llSetLinkPrimitiveParamsFast(LINK_THIS, [PRIM_SIZE, <0.05, 0.05, 0.6>,
+                PRIM_TEXTURE, ALL_SIDES, TEXTURE_TRANSPARENT, <1.0, 1.0, 0.0>, ZERO_VECTOR, 0.0]);
         if (chosen("owner") != (string)gOwner)
         {
             choose("line", "");
@@ -151,11 +156,6 @@ default
             choose("owner", gOwner);
             help();
         }
-        // Name a new plywood cube, and make it small and clear. A builder's work is left alone.
-        if (llListFindList(["Object", "Primitive"], [llGetObjectName()]) >= 0) llSetObjectName("Titler");
-        if (llGetNumberOfPrims() == 1 && llGetTexture(0) == TEXTURE_PLYWOOD)
-            llSetLinkPrimitiveParamsFast(LINK_THIS, [PRIM_SIZE, <0.05, 0.05, 0.6>,
-                PRIM_TEXTURE, ALL_SIDES, TEXTURE_TRANSPARENT, <1.0, 1.0, 0.0>, ZERO_VECTOR, 0.0]);
         llListen(SPEECH_CHANNEL, "", gOwner, "");
         llListen(COMMAND_CHANNEL, "", gOwner, "");
         llListen(FEED_CHANNEL, "", NULL_KEY, "");

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from service.admin.routing import ROUTES
+from service.realm import tickets
 from service.realm.roles import ROLES
 from service.web.console.pages import PAGES
 from tests.staff.helpers import backup_of, duel, refusal, restore, strike, traces
@@ -39,6 +40,7 @@ def secrets_of(service):
     realm = service.referee.open("main").realm
     hashes = [token.sha256 for token in realm.tokens]
     keys = [*realm.keys.values(), *(old.key for old in realm.old_keys)]
+    keys += [realm.pairing_root, tickets.witness_secret(realm, realm.keys["announcer"])]
     today = realm.seed_at(int(service.now)).hex()
     return {
         *keys,
