@@ -50,6 +50,7 @@ def setup(visit: Visit) -> Response:
             huds.ANNOUNCER_SCRIPT,
             huds.script(realm, huds.ANNOUNCER_SCRIPT, url, grid=grid),
         ),
+        titler=("Titler", huds.TITLER_SCRIPT, huds.script(realm, huds.TITLER_SCRIPT, url)),
         **_heard(visit),
     )
 
