@@ -11,6 +11,7 @@ _ROUTE_MODULES = [
     "pairing",
     "roster",
     "characters",
+    "cast",
     "fights",
     "history",
     "feed",

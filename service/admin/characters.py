@@ -12,6 +12,7 @@ from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
 from service.operations import backup_daily, bans, characters, erasure, sheet_edits
+from service.operations.expected import find_or_expect
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.text import clip
@@ -20,7 +21,27 @@ from service.text import clip
 _ANY_SYSTEMS_FIELDS = {"anyOf": [system.sheet_schema for system in catalogue.built_in().values()]}
 
 
-class ResetFields(Schema):
+class WhichCharacter(Schema):
+    character = fields.String(
+        metadata={"description": "By name or number. Without it, the active character"}
+    )
+
+
+class Newcomer(Schema):
+    new = fields.Boolean(
+        metadata={"description": "They have never worn a HUD, however like a known name theirs is"}
+    )
+
+
+class EditOptions(WhichCharacter, Newcomer):
+    pass
+
+
+class Listing(Schema):
+    all = fields.Boolean(metadata={"description": "List their benched characters too"})
+
+
+class ResetFields(WhichCharacter):
     system = fields.String(metadata={"description": "Reset only this system's character"})
 
 
@@ -47,28 +68,41 @@ class Erased(Reply):
     notes = fields.List(fields.String(), metadata={"description": "The same, in sentences"})
 
 
-@route("GET", "/characters/<who>", reply=Sheets, needs="staff")
+@route("GET", "/characters/<who>", query=Listing, reply=Sheets, needs="staff")
 def show_all(call: Call, who: str) -> dict[str, Any]:
     """An avatar's sheet in each system that they play."""
 
     def work(action: Action) -> list[dict[str, Any]]:
         avatar = find_avatar(action.tx, who)
-        return [characters.show(action, s, avatar) for s in characters.systems_of(action, avatar)]
+        systems = characters.systems_of(action, avatar)
+        sheets = [each for s in systems for each in characters.show_everyone(action, s, avatar)]
+        return [sheet for sheet in sheets if sheet["active"] or call.query.get("all")]
 
     return {"characters": call.run(work)}
 
 
-@route("GET", "/characters/<who>/<system>", reply=Sheet, needs="staff")
+@route("GET", "/characters/<who>/<system>", query=WhichCharacter, reply=Sheet, needs="staff")
 def show(call: Call, who: str, system: str) -> dict[str, Any]:
     """A character's sheet."""
     if system in ("reset", "ban", "unban"):
         raise ApiError(400, "needs_post", f"To {system} someone, use POST. With curl, add -X POST")
-    return call.run(
-        lambda action: characters.show(action, call.system(system), find_avatar(action.tx, who))
-    )
+
+    def work(action: Action) -> dict[str, Any]:
+        found, avatar = call.system(system), find_avatar(action.tx, who)
+        number = characters.meant(action, found, avatar, who, call.query.get("character", ""))
+        return characters.show(action, found, avatar, number)
+
+    return call.run(work)
 
 
-@route("PATCH", "/characters/<who>/<system>", takes=_ANY_SYSTEMS_FIELDS, reply=Sheet, needs="staff")
+@route(
+    "PATCH",
+    "/characters/<who>/<system>",
+    query=EditOptions,
+    takes=_ANY_SYSTEMS_FIELDS,
+    reply=Sheet,
+    needs="staff",
+)
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Change fields of a character's sheet. A number given as "+5" or "-5" is added."""
     found, body = call.system(system), read_body()
@@ -80,11 +114,16 @@ def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     for name, value in body.items():
         if isinstance(schema.load_fields[name], fields.Integer):
             _refuse_a_lost_plus(name, value)
+
+    def work(action: Action) -> dict[str, Any]:
+        avatar = find_or_expect(action.tx, who, call.query.get("new", False))
+        action.world(found).ensure_character(avatar.key)
+        number = characters.meant(action, found, avatar, who, call.query.get("character", ""))
+        return characters.edit(action, found, avatar, changes, number)
+
     try:
         changes = sheet_edits.read(found, body)
-        return call.run(
-            lambda action: characters.edit(action, found, find_avatar(action.tx, who), changes)
-        )
+        return call.run(work)
     except sheet_edits.BadValue as error:
         raise Refusal(error.code, error.by_field_name) from None
 
@@ -113,12 +152,19 @@ def _refuse_a_lost_plus(name: str, value: Any) -> None:
 def reset(call: Call, who: str) -> dict[str, Any]:
     """Full health, no wounds or effects, out of any fight. Level, role and stats stay."""
     system = call.query.get("system") or call.body.get("system")
+    name = call.query.get("character") or call.body.get("character", "")
+    if name and not system:
+        raise ApiError(400, "bad_value", "To reset one character by name, give its system too.")
 
     def work(action: Action) -> list[dict[str, Any]]:
         avatar = find_avatar(action.tx, who)
-        if system:
-            return [characters.reset(action, call.system(system), avatar)]
-        return characters.reset_everywhere(action, avatar)
+        systems = [call.system(system)] if system else characters.systems_of(action, avatar)
+        return [
+            characters.reset(
+                action, each, avatar, characters.meant(action, each, avatar, who, name)
+            )
+            for each in systems
+        ]
 
     return {"characters": call.run(work)}
 
@@ -136,10 +182,15 @@ def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
     )
 
 
-@route("POST", "/characters/<who>/ban", body=BanFields, reply=Standing, needs="staff")
+@route(
+    "POST", "/characters/<who>/ban", query=Newcomer, body=BanFields, reply=Standing, needs="staff"
+)
 def ban(call: Call, who: str) -> dict[str, Any]:
     """Refuse an avatar's HUDs, and take them out of any fight. Their sheets are kept."""
-    return call.run(lambda action: bans.ban(action, find_avatar(action.tx, who), **call.body))
+    new = call.query.get("new", False)
+    return call.run(
+        lambda action: bans.ban(action, find_or_expect(action.tx, who, new), **call.body)
+    )
 
 
 @route("POST", "/characters/<who>/unban", body=Schema, reply=Standing, needs="staff")

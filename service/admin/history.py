@@ -8,7 +8,7 @@ from marshmallow import INCLUDE, Schema, fields
 from service.admin.errors import ApiError
 from service.admin.replies import Reply, download, optional_text
 from service.admin.routing import Call, route
-from service.operations import exports, history
+from service.operations import characters, exports, history
 from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
 from service.store.transaction import Transaction
@@ -21,6 +21,10 @@ class LogFilter(Schema):
 
 
 class LogQuery(LogFilter):
+    character = fields.String(
+        metadata={"description": "With who and system, only this character, by name or number"}
+    )
+    system = fields.String()
     limit = Whole(1, 1000, load_default=100)
     before = fields.String(metadata={"description": "The `next` value of the page before"})
 
@@ -72,7 +76,14 @@ def _subject(tx: Transaction, query: dict[str, Any]) -> str:
 def log(call: Call) -> dict[str, Any]:
     """Events, newest first."""
     tx, query = call.referee.open(call.realm), call.query
-    return history.events(tx, query["limit"], _subject(tx, query), query.get("before"))
+    character = None
+    if "character" in query or "system" in query:
+        if not all(query.get(name) for name in ("who", "system", "character")):
+            raise ApiError(400, "bad_value", "For one character, give who, system and character.")
+        system, avatar = call.system(query["system"]), find_avatar(tx, query["who"])
+        found = call.run(lambda action: characters.find(action, system, avatar, query["character"]))
+        character = system.name, found.number
+    return history.events(tx, query["limit"], _subject(tx, query), query.get("before"), character)
 
 
 @route("GET", "/log.csv", query=LogFilter, media="text/csv", needs="staff")

@@ -39,6 +39,10 @@ class Sheet(Person):
     fight = optional_text()
     afk = fields.Boolean()
     forfeit_to = optional_text("The winner of a forfeit that waits for staff")
+    character = fields.String(metadata={"description": "Its own name. Empty if it has none"})
+    number = fields.Integer(metadata={"description": "Among its player's, in this system"})
+    active = fields.Boolean(metadata={"description": "Whether it is the one being played"})
+    xp = fields.Integer()
     hp = fields.Integer()
     max_hp = fields.Integer()
 

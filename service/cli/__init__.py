@@ -5,6 +5,7 @@ import click
 from service.cli.chores import CHORES
 from service.cli.feed import feed
 from service.cli.huds import panel, script
+from service.cli.roster import import_roster
 from service.cli.rulebooks import rulebook
 from service.cli.serve import serve
 from service.cli.verify import verify
@@ -22,4 +23,5 @@ main.add_command(rulebook)
 for _chore in CHORES:
     main.add_command(_chore)
 main.add_command(feed)
+main.add_command(import_roster)
 main.add_command(verify)

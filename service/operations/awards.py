@@ -1,21 +1,24 @@
 """Awarding XP, with a reason, to one character or to all who took part in a scene."""
 
+from contextlib import suppress
 from typing import Any
 
 from engine import cast
 from engine.refusal import NotFound, Refusal
 from engine.state import Fight
+from service import catalogue
 from service.operations.fights import FightHead
 from service.operations.lookup import find_system
 from service.play.action import Action
 from service.play.system import AnySystem
-from service.store import layout
+from service.store import layout, log
 from service.store.transaction import Transaction
 from service.store.world import fight_type
 from service.text import clean
 
 MAX_AWARD = 1_000_000
 MAX_REASON = 200
+_LOOK_BACK = 2000
 
 # By avatar, the number of the character who gets it.
 Recipients = dict[str, int]
@@ -69,3 +72,16 @@ def award(
     first = table.events[0]
     first.text = f"{table.name(giver)} {verb} {abs(amount):,} XP{each}: “{reason}”. {first.text}"
     return {"system": system.name, "amount": amount, "reason": reason, "awarded": awarded}
+
+
+def recent(tx: Transaction, most: int) -> list[Fight[Any]]:
+    """The latest fights and scenes that had players, under way or over."""
+    loaded, entries = catalogue.systems(tx), [each.entry for each in log.newest(tx, _LOOK_BACK)]
+    fights = []
+    for fight_id in dict.fromkeys(e.fight for e in entries if e.fight and e.system in loaded):
+        with suppress(NotFound):
+            if players_in(fight := scene(tx, fight_id)[1]):
+                fights.append(fight)
+        if len(fights) == most:
+            break
+    return fights

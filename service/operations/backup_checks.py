@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Raw
 
+from engine import cast
 from engine.state import Avatar, Character, Document, Fight
 from service import catalogue
 from service.operations.fights import FIGHT_ID, FightHead
@@ -18,7 +19,7 @@ from service.store.codec import decode, encode
 from service.store.contents import Contents, reading
 from service.store.directory import Region
 from service.store.world import AnyRuleset, character_type, fight_type
-from service.text import clean, fold, is_key
+from service.text import clean, clean_name, fold, is_key
 
 _SECRET = re.compile(r"[0-9A-Za-z]{16,200}")
 _SYSTEM_NAME = re.compile(r"[\w-]{1,64}")
@@ -61,6 +62,8 @@ def checked_realm(raw: Raw) -> Realm:
     require(all(map(is_key, realm.staff + realm.gms)), "staff and gms must be avatar keys")
     require(0 <= realm.first_count < _LAST_COUNT, "first_count is out of range")
     require(0 <= realm.withdrawals < _LAST_COUNT, "withdrawals is out of range")
+    limits = [realm.max_characters, *realm.max_characters_in.values()]
+    require(all(1 <= most <= cast.MAX_CHARACTERS for most in limits), "a limit is out of range")
     require(REALM_NAME.fullmatch(realm.name), "its name is malformed")
     _one_line(*(token.name for token in realm.tokens))
     for section in realm.rules:
@@ -126,6 +129,9 @@ def avatar(reader: Reader, found: Found) -> tuple[str, Avatar]:
     require(0 <= avatar.actions < _LAST_COUNT, "actions is out of range")
     avatar.username, avatar.name = clean(avatar.username), clean(avatar.name)
     avatar.region = clean(avatar.region)
+    names = avatar.character_names()
+    require(names == list(map(clean_name, names)), "a character cannot have that name")
+    require(is_key(avatar.waited_as) or not avatar.waited_as, "waited_as must be a key")
     return avatar.key, avatar
 
 
@@ -169,6 +175,14 @@ def character(reader: Reader, found: Found) -> tuple[str, Any]:
     reader.require_avatar(key)
     require(not ruleset or 0 <= sheet.hp <= sheet.max_hp, "hp must be from 0 to max_hp")
     in_time(character.afk_until)
+    everyone = cast.everyone(character)
+    numbers = [each.number for each in everyone]
+    require(len(set(numbers)) == len(numbers), "two of its characters have the same number")
+    require(numbers[0] >= 1 and numbers[-1] <= character.made, "a number is out of range")
+    for each in everyone:
+        require(0 <= each.xp <= cast.MAX_XP, "xp is out of range")
+        require(each.name == clean_name(each.name), "a character cannot have that name")
+        require(not ruleset or 0 <= each.sheet.hp <= each.sheet.max_hp, "hp is out of range")
     if character.fight is not None:
         system, absent = reader.fights.get(character.fight, ("", set()))
         require(system == found.system, "its fight is not among the fights")

@@ -1,5 +1,6 @@
 """The log as staff read it: one row per event, newest first."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -8,6 +9,8 @@ from engine.refusal import Refusal
 from service.realm.entry import Entry
 from service.store import log
 from service.store.transaction import Transaction
+
+_BATCH = 250
 
 
 def event_view(entry: Entry, position: int) -> dict[str, Any]:
@@ -41,12 +44,19 @@ def newest_first(entry: Entry, subject: str) -> list[int]:
 
 
 def events(
-    tx: Transaction, limit: int, subject: str = "", before: str | None = None
+    tx: Transaction,
+    limit: int,
+    subject: str = "",
+    before: str | None = None,
+    character: tuple[str, int] | None = None,
 ) -> dict[str, Any]:
-    """A page of events, of all or of one avatar or fight. `next` is `before` for the next page."""
+    """A page of events, of all or of one avatar or fight. `next` is `before` for the next page.
+
+    `character` narrows an avatar's events to one character, by its system and number.
+    """
     start, end = _read_cursor(before) if before else (None, None)
     rows: list[dict[str, Any]] = []
-    for number, entry in log.newest(tx, limit + 1, subject, start):
+    for number, entry in _entries(tx, limit + 1, subject, start, character):
         last = min(end or 0, len(entry.events)) if number == start else len(entry.events)
         for position in newest_first(entry, subject):
             if position >= last:
@@ -55,6 +65,20 @@ def events(
                 return {"events": rows, "next": f"{number}.{position + 1}"}
             rows.append(event_view(entry, position))
     return {"events": rows, "next": None}
+
+
+def _entries(
+    tx: Transaction, size: int, subject: str, start: int | None, character: tuple[str, int] | None
+) -> Iterator[log.Numbered]:
+    size = max(size, _BATCH) if character else size
+    while True:
+        found = log.newest(tx, size + 1, subject, start)
+        for each in found[:size]:
+            if character in (None, (each.entry.system, each.entry.characters.get(subject, 1))):
+                yield each
+        if len(found) <= size:
+            return
+        start = found[size].number
 
 
 def _read_cursor(cursor: str) -> tuple[int, int]:

@@ -1,8 +1,10 @@
 """Looking at many characters and fights as they stand now, without writing anything."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from engine import pacing
+from engine import cast, pacing
 from engine.dice import SeededDice
 from engine.state import Fight
 from engine.table import AnyTable, Table
@@ -39,6 +41,16 @@ def of_character(tx: Transaction, system: AnySystem, key: str) -> AnyTable:
     if fight := fresh.fight_of(key):
         fresh.sit(fight)
     return fresh
+
+
+@contextmanager
+def of_member(tx: Transaction, system: AnySystem, key: str, number: int) -> Iterator[AnyTable]:
+    """As `of_character`, for any of an avatar's characters. A benched one is in no fight."""
+    scratch = of_character(tx, system, key)
+    if number != scratch.character(key).number:
+        scratch = table(tx.again(), system)
+    with cast.visiting(scratch, key, number):
+        yield scratch
 
 
 def _catch_up(scratch: AnyTable, fight: Fight[Any]) -> None:

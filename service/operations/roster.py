@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from engine import cast
 from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Avatar
@@ -20,7 +21,7 @@ from service.text import clean, fold, mentions_as_keys, username_of
 
 @dataclass(frozen=True)
 class Filter:
-    # Any part of a username or display name, or a key.
+    # Any part of a username, display name or character's name, or a key.
     q: str = ""
     system: str = ""
     # Where the avatar was last heard from.
@@ -34,6 +35,14 @@ class Filter:
             return False
         if self.region and fold(clean(self.region)) != fold(avatar.region):
             return False
+        names = avatar.character_names()
+        return self.admits_player(avatar) or any(map(self.admits_character, names))
+
+    def admits_character(self, name: str) -> bool:
+        wanted = fold(clean(self.q))
+        return wanted in fold(name) or look(wanted) in look(name)
+
+    def admits_player(self, avatar: Avatar) -> bool:
         wanted = fold(mentions_as_keys(clean(self.q)))
         return (
             wanted == avatar.key
@@ -65,24 +74,31 @@ def members(
 
 
 def sheets(
-    tx: Transaction, wanted: Filter, start: tuple[str, str] = ("", "")
+    tx: Transaction, wanted: Filter, start: tuple[str, str] = ("", ""), first_number: int = 0
 ) -> Iterator[dict[str, Any]]:
+    """Benched characters too. At `start` itself, from the one numbered `first_number` on."""
     for avatar, system in members(tx, wanted, start):
-        sheet = characters.view(preview.of_character(tx, system, avatar.key), system, avatar)
-        if wanted.forfeit in (None, sheet["forfeit_to"] is not None):
-            yield sheet
+        resumed = _position(avatar.username, avatar.key, system.name) == start
+        for member in cast.everyone(preview.table(tx.again(), system).character(avatar.key)):
+            named = wanted.admits_player(avatar) or wanted.admits_character(member.name)
+            if not named or (resumed and member.number < first_number):
+                continue
+            with preview.of_member(tx, system, avatar.key, member.number) as table:
+                sheet = characters.view(table, system, avatar)
+            if wanted.forfeit in (None, sheet["forfeit_to"] is not None):
+                yield sheet
 
 
 def search(
     tx: Transaction, wanted: Filter, limit: int = 100, after: str | None = None
 ) -> dict[str, Any]:
     """A page of sheets. `next` is `after` for the next page."""
-    found = list(islice(sheets(tx, wanted, _read_cursor(after or "")), limit + 1))
+    found = list(islice(sheets(tx, wanted, *_read_cursor(after or "")), limit + 1))
     cursor = None
     if len(found) > limit:
         first = found.pop()
         position = _position(first["username"], first["key"], first["system"])
-        cursor = "\n".join(position).encode().hex()
+        cursor = "\n".join([*position, str(first["number"])]).encode().hex()
     return {"characters": found, "next": cursor}
 
 
@@ -90,10 +106,10 @@ def _position(username: str, key: str, system: str) -> tuple[str, str]:
     return layout.name_entry(username, key), system
 
 
-def _read_cursor(cursor: str) -> tuple[str, str]:
+def _read_cursor(cursor: str) -> tuple[tuple[str, str], int]:
     try:
-        entry, system = bytes.fromhex(cursor).decode().split("\n") if cursor else ("", "")
+        entry, system, *number = bytes.fromhex(cursor).decode().split("\n") if cursor else ("", "")
+        return (entry, system), int("".join(number) or 0)
     except ValueError:
         problem = "There is no such page. Its `after` must be the `next` of an earlier page."
         raise Refusal("bad_value", problem) from None
-    return entry, system

@@ -56,10 +56,11 @@ def read(system: AnySystem, typed: Mapping[str, Any]) -> dict[str, Any]:
         if is_number(known[name]) and isinstance(value, str)
         if (by := signed_step(value)) is not None
     }
-    return _load(system, {name: typed[name] for name in typed if name not in steps}) | steps
+    return load(system, {name: typed[name] for name in typed if name not in steps}) | steps
 
 
-def _load(system: AnySystem, values: Mapping[str, Any]) -> dict[str, Any]:
+def load(system: AnySystem, values: Mapping[str, Any]) -> dict[str, Any]:
+    """As `read`, but a signed number is that very number."""
     schema = system.sheet_schema()
     for field in schema.load_fields.values():
         _replace_stock_messages(field)
@@ -92,7 +93,7 @@ def apply(
         if isinstance(step, Step):
             total = sheet[name] + step.by
             try:
-                values |= _load(system, {name: total})
+                values |= load(system, {name: total})
             except BadValue as error:
                 working = f"It is {sheet[name]}, so {step.by:+d} would make it {total}."
                 raise BadValue(system, f"{error.by_field_name} {working}") from None

@@ -47,6 +47,7 @@ class Register:
 
     def __init__(self, avatars: Iterable[Avatar] = ()) -> None:
         self._owners: dict[str, dict[str, str]] = defaultdict(dict)
+        self._real_keys: dict[str, str] = {}
         for avatar in avatars:
             self.add(avatar.key, avatar.username, "username")
             for name in avatar.character_names():
@@ -56,11 +57,14 @@ class Register:
         for guise in guises(name) if name else ():
             self._owners[guise][key] = what
 
+    def same_player(self, stand_in: str, key: str) -> None:
+        self._real_keys[stand_in] = key
+
     def taken_as(self, key: str, name: str) -> str:
         """What of another player's this name could pass for: "username", "character" or ""."""
         for guise in guises(name) | {look(username_of(name))}:
             for owner, what in self._owners.get(guise, {}).items():
-                if owner != key:
+                if key not in (owner, self._real_keys.get(owner)):
                     return what
         return ""
 

@@ -72,7 +72,12 @@ def avatars(tx: Transaction, keys: list[str]) -> list[Avatar]:
 
 
 def with_username(tx: Transaction, username: str) -> list[Avatar]:
-    return avatars(tx, name_index.keys_starting(tx, [(layout.USERNAMES, username + "\0")]))
+    return with_usernames(tx, [username])
+
+
+def with_usernames(tx: Transaction, usernames: Iterable[str]) -> list[Avatar]:
+    searches = [(layout.USERNAMES, username + "\0") for username in usernames]
+    return avatars(tx, name_index.keys_starting(tx, searches))
 
 
 def with_name_starting(tx: Transaction, start: str) -> list[Avatar]:

@@ -18,7 +18,9 @@ _PUBLIC = [
 _CONSOLE = [
     "access",
     "backup",
+    "cast",
     "characters",
+    "roster_import",
     "feed",
     "fights",
     "log",

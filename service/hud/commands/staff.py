@@ -9,6 +9,7 @@ from engine.state import Fight
 from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
 from service.hud.commands.staff_set import continue_setting, read_setting
 from service.operations import fights, preview, undo
+from service.operations.expected import USERNAME
 from service.operations.fights import FIGHT_ID
 from service.play.command import Commands, split_verb
 from service.play.context import AnyContext
@@ -201,7 +202,10 @@ def waive(context: AnyContext, rest: str) -> None:
 @_orders.add("ban WHO[: REASON]", "shut someone out of the realm", button="Ban")
 def ban(context: AnyContext, rest: str) -> None:
     name, reason = _name_and_reason(context, rest)
-    if who := _person(context, name, "ban", "Ban whom?"):
+    if "." in name and USERNAME.fullmatch(name.lower()) and not matches_for(context, name):
+        question = f"Ban {name.lower()}, who has never worn a HUD here?"
+        propose(context, Order("ban", question, name, text=reason))
+    elif who := _person(context, name, "ban", "Ban whom?"):
         if who == context.me:
             raise Refusal("self_target", "You cannot ban yourself: you could not lift it.")
         propose(context, Order("ban", f"Ban {_called(context, who)}?", who, text=reason))

@@ -11,12 +11,14 @@ from engine.dice import SeededDice
 from engine.phrases import listing
 from engine.refusal import Refusal
 from service.operations import announcements, bans, characters, fights, sheet_edits, undo
+from service.operations.expected import find_or_expect
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.play.context import CODE_SECONDS, AnyContext
 from service.play.system import AnySystem
 from service.store import layout
 from service.store.transaction import fingerprint
+from service.text import is_key
 
 CONFIRM = "staff confirm"
 
@@ -35,6 +37,8 @@ class Order(Struct):
     name: str = ""
     # The value to set, the announcement, the reason for a ban, or for a skip the `moment_of`.
     text: str = ""
+    # The number of the character that WHO was playing when the order was given.
+    character: int = 0
 
 
 def _slot(context: AnyContext) -> str:
@@ -44,6 +48,8 @@ def _slot(context: AnyContext) -> str:
 def propose(context: AnyContext, order: Order) -> None:
     """Ask for confirmation, unless a trial shows that the order would be refused."""
     tx = context.action.tx
+    if is_key(order.who) and (character := context.table.world.character(order.who)):
+        order.character = character.number
     _carry_out(Action(tx.again(), SeededDice), context.system, order)
     tx.put_expiring(_slot(context), order, CODE_SECONDS)
     context.confirmed(CONFIRM, "", order.question, about=repr(order))
@@ -88,7 +94,11 @@ def _carry_out(action: Action, system: AnySystem, order: Order) -> str:
 
 
 def _carry_out_on_avatar(action: Action, system: AnySystem, order: Order) -> str:
-    avatar = find_avatar(action.tx, order.who)
+    ahead = order.verb in ("set", "ban")
+    avatar = find_or_expect(action.tx, order.who) if ahead else find_avatar(action.tx, order.who)
+    character = action.world(system).character(avatar.key)
+    if character and order.verb != "ban" and order.character not in (0, character.number):
+        raise Refusal("switched", "They have switched character since. Give the order again.")
     match order.verb:
         case "reset":
             characters.reset(action, system, avatar)

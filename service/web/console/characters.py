@@ -1,16 +1,21 @@
 """Finding, editing, resetting and banning characters."""
 
+from typing import Any
+
 from flask import Response, request
 
 from engine.phrases import count, duration
 from engine.refusal import Refusal
+from engine.state import Avatar
 from service import catalogue
-from service.operations import bans, history, preview, resets, roster
+from service.operations import bans, history, preview, realms, resets, roster
 from service.operations import characters as operations
 from service.operations.lookup import find_avatar, find_system
+from service.play.action import Action
+from service.play.system import AnySystem
 from service.store import directory
 from service.store.transaction import Transaction
-from service.text import is_key
+from service.text import STAND_IN_START, is_key
 from service.web.console.pages import Visit, field, staff_page
 from service.web.sheets import as_text, label_of, sheet_changes, sheet_fields
 from service.web.site import utc
@@ -18,6 +23,7 @@ from service.web.site import utc
 ROWS_A_PAGE = 50
 _RECENT_EVENTS = 10
 _SHOWN_ELSEWHERE = {"key", "username", "name", "banned", "system", "fight", "forfeit_to"}
+_SHOWN_ELSEWHERE |= {"character", "number", "active", "xp"}
 
 
 @staff_page("/characters", "Characters", place=20, needs="staff")
@@ -32,9 +38,23 @@ def characters(visit: Visit) -> Response:
     found = roster.search(tx, wanted, ROWS_A_PAGE, request.args.get("after"))
     for sheet in found["characters"]:
         system = catalogue.systems(tx)[sheet["system"]]
-        table = preview.of_character(tx, system, sheet["key"])
-        sheet["summary"] = system.summary(table, sheet["key"])
-    return visit.page("console/characters.html", found=found, regions=directory.regions(tx))
+        sheet["summary"] = _summary(tx, system, sheet)
+    return visit.page(
+        "console/characters.html",
+        found=found,
+        regions=directory.regions(tx),
+        limits=realms.settings(tx)["max_characters_in"],
+    )
+
+
+def _summary(tx: Transaction, system: AnySystem, sheet: dict[str, Any]) -> str:
+    with preview.of_member(tx, system, sheet["key"], sheet["number"]) as table:
+        return system.summary(table, sheet["key"])
+
+
+def shown_number(action: Action, system: AnySystem, avatar: Avatar) -> int:
+    """The character that the page showed, even if its player has switched since."""
+    return operations.meant(action, system, avatar, avatar.key, field("number"))
 
 
 @characters.action(needs="staff")
@@ -54,18 +74,26 @@ def reset_many(visit: Visit) -> str:
 def character(visit: Visit, who: str, system: str) -> Response:
     tx, found = visit.open(), find_system(system, visit.open())
     avatar = find_avatar(tx, who)
-    sheet = visit.run(lambda action: operations.show(action, found, avatar))
+    number = visit.run(
+        lambda action: operations.meant(
+            action, found, avatar, who, request.args.get("character", "")
+        )
+    )
+    everyone = visit.run(lambda action: operations.show_everyone(action, found, avatar))
+    sheet = next((each for each in everyone if each["number"] == number), everyone[0])
     fields = sheet_fields(found, sheet)
     hidden = _SHOWN_ELSEWHERE | {each.name for each in fields}
     return visit.page(
         "console/character.html",
         system=found,
         sheet=sheet,
-        summary=found.summary(preview.of_character(tx, found, avatar.key), avatar.key),
+        summary=_summary(tx, found, sheet),
+        everyone=everyone,
+        stand_in=STAND_IN_START,
         fields=fields,
         facts=[_fact(tx, n, v) for n, v in sheet.items() if n not in hidden],
         played=visit.run(lambda action: operations.systems_of(action, avatar)),
-        events=history.events(tx, _RECENT_EVENTS, avatar.key)["events"],
+        events=history.events(tx, _RECENT_EVENTS, avatar.key, None, (found.name, number))["events"],
     )
 
 
@@ -86,7 +114,11 @@ def edit(visit: Visit, who: str, system: str) -> str:
     if not (changes := sheet_changes(found, request.form)):
         return "Nothing was changed."
     avatar = find_avatar(visit.open(), who)
-    if visit.changes(lambda action: operations.edit(action, found, avatar, changes)):
+    if visit.changes(
+        lambda action: operations.edit(
+            action, found, avatar, changes, shown_number(action, found, avatar)
+        )
+    ):
         return "The sheet is saved, and the player's HUD will tell them."
     return "The sheet had those values already, so nothing was changed."
 
@@ -94,7 +126,10 @@ def edit(visit: Visit, who: str, system: str) -> str:
 @character.action(needs="staff")
 def reset(visit: Visit, who: str, system: str) -> str:
     found = find_system(system, visit.open())
-    sheet = visit.run(lambda action: operations.reset(action, found, find_avatar(action.tx, who)))
+    avatar = find_avatar(visit.open(), who)
+    sheet = visit.run(
+        lambda action: operations.reset(action, found, avatar, shown_number(action, found, avatar))
+    )
     return f"{sheet['name']} is reset: full health, and out of any fight."
 
 

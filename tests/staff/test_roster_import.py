@@ -1,0 +1,114 @@
+"""Loading a roster, and people who have never worn a HUD."""
+
+import pytest
+
+from service.systems import SYSTEMS
+from tests.support.hud import Player, key_of
+
+ROSTER = "username,character,level,xp\nbob.smith,Åldric,120,1500\nzoe,Zoë d'Été,3,\n"
+
+
+def load(service, text, query="?system=rptools"):
+    return service.admin("POST", f"/characters.csv{query}", text)
+
+
+def listed(service, *columns):
+    found = service.ok("GET", "/characters")["characters"]
+    return [tuple(each[name] for name in columns) for each in found]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        ROSTER.encode("utf-8-sig"),
+        ROSTER.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
+        ROSTER.replace(",", "\t").encode("utf-16"),
+        f"Our roster, 2026\n,,,\n{ROSTER.replace('username', ' User Name ')}\n,,,\n".encode(),
+        ROSTER.replace("1500", '"1,500"').replace("bob.smith", "Bob Smith").encode(),
+        ROSTER.replace("120", "120.0").replace("zoe,", "Zoe Resident,").encode(),
+    ],
+)
+def test_a_file_gives_the_same_however_it_was_saved(service, data):
+    assert load(service, data).json["made"] == 2
+    assert listed(service, "username", "name", "level", "max_hp", "xp") == [
+        ("bob.smith", "Åldric", 120, 4, 1500),
+        ("zoe", "Zoë d'Été", 3, 2, 0),
+    ]
+
+
+def test_a_preview_changes_nothing_and_names_unknown_columns(service):
+    text = "username,Level,Shoe size,region\nbob.smith,5,44,Mauve\n"
+    report = load(service, text, "?system=rptools&preview=true").json
+    assert (report["unknown_columns"], report["read_only_columns"]) == (["Shoe size"], ["region"])
+    assert report["changes"][0]["text"] == "level 5 (was 1)"
+    assert listed(service, "key") == []
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("amy,Amy,lots,", "Level must be a whole number"),
+        ("amy,aldric,1,", "another player's character"),
+        ("amy,Bob Smith,1,", "another player's username"),
+        ("bob.smith,aldric,1,", "Row 2 is about the same character"),
+        ("ღ Amy ღ,Amy,1,", "is not a username"),
+        ("amy,Amy,1,1.500", "thousands or a decimal"),
+        ("amy,Amy,the Bold,1,2", "has no heading"),
+        ('amy,"Amy,1,\nann,Ann,1,', "quotation mark"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_loaded(service, row, cause):
+    message = load(service, f"{ROSTER}\n{row}\n").error["message"]
+    assert "Row 5" in message
+    assert cause in message
+    assert listed(service, "key") == []
+
+
+def test_our_own_export_loads_back_unchanged_and_into_a_new_realm(stored):
+    for system in SYSTEMS:
+        bob = stored.player("Bob Smith", system)
+        stored.edit(bob, hp=1)
+        bob(f"character new -={system}=-")
+    stored.edit(stored.player("Amy Lee", "march"), dead=True, vehicle="medium tank")
+    load(stored, ROSTER.replace("bob.smith", "new.comer"))
+    export = stored.admin("GET", "/characters.csv").data
+    report = load(stored, export, "").json
+    assert (report["made"], report["changed"], report["unknown_columns"]) == (0, 0, [])
+    assert stored.admin("GET", "/characters.csv").data == export
+    stored.ok("POST", "/v1/realms", {"name": "other"})
+    stored.ok("POST", "/characters.csv", export, realm="other")
+    copied = stored.ok("GET", "/characters", realm="other")["characters"]
+    columns = "key", "system", "character", "hp", "max_hp"
+    assert [tuple(each[name] for name in columns) for each in copied] == listed(stored, *columns)
+
+
+def test_a_sheet_and_a_post_wait_for_the_first_request(stored):
+    roles = SYSTEMS["rpcss"].sheet_schema().fields["role"].metadata["titles"]
+    head = next(role for role in roles if role.startswith("head-"))
+    load(
+        stored, f"username,character,role,faction\nbob.smith,Aldric,{head},Ravens", "?system=rpcss"
+    )
+    stored.ok("PATCH", "/characters/bob.smith/rptools", {"level": 50})
+    assert stored.admin("PUT", "/staff/bob.smith").status == 404
+    bob = stored.player("Bob Smith", "rpcss")
+    assert bob.last.told.count("Aldric: ") == 1
+    assert listed(stored, "key", "system") == [(bob.key, "rpcss"), (bob.key, "rptools")]
+    rival = stored.admin("PATCH", "/characters/amy.lee/rpcss", {"role": head, "faction": "Ravens"})
+    assert "Aldric (bob.smith) is" in rival.error["message"]
+    stored.ok("DELETE", "/characters/bob.smith")
+    backup = stored.admin("GET", "/backup").text
+    assert "Aldric" not in backup
+    assert "bob.smith" not in backup
+
+
+@pytest.mark.parametrize("who", ["eve.adams", key_of("Eve Adams")])
+def test_a_ban_works_ahead_of_time(service, who):
+    service.ok("POST", f"/characters/{who}/ban")
+    eve = Player(service, "Eve Adams", "vos", realm="main", scope="player", region="Mauve")
+    assert eve("hello").denied == eve("roll").denied == "banned"
+
+
+def test_a_slip_of_the_finger_is_not_taken_for_a_newcomer(service):
+    service.player("Bob Smith")
+    assert service.admin("POST", "/characters/bob.smitth/ban").error["choices"] == ["bob.smith"]
+    assert service.ok("POST", "/characters/bob.smitth/ban?new=true")["banned"]
