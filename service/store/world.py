@@ -62,7 +62,8 @@ class StoredWorld:
         self.common, self.rules = ruleset.rules_under(self.rule_changes)
 
     def avatar(self, key: str) -> Avatar | None:
-        return self._tx.peek(layout.AVATARS, key, Avatar)
+        # An empty field would mean the whole hash. News of a vacant post has no target.
+        return self._tx.peek(layout.AVATARS, key, Avatar) if key else None
 
     def character(self, key: str) -> Character[Any] | None:
         return self._tx.get(self._characters, key, character_type(self._ruleset), self._refresh)
