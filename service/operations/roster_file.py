@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ _ALSO_CALLED = {
 # The export puts an apostrophe before what a spreadsheet would take for a formula.
 _GUARDED = re.compile(r"^'(?=[-=+@＝＋－＠])")
 _NO_FRACTION = re.compile(r"([-+]?\d+)[.,]0{1,2}")
+_EXPONENT = re.compile(r"[-+]?\d(?:[.,]\d{1,20})?[Ee]\+?\d{1,2}")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*")
 
 
@@ -145,6 +147,8 @@ def _whole(cell: str, separator: str) -> str:
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").lstrip("'")
     if whole := _NO_FRACTION.fullmatch(text):
         return whole[1]
+    if _EXPONENT.fullmatch(text):
+        return f"{Decimal(text.replace(',', '.')).normalize():f}"
     if not (grouped := _THOUSANDS.fullmatch(text)):
         return text
     # Where commas part the cells, a comma is no decimal sign.

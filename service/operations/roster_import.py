@@ -181,7 +181,7 @@ def _store_batch(action: Action, groups: Sequence[Group]) -> list[Outcome]:
     tx, rows = action.tx, [each for group in groups for each in group]
     action.quiet, action.undoable = True, False
     names = [each.character for each in rows if each.character]
-    directory.hold_names(tx, names)
+    directory.hold_names(tx)
     register = Register(directory.with_character_like(tx, names))
     # Someone who was expected may have worn a HUD since the rehearsal.
     awaited = [each.username for each in rows if each.key.startswith(STAND_IN_START)]

@@ -78,7 +78,7 @@ class Register:
 
 def claim(tx: Transaction, system: str, key: str, name: str, by_staff: bool = False) -> None:
     """Refuse a name that could pass for another player's, even one taken at this very moment."""
-    directory.hold_names(tx, [name])
+    directory.hold_names(tx)
     rivals = directory.possible_namesakes(tx, name)
     register = Register(rivals)
     for rival in () if by_staff else rivals:

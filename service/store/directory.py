@@ -13,7 +13,7 @@ from service.text import fold, username_of
 # An announcer calls every 15 s, and is replaced after four missed calls. If that were sooner, one
 # slow reply could make two announcers say the same news.
 DUTY_SECONDS = 60
-# Longer than any request that might be after the same name.
+# Longer than any request that might be giving out a name too.
 _HOLD_SECONDS = 120
 
 
@@ -106,10 +106,9 @@ def possible_namesakes(tx: Transaction, name: str) -> list[Avatar]:
     return avatars(tx, name_index.keys_named(tx, searches))
 
 
-def hold_names(tx: Transaction, names: Iterable[str]) -> None:
-    """Make the commit fail if another takes a like name first. Call it before any search."""
-    for guise in {guise for name in names for guise in guises(name)}:
-        tx.put_expiring(f"naming:{guise}", secrets.token_hex(4), _HOLD_SECONDS)
+def hold_names(tx: Transaction) -> None:
+    """Make the commit fail if another gives out a name first. Call it before any search."""
+    tx.put_expiring("naming", secrets.token_hex(4), _HOLD_SECONDS)
 
 
 def note_region(tx: Transaction, name: str) -> None:

@@ -60,9 +60,7 @@ def test_a_name_cannot_pass_for_another_player(service, name):
     assert service.player("Eve Adams")(f"character new {name}").denied == "name_taken"
 
 
-@pytest.mark.parametrize(
-    "name", ["Staff", "me", "Al (bob.smith)", "x #ABC", "42", "★★★", "a" * 32]
-)
+@pytest.mark.parametrize("name", ["Staff", "me", "Al (bob.smith)", "x #ABC", "42", "★★★", "a" * 32])
 def test_a_name_cannot_pass_for_the_referees_words(service, name):
     assert service.player("Eve Adams")(f"character rename {name}").denied == "bad_name"
 

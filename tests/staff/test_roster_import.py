@@ -25,6 +25,7 @@ def listed(service, *columns):
         ROSTER.replace(",", "\t").encode("utf-16"),
         f"Our roster, 2026\n,,,\n{ROSTER.replace('username', ' User Name ')}\n,,,\n".encode(),
         ROSTER.replace("1500", '"1,500"').replace("bob.smith", "Bob Smith").encode(),
+        ROSTER.replace("1500", "1.50E+03").encode(),
         ROSTER.replace("120", "120.0").replace("zoe,", "Zoe Resident,").encode(),
     ],
 )
