@@ -48,7 +48,7 @@ class _Statement(NamedTuple):
 
 class Source:
     def __init__(self, file: str | bytes) -> None:
-        self.text = _decoded(file).removeprefix("\ufeff").replace("\r\n", "\n")
+        self.text = decoded(file).removeprefix("\ufeff").replace("\r\n", "\n")
         self._check_shape()
         try:
             self.data = tomllib.loads(self.text)
@@ -128,7 +128,7 @@ class Source:
         return best.items[item] if isinstance(item, int) and item < len(best.items) else best.line
 
 
-def _decoded(file: str | bytes) -> str:
+def decoded(file: str | bytes) -> str:
     data = file.encode(errors="surrogatepass") if isinstance(file, str) else file
     if len(data) > limits.FILE_BYTES:
         raise Mistake(1, f"A rulebook is at most {limits.FILE_BYTES:,} bytes. Shorten it.")

@@ -18,7 +18,7 @@ from service.play.odds import OddsTable
 
 # These bound a report's work to about half a minute, however large the rulebook.
 MOST_PLAYS = 120_000
-MOST_CLICKS = 50_000
+MOST_CLICKS = 25_000
 MOST_FIGHTS = 1000
 
 _Rows = list[tuple[str, list[float | None]]]

@@ -96,13 +96,6 @@ def text(tx: Transaction, name: str, number: int | None = None) -> str:
     return rulebooks.text(tx, version.digest)
 
 
-def in_force(tx: Transaction, name: str) -> Upload | None:
-    """The newest version, to copy into another realm. None for a built-in system."""
-    if name not in tx.realm.rulebooks:
-        return None
-    return Upload(name, text(tx, name), catalogue.rulebook(tx, name))
-
-
 def preview(tx: Transaction, upload: Upload) -> dict[str, Any]:
     """What publishing would do. It changes nothing."""
     old = tx.realm.rulebooks.get(upload.name)
@@ -125,7 +118,7 @@ def preview(tx: Transaction, upload: Upload) -> dict[str, Any]:
         "name": upload.name,
         "title": upload.book.title,
         "version": number,
-        "channel": old.channel if old else _free_channel(tx.realm),
+        "channel": channel_for(tx.realm, upload.name),
         "script": f"{upload.name}.lsl",
         "published": False,
         "based_on": old.current.number if old else 0,
@@ -155,13 +148,14 @@ def publish(
     return report | referee.run(realm, work, staff)
 
 
-def shelve(tx: Transaction, upload: Upload, staff: str) -> Shelved:
-    """Make this the version in force, with the commit."""
+def shelve(tx: Transaction, upload: Upload, staff: str, channel: int | None = None) -> Shelved:
+    """Make this the version in force, with the commit. `channel` is for a copy of another's."""
     old, digest = tx.realm.rulebooks.get(upload.name), digest_of(upload.text)
     if old and old.current.digest == digest and not old.retired:
         return old
     realm = tx.edit_realm()
-    shelved = realm.rulebooks.setdefault(upload.name, Shelved(_free_channel(realm), []))
+    channel = channel or channel_for(realm, upload.name)
+    shelved = realm.rulebooks.setdefault(upload.name, Shelved(channel, []))
     shelved.retired = False
     if old is None or old.current.digest != digest:
         rulebooks.keep(tx, upload.text)
@@ -183,7 +177,10 @@ def _require_unchanged(realm: Realm, upload: Upload, based_on: int | None) -> No
         )
 
 
-def _free_channel(realm: Realm) -> int:
+def channel_for(realm: Realm, name: str) -> int:
+    """The one that this rulebook has, or would be given."""
+    if name in realm.rulebooks:
+        return realm.rulebooks[name].channel
     taken = _GADGET_CHANNELS | {system.channel for system in catalogue.built_in().values()}
     taken |= {shelved.channel for shelved in realm.rulebooks.values()}
     return next(channel for channel in numbers_from(FIRST_CHANNEL) if channel not in taken)

@@ -27,6 +27,7 @@ _CONSOLE = [
     "login",
     "news",
     "pairing",
+    "rulebooks",
     "rules",
     "setup",
 ]

@@ -9,9 +9,10 @@ from flask import Response
 
 from engine.rules import with_stored_changes
 from service import catalogue, costly
+from service.balance import report
 from service.play.odds import Bands, OddsTable
 from service.play.system import AnySystem
-from service.web.site import blueprint, open_realm, page, system_named, systems_in
+from service.web.site import blueprint, open_realm, page, system_named
 
 # The style sheet has a class for each.
 SHADES = 10
@@ -127,11 +128,18 @@ def _text(value: float | None, unit: str) -> str:
 @blueprint.get("/r/<realm>/odds")
 @blueprint.get("/r/<realm>/odds/<system>")
 def odds(realm: str, system: str | None = None) -> Response:
-    found, chosen = open_realm(realm).realm, system_named(systems_in(realm), system)
+    tx = open_realm(realm)
+    found, chosen = tx.realm, system_named(catalogue.systems(tx), system)
+    if shelved := found.rulebooks.get(chosen.name):
+        balance = report.of(catalogue.rulebook(tx, chosen.name), shelved.current.digest)
+        template, tables = "public/balance.html", balance.actions + balance.fights
+    else:
+        template = "public/odds.html"
+        tables = tables_under(chosen, found.rules.get(chosen.name, {}))
     return page(
-        "public/odds.html",
+        template,
         section="odds",
         realm=found.name,
         system=chosen,
-        maps=heat_maps(tables_under(chosen, found.rules.get(chosen.name, {}))),
+        maps=heat_maps(tables),
     )

@@ -3,8 +3,10 @@
 from flask import Response, abort
 
 from service import catalogue
+from service.explain.chapters import chapters
 from service.operations import rules as realm_rules
 from service.realm import Realm
+from service.store.transaction import Transaction
 from service.web.rule_forms import Section, sections_of
 from service.web.site import blueprint, open_realm, page, system_named
 
@@ -22,7 +24,10 @@ def laid_out(realm: Realm, name: str) -> list[Section]:
 @blueprint.get("/r/<realm>/rules")
 @blueprint.get("/r/<realm>/rules/<system>")
 def rules(realm: str, system: str | None = None) -> Response:
-    found, name = open_realm(realm).realm, section_named(system)
+    tx = open_realm(realm)
+    if system and system.lower() in tx.realm.rulebooks:
+        return _rulebook_page(tx, system.lower())
+    found, name = tx.realm, section_named(system)
     return page(
         "public/rules.html",
         section="rules",
@@ -31,4 +36,17 @@ def rules(realm: str, system: str | None = None) -> Response:
         system=catalogue.built_in().get(name),
         sections=laid_out(found, name),
         changed=name in found.rules,
+    )
+
+
+def _rulebook_page(tx: Transaction, name: str) -> Response:
+    book = catalogue.rulebook(tx, name)
+    return page(
+        "public/rulebook.html",
+        section="rules",
+        realm=tx.realm.name,
+        system=catalogue.systems(tx)[name],
+        about=book.about,
+        version=tx.realm.rulebooks[name].current,
+        chapters=chapters(book),
     )

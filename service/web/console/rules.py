@@ -30,6 +30,8 @@ def first_rules(visit: Visit) -> Response:
 
 @staff_page("/rules/<system>", "Rules", upload_bytes=MAX_FORM_BYTES, needs="staff")
 def rules(visit: Visit, system: str) -> Response:
+    if system.lower() in visit.open().realm.rulebooks:
+        return go("console_rulebook_editor", realm=visit.realm, name=system.lower())
     return _editor(visit, section_named(system))
 
 

@@ -47,13 +47,26 @@ _MAX_SYNCS = 4 * MAX_SEATS
 
 
 def open_table(
-    referee: Referee,
-    system: AnySystem,
-    rules: dict[str, dict[str, Any]],
-    rules_of: str = "",
-    rulebook: Upload | None = None,
+    referee: Referee, system: AnySystem, rules: dict[str, dict[str, Any]], rules_of: str = ""
 ) -> "Sitting":
-    """Unless `system` is built in, `rulebook` is its file, of which the table keeps a copy."""
+    """For a built-in system."""
+    return _open(referee, system.name, rules, rules_of, lambda tx: None)
+
+
+def open_rulebook_table(
+    referee: Referee, upload: Upload, channel: int, rules: dict[str, dict[str, Any]]
+) -> "Sitting":
+    """The table keeps a copy of the file, which need not be published anywhere."""
+    return _open(referee, upload.name, rules, "", lambda tx: shelve(tx, upload, "staff", channel))
+
+
+def _open(
+    referee: Referee,
+    system: str,
+    rules: dict[str, dict[str, Any]],
+    rules_of: str,
+    furnish: Callable[[Transaction], object],
+) -> "Sitting":
     now, table_id = referee.now(), secrets.token_hex(12)
     realm = new_realm(_realm_name(table_id), now + LIFETIME)
     realm.rules = rules
@@ -62,9 +75,8 @@ def open_table(
         raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
     referee.store.create_realm(realm, LIFETIME)
     tx = referee.open(realm.name)
-    if rulebook:
-        shelve(tx, rulebook, "practice")
-    state = PracticeState(system=system.name, hides_id=True, rules_of=rules_of)
+    furnish(tx)
+    state = PracticeState(system=system, hides_id=True, rules_of=rules_of)
     tx.put_expiring(_DOCUMENT, state, LIFETIME)
     tx.commit()
     sitting = Sitting(referee, table_id)

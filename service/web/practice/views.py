@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from flask import Response, abort, request
 
 from engine.refusal import NotFound, Refusal
+from service import catalogue
 from service.admin.errors import ApiError
 from service.operations import rulebooks
 from service.realm import MAIN_REALM
 from service.referee import Referee, current_referee
 from service.store.forms import Outcome
 from service.store.realms import UnknownRealm
+from service.store.transaction import Transaction
 from service.web.once import once
 from service.web.practice import sample, table
 from service.web.practice.guides import guide_to, guides
@@ -64,17 +65,24 @@ def practice_open() -> Response:
 
 
 def _open(referee: Referee, oldest: str) -> Sitting:
-    system, source = (
-        system_named(playable_in(MAIN_REALM), request.form.get("system")),
-        request.form.get("rules_of", ""),
-    )
+    rules_of = request.form.get("rules_of", "")
     replaced = _sitting_if_any(referee, request.form.get("replaces", ""))
-    rules = replaced.rules if replaced else _rules_of(source)
-    rulebook = rulebooks.in_force(open_realm(MAIN_REALM), system.name)
+    # A realm's rules and rulebooks are public, and a table takes nothing else from one.
+    source = _source(replaced.realm if replaced else rules_of)
+    tx = source or open_realm(MAIN_REALM)
+    system = system_named(catalogue.playable(tx), request.form.get("system"))
+    rules = source.realm.rules if source else {}
+    upload = None
+    if system.name in tx.realm.rulebooks:
+        book = catalogue.rulebook(tx, system.name)
+        upload = rulebooks.Upload(system.name, rulebooks.text(tx, system.name), book)
     for old in (replaced, _sitting_if_any(referee, oldest)):
         if old:
             old.clear_away()
-    sitting = table.open_table(referee, system, rules, source[:_MAX_REALM_NAME], rulebook)
+    if upload:
+        sitting = table.open_rulebook_table(referee, upload, system.channel, rules)
+    else:
+        sitting = table.open_table(referee, system, rules, rules_of[:_MAX_REALM_NAME])
     if request.form.get("sample"):
         sample.play(sitting, guide_to(system))
     return sitting
@@ -86,13 +94,13 @@ def _sitting_if_any(referee: Referee, table_id: str) -> Sitting | None:
     return None
 
 
-def _rules_of(realm: str) -> dict[str, dict[str, Any]]:
-    """A realm's rules are public, and a table takes nothing else from one."""
+def _source(realm: str) -> Transaction | None:
+    """None if no realm is named, or only a table that has been cleared away."""
     try:
-        return open_realm(realm).realm.rules if realm else {}
+        return open_realm(realm) if realm else None
     except UnknownRealm:
         if realm.startswith(table.PREFIX):
-            return {}
+            return None
         raise
 
 
