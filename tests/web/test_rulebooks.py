@@ -4,6 +4,7 @@ import html
 import io
 import re
 from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -168,3 +169,31 @@ def test_players_read_the_rules_in_sentences_and_can_practise_them(visitor, serv
     assert "Cut &amp; Thrust" in page.text
     assert "pools.hp" not in page.html
     assert visitor.press("Practise under these rules").path.startswith("/practice/")
+
+
+def test_the_tutorial_can_be_followed(owner, service):
+    tutorial = (Path(__file__).parents[2] / "docs" / "rulebooks.md").read_text()
+    first, addition = re.findall(r"(?s)```toml\n(.*?)```", tutorial)
+    owner.get(LIST)
+    editor = owner.press(
+        "Write my rulebook", {"title": "Iron Duels", "health": "6", "damage": "d4"}
+    )
+    assert text_in(editor) == first
+
+    press(owner, "Try it at a practice table")
+    for label, seat_number in (("Challenge", 0), ("Bob", 0), ("Accept", 1)):
+        owner.press(label, where=f"seats/{seat_number}")
+    for attacker, dice in (("Susan", (20, 1, 4)), ("Bob", (1, 20)), ("Susan", (20, 1, 2))):
+        owner.press(f"Click {attacker}'s dice")
+        service.dice.load(*dice)
+        owner.press("Attack", where=f"seats/{int(attacker == 'Bob')}")
+    assert "Susan wins" in owner.page.text
+
+    owner.page, whole = editor, f"{first}\n{addition}"
+    mistake = re.search(r"(?m)^> (.*)", tutorial)[1]
+    assert mistake in press(owner, "Check", whole.replace("gains curse", "gains cruse")).text
+    weighed = press(owner, "Balance report", whole).text
+    assert all(part in weighed for part in ("47.5%", "65.0%", "Who beats whom, by class"))
+    assert "on /21" in press(owner, "Publish").text
+    assert "Witch" in owner.get("/r/main/rules/iron-duels").text
+    assert "8/8" in service.player("Bob Smith", "iron-duels").do("status").told
