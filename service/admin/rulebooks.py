@@ -91,27 +91,27 @@ def _file(text: str) -> Response:
     return Response(text, mimetype="text/plain")
 
 
-@route("GET", "/rulebook-templates", reply=Templates, needs="read")
+@route("GET", "/rulebook-templates", reply=Templates, needs="staff")
 def templates(call: Call) -> dict[str, Any]:
     """Whole systems to start from."""
     found = catalogue.templates().items()
     return {"templates": [{"name": name, "title": each.title} for name, each in found]}
 
 
-@route("GET", "/rulebook-templates/<name>", media="text/plain", needs="read")
+@route("GET", "/rulebook-templates/<name>", media="text/plain", needs="staff")
 def template(call: Call, name: str) -> Response:
     """One template's text."""
     return _file(catalogue.template(name).text)
 
 
-@route("GET", "/rulebooks", reply=Rulebooks, needs="read")
+@route("GET", "/rulebooks", reply=Rulebooks, needs="staff")
 def show_all(call: Call) -> dict[str, Any]:
     """The realm's rulebooks, with the versions that are kept."""
     tx = call.referee.open(call.realm)
     return {"rulebooks": rulebooks.listed(tx), "retired": rulebooks.listed(tx, retired=True)}
 
 
-@route("GET", "/rulebooks/<name>", query=VersionQuery, media="text/plain", needs="read")
+@route("GET", "/rulebooks/<name>", query=VersionQuery, media="text/plain", needs="staff")
 def show(call: Call, name: str) -> Response:
     """A rulebook's text, as it was uploaded."""
     return _file(rulebooks.text(call.referee.open(call.realm), name, call.query.get("version")))
