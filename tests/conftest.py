@@ -3,12 +3,11 @@ import os
 import fakeredis
 import pytest
 from hypothesis import HealthCheck, settings
-from werkzeug.routing import Rule
 
 from tests.support.processes import RedisServer
 from tests.support.service import Service
 
-pytest_plugins = ["tests.region.fixtures"]
+pytest_plugins = ["tests.region.fixtures", "tests.support.speed"]
 
 # Seeded, so that a failure here is a failure everywhere. FUZZ=2000 searches harder, at random.
 settings.register_profile(
@@ -46,19 +45,3 @@ def stored(request):
     if request.param == "fakeredis":
         return request.getfixturevalue("service")
     return Service(request.getfixturevalue("real_redis"))
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compile_each_route_once():
-    """Most of making an app is compiling its URL builders, and most tests make one."""
-    compile_builder, builders = Rule._compile_builder, {}
-
-    def remembered(rule, append_unknown=True):
-        key = rule.rule, repr(rule.defaults), append_unknown
-        if key not in builders:
-            builders[key] = compile_builder(rule, append_unknown)
-        return builders[key]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Rule, "_compile_builder", remembered)
-        yield
