@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from marshmallow import ValidationError, fields, validate
+from marshmallow import Schema, ValidationError, fields, validate
 
 from engine.refusal import Refusal
 from engine.table import AnyTable
@@ -41,7 +42,7 @@ class BadValue(Refusal):
             return f"{problem[1]}{label(system, problem[2])}{' ' if problem[3] else ': '}"
 
         first, _, rest = _FIELD_PROBLEM.sub(labelled, by_field_name).partition(" ")
-        if first in system.sheet_schema().load_fields:
+        if first in _schema(system).load_fields:
             first = label(system, first)
         super().__init__(code, plainly(system, f"{first} {rest}"))
         self.by_field_name = by_field_name
@@ -49,7 +50,7 @@ class BadValue(Refusal):
 
 def read(system: AnySystem, typed: Mapping[str, Any]) -> dict[str, Any]:
     """The changes that `characters.edit` takes, from text or JSON values by field name."""
-    known = system.sheet_schema().load_fields
+    known = _schema(system).load_fields
     steps = {
         name: Step(by)
         for name, value in typed.items()
@@ -61,14 +62,20 @@ def read(system: AnySystem, typed: Mapping[str, Any]) -> dict[str, Any]:
 
 def load(system: AnySystem, values: Mapping[str, Any]) -> dict[str, Any]:
     """As `read`, but a signed number is that very number."""
-    schema = system.sheet_schema()
-    for field in schema.load_fields.values():
-        _replace_stock_messages(field)
     try:
-        loaded: dict[str, Any] = schema.load(values)
+        loaded: dict[str, Any] = _schema(system).load(values)
     except ValidationError as error:
         raise BadValue(system, f"{describe(error)}.") from None
     return loaded
+
+
+@lru_cache(maxsize=64)
+def _schema(system: AnySystem) -> Schema:
+    """Making one copies every field, which would be most of the work of loading a roster."""
+    schema = system.sheet_schema()
+    for field in schema.load_fields.values():
+        _replace_stock_messages(field)
+    return schema
 
 
 def _replace_stock_messages(field: fields.Field[Any]) -> None:
@@ -123,13 +130,13 @@ def choice_title(field: fields.Field[Any], choice: str) -> str:
 
 def label(system: AnySystem, name: str) -> str:
     """What people call a field: the `label` in its metadata, or else its name as words."""
-    field = system.sheet_schema().load_fields.get(name)
+    field = _schema(system).load_fields.get(name)
     return str(field.metadata.get("label", label_of(name))) if field else label_of(name)
 
 
 def plainly(system: AnySystem, text: str) -> str:
     """Text written for the admin API, with people's words for field names, true and false."""
-    names = [name for name in system.sheet_schema().load_fields if "_" in name]
+    names = [name for name in _schema(system).load_fields if "_" in name]
     phrases = _API_PHRASES | {name: mid_sentence(label(system, name)) for name in names}
     # Quoted text is what someone typed. It is matched so as to be passed over.
     pattern = rf"(?<!\w)'[^']*'|\b(?:{'|'.join(map(re.escape, phrases))})\b"
@@ -146,7 +153,7 @@ def shown(value: Any) -> str:
 
 def in_words(system: AnySystem, changes: Mapping[str, Any], before: Mapping[str, Any]) -> str:
     """As in `level 105 (was 100), HP 2 (was 3)`."""
-    known = system.sheet_schema().load_fields
+    known = _schema(system).load_fields
 
     def titled(name: str, value: Any) -> str:
         return choice_title(known[name], shown(value)) if name in known else shown(value)

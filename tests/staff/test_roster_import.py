@@ -113,3 +113,20 @@ def test_a_slip_of_the_finger_is_not_taken_for_a_newcomer(service):
     service.player("Bob Smith")
     assert service.admin("POST", "/characters/bob.smitth/ban").error["choices"] == ["bob.smith"]
     assert service.ok("POST", "/characters/bob.smitth/ban?new=true")["banned"]
+
+
+def test_every_rulebook_template_takes_characters_xp_and_its_own_export(service):
+    for number, each in enumerate(service.ok("GET", "/rulebook-templates")["templates"]):
+        text = service.admin("GET", f"/rulebook-templates/{each['name']}").data
+        service.ok("PUT", f"/rulebooks/book-{number}", text)
+        row = f"username,character,xp\nbob.smith,Aldric,{number + 1}"
+        assert load(service, row, f"?system=book-{number}").json["made"] == 1
+        bob = service.player("Bob Smith", f"book-{number}")
+        assert service.sheet(bob)["xp"] == number + 1
+        bob.do("character new Mira")
+        assert service.sheet(bob)["xp"] == 0
+        bob.do("character new Spare")
+        bob.do("character delete spare")
+        bob.press("Confirm")
+    report = load(service, service.admin("GET", "/characters.csv").data, "").json
+    assert (report["unchanged"], report["unknown_columns"]) == (2 * (number + 1), [])
