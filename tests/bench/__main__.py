@@ -14,6 +14,7 @@ from pathlib import Path
 from tests.bench import backups
 from tests.bench.crowd import measure_crowd, measure_neighbours
 from tests.bench.load import children, cpu_seconds, drive, resident_mb
+from tests.bench.rulebook import measure_rulebook
 from tests.support.hud import Player
 from tests.support.processes import ROOT, RedisServer, Server
 from tests.support.service import RemoteService
@@ -57,6 +58,9 @@ class Bench:
 
     def run(self, scripts, rate=None):
         return drive(self.server.port, list(scripts), rate)
+
+    def greet(self):
+        self.run(say([(player, "hello")]) for pair in self.pairs for player in pair)
 
     def grow_to(self, characters):
         """Each newcomer rolls once, which also fills the log."""
@@ -150,6 +154,7 @@ def measure(bench, characters, rounds):
         report_latency(f"  at {rate} a second", bench.attacks(rate)["latencies"])
     bare_latencies = drive(bench.bare.port, bench.blows(), RATES[-1])
     report_latency(f"  bare route at {RATES[-1]} a second", bare_latencies)
+    measure_rulebook(bench, rounds, report)
     measure_crowd(bench, report)
     measure_neighbours(bench, report)
     if characters <= 1000:

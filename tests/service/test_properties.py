@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from service import catalogue
 from service.hud.commands import EVERY_SYSTEM
 from service.play.command import Commands
 from service.systems import SYSTEMS
+from tests.own_rules.support import publish
 from tests.staff.helpers import opening
 from tests.support.dice import EndlessDice
 from tests.support.service import Service
@@ -38,6 +40,7 @@ WORDS = [
     "me",
 ]
 USUAL = ["attack", "attack bob", "attack susan", "attack carl", "accept", "skip"]
+ANSWER = "answer default"
 # In place of the usual openings of these systems, which set the players against NPCs.
 PLAYER_AGAINST_PLAYER = {
     "vos": ["bob challenge susan, carl", "susan accept", "carl accept"],
@@ -51,8 +54,20 @@ MOVES_PER_FIGHT, FEWEST_MOVES, MOST_MOVES = 30, 120, 600
 FEW = settings(max_examples=settings().max_examples // 12)
 
 
+# Rulebooks, between them with several targets, sheets to build, ambushes and each kind of question.
+RULEBOOKS = ["classes-and-mana", "lasting-wounds", "one-roll"]
+EVERY = [*SYSTEMS, *RULEBOOKS]
+
+
+def load(service, system):
+    if system in RULEBOOKS:
+        publish(service, system, system)
+    return catalogue.systems(service.referee.open("main"))[system]
+
+
 def verbs(system):
-    return sorted(command.name for command in Commands(SYSTEMS[system].commands, EVERY_SYSTEM))
+    own = load(fresh_service(), system).commands
+    return sorted(command.name for command in Commands(own, EVERY_SYSTEM))
 
 
 def fresh_service():
@@ -73,7 +88,8 @@ def check_state(service, system):
     for fight in fights.values():
         standing = [fighter for fighter in fight["fighters"] if fighter["state"] == "standing"]
         assert all(characters[f["id"]]["fight"] == fight["id"] for f in standing if not f["npc"])
-        if fight["phase"] in ("active", "paused") and SYSTEMS[system].ruleset.takes_turns:
+        takes_turns = system in RULEBOOKS or SYSTEMS[system].ruleset.takes_turns
+        if fight["phase"] in ("active", "paused") and takes_turns:
             assert [fighter["id"] for fighter in standing].count(fight["turn"]) == 1
 
 
@@ -90,6 +106,7 @@ def start_fight(service, system, players):
 def play_until_fights_end(redis, system, seed, move):
     """Repeat `move` until a blow has defeated someone and a fight has ended. Fails if never."""
     service, chance = Service(redis), random.Random(seed)
+    load(service, system)
     service.dice.scripted = EndlessDice(seed)
     players = {name.split()[0].lower(): service.player(name, system) for name in NAMES}
     service.edit_realm(staff=["00000000-0000-0000-0000-000000000001"], gms=[players["greta"].key])
@@ -106,13 +123,15 @@ def play_until_fights_end(redis, system, seed, move):
 def reached_the_end(service):
     events = service.events()
     attacks = {event["receipt"][:10] for event in events if event["kind"] == "attack"}
+    # Under a rulebook, the fall may come with the answer to a question that the attack led to.
+    attacks |= {event["receipt"][:10] for event in events if event["kind"] == "answer"}
     killed = any(e["kind"] in ("defeat", "death") and e["receipt"][:10] in attacks for e in events)
     # The staff reset between fights also ends them, with the reason "no_contest".
     return killed and any(e["kind"] == "end" and e["reason"] != "no_contest" for e in events)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", EVERY)
 def test_any_commands_keep_the_state_sound(real_redis, system, seed):
     every_verb = verbs(system)
 
@@ -125,12 +144,14 @@ def test_any_commands_keep_the_state_sound(real_redis, system, seed):
         for other in chance.sample(service.players, 2):
             command = chance.choice(USUAL)
             assert other(command).denied != "unavailable", command
+            if system in RULEBOOKS:
+                assert other(ANSWER).denied != "unavailable"
 
     play_until_fights_end(real_redis, system, seed, move)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", EVERY)
 def test_every_button_offered_is_a_legal_move(real_redis, system, seed):
     def move(service, chance, player):
         service.clock.advance(1200 if chance.random() < 0.03 else 61)
@@ -147,11 +168,12 @@ def test_every_button_offered_is_a_legal_move(real_redis, system, seed):
     play_until_fights_end(real_redis, system, seed, move)
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", EVERY)
 @FEW
 @given(name=st.text(max_size=200), text=st.text(max_size=240))
 def test_any_name_or_text_gives_a_reply_within_limits(system, name, text):
     service = fresh_service()
+    load(service, system)
     greta, bob = (service.player(legacy, system, name=name) for legacy in NAMES[:2])
     for command in ("challenge bob", "attack bob"):
         greta(command)
