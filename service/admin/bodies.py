@@ -42,7 +42,7 @@ def _allow(limit: int, size: int | None) -> None:
 def read_bytes(limit: int) -> bytes:
     """The body as it came, or the file in it if it is an upload from a form."""
     _allow(limit, request.content_length)
-    if request.mimetype == "multipart/form-data":
+    if request.mimetype == "multipart/form-data" and "boundary" in request.mimetype_params:
         return next((upload.read() for upload in request.files.values()), b"")
     data = request.get_data()
     _allow(limit, len(data))

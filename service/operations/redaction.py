@@ -123,6 +123,8 @@ class Redaction:
     def fight(self, raw: bytes) -> bytes:
         fight = msgspec.json.decode(self.rekeyed(raw))
         fight["title"] = self.text(fight["title"])
+        if question := fight.get("question"):
+            question["text"] = self.text(question["text"])
         if fight["phase"] != "over":
             # A system may look up the sheet of anyone listed, and theirs is gone.
             fight["fighters"] = [f for f in fight["fighters"] if f["id"] != self.stand_in]

@@ -35,7 +35,7 @@ def test_templates_are_listed_and_served(service):
 
 
 @pytest.mark.parametrize(
-    "kind", [None, "application/json", "application/x-www-form-urlencoded", "text/plain"]
+    "kind", [None, "application/json", "application/x-www-form-urlencoded", "multipart/form-data"]
 )
 def test_a_notepad_file_comes_back_as_it_was_sent_whatever_its_content_type(service, kind):
     file = ("\ufeff# 100% ours & café+1\n" + DUEL).replace("\n", "\r\n").encode()

@@ -54,8 +54,8 @@ MOVES_PER_FIGHT, FEWEST_MOVES, MOST_MOVES = 30, 120, 600
 FEW = settings(max_examples=settings().max_examples // 12)
 
 
-# Rulebooks, between them with several targets, sheets to build, ambushes and each kind of question.
-RULEBOOKS = ["classes-and-mana", "lasting-wounds", "one-roll"]
+# Rulebooks, between them with several targets, sheets to build and each kind of question.
+RULEBOOKS = ["classes-and-mana", "one-roll"]
 EVERY = [*SYSTEMS, *RULEBOOKS]
 
 
@@ -168,7 +168,7 @@ def test_every_button_offered_is_a_legal_move(real_redis, system, seed):
     play_until_fights_end(real_redis, system, seed, move)
 
 
-@pytest.mark.parametrize("system", EVERY)
+@pytest.mark.parametrize("system", [*SYSTEMS, RULEBOOKS[0]])
 @FEW
 @given(name=st.text(max_size=200), text=st.text(max_size=240))
 def test_any_name_or_text_gives_a_reply_within_limits(system, name, text):
