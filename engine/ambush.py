@@ -34,6 +34,11 @@ def require_can_engage(
             "protected", f"{name} has not clicked since the last opening blow. Wait until they do."
         )
     fight = table.fight_of(target)
+    if fight and fight.judge and not entering.request_of(fight, target):
+        gm = table.avatar(fight.judge)
+        raise Refusal(
+            "target_busy", f"{name} is in a scene. To take part, say: join {gm.username or gm.key}"
+        )
     fighter = fight.fighter(target) if fight else None
     if fight is None or fighter is None:
         return None

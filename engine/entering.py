@@ -1,6 +1,7 @@
 """Getting into a fight: challenges, requests to join, and being away from the keyboard."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain, zip_longest
 from typing import Any
 
 from engine import order
@@ -21,7 +22,10 @@ def require_free(table: AnyTable, key: str) -> None:
     if fight.phase == "challenge" or request_of(fight, key):
         raise Refusal("busy", "You have a challenge or request open. To drop it, say: decline")
     if fight.judge:
-        raise Refusal("busy", "You are in a scene. Leave it or see it out first.")
+        terms = table.ruleset.terms
+        may_leave = fight.phase == "gathering" or not table.ruleset.takes_turns
+        way_out = terms.to_close if key == fight.judge else "leave" if may_leave else "yield"
+        raise Refusal("busy", f"You are in a {terms.scene}. To be done with it, say: {way_out}")
     raise Refusal("busy", "You are in a fight. Finish it first.")
 
 
@@ -58,15 +62,21 @@ def enlist(table: AnyTable, key: str, side: str) -> Fighter:
 
 
 def challenge(
-    table: AnyTable, challenger: str, opponents: Sequence[str], near: Collection[str] = ()
+    table: AnyTable,
+    challenger: str,
+    opponents: Sequence[str],
+    near: Collection[str] = (),
+    allies: Sequence[str] = (),
 ) -> None:
-    """Invite `opponents`, who will form one side. `near` vouches for those newly arrived."""
+    """Invite `opponents`, who form one side, and `allies`. `near` vouches for the newly arrived."""
     require_free(table, challenger)
     table.ruleset.check_fit(table, challenger)
     region = table.avatar(challenger).region
-    opponents = list(dict.fromkeys(opponents))
-    for key in opponents:
+    opponents, allies = list(dict.fromkeys(opponents)), list(dict.fromkeys(allies))
+    for key in opponents + allies:
         name = table.name(key)
+        if key in opponents and key in allies:
+            raise Refusal("bad_sides", f"{name} cannot be on both sides. Name them once.")
         if key == challenger:
             raise Refusal("self_target", "You cannot challenge yourself. Pick someone else.")
         require_available(table, key)
@@ -78,13 +88,21 @@ def challenge(
         table.ruleset.check_fit(table, key)
 
     fight = table.open_fight(region)
-    require_room(table, len(opponents) + 1)
+    require_room(table, len(opponents) + len(allies) + 1)
     fight.fighters.append(enlist(table, challenger, challenger))
-    for key in opponents:
-        invited = enlist(table, key, opponents[0])
+    # The sides take turns about, as far as their numbers allow.
+    for key in filter(None, chain(*zip_longest(opponents, allies))):
+        invited = enlist(table, key, challenger if key in allies else opponents[0])
         invited.state = "invited"
         fight.fighters.append(invited)
-    table.emit("challenge", challenger, opponents[0], opponents=opponents)
+    event = table.emit("challenge", challenger, opponents[0], opponents=opponents)
+    if allies:
+        event.facts["allies"] = allies
+
+
+def allies_invited(fight: Fight[Any]) -> list[str]:
+    """Those whom the challenger has asked on to their own side."""
+    return [each.id for each in fight.fighters[1:] if each.side == fight.fighters[0].side]
 
 
 def ask_to_join(
@@ -169,6 +187,10 @@ def withdraw(table: AnyTable, key: str) -> None:
         order.drop_request(table, request, "withdrawn")
     elif fight.fighters[0].id == key:
         order.finish(table, "withdrawn", key)
+    elif allies_invited(fight):
+        # The others agreed to these sides, and not to what would be left of them.
+        table.emit("decline", key, fight.fighters[0].id)
+        order.finish(table, "declined")
     else:
         table.emit("decline", key, fight.fighters[0].id)
         fight.fighters = [fighter for fighter in fight.fighters if fighter.id != key]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import convert, to_builtins
+
 from engine.phrases import duration, listing
 from engine.refusal import Refusal
 from engine.state import Exit, Fight, Fighter, JoinRequest
@@ -22,10 +24,38 @@ def start(table: AnyTable, first: Fighter | None = None) -> None:
     fight.phase, fight.round = "active", 1
     standing = fight.standing()
     for fighter in standing:
-        table.ruleset.on_enter(table, fighter)
+        enter(table, fighter)
     table.emit("start", fight.judge or standing[0].id, sides=sides(fight))
     table.ruleset.on_start(table)
     _begin_turn(table, first or fight.standing()[0])
+
+
+def enter(table: AnyTable, fighter: Fighter) -> None:
+    """A fighter takes their place. A scene notes how each player came in."""
+    ruleset = table.ruleset
+    if table.require_fight().judge is None:
+        ruleset.on_enter(table, fighter)
+        return
+    sheet = table.sheet(fighter.id)
+    health = sheet.hp, sheet.max_hp
+    if not fighter.npc:
+        fighter.came_with = {name: to_builtins(getattr(sheet, name)) for name in ruleset.lasting}
+    ruleset.on_enter(table, fighter)
+    if fighter.npc and sheet.max_hp != health[1]:
+        # The GM's choice of health stands, whatever the rules would give a player.
+        sheet.hp, sheet.max_hp = health
+    elif not fighter.npc and sheet.hp < sheet.max_hp:
+        fighter.entered_hurt = sheet.hp
+
+
+def _see_out(table: AnyTable, fighter: Fighter) -> None:
+    """Someone's part in a scene is over. If it was practice, they leave as they came."""
+    came_with, fighter.came_with = fighter.came_with, None
+    if came_with and table.require_fight().practice:
+        sheet = table.sheet(fighter.id)
+        before = convert(to_builtins(sheet) | came_with, type(sheet))
+        for name in came_with:
+            setattr(sheet, name, getattr(before, name))
 
 
 def sides(fight: Fight[Any]) -> list[list[str]]:
@@ -209,7 +239,7 @@ def admit(table: AnyTable, fighter: Fighter) -> None:
     allies = [other.id for other in fight.standing() if other.side == fighter.side]
     fight.fighters.append(fighter)
     if fight.phase != "gathering":
-        table.ruleset.on_enter(table, fighter)
+        enter(table, fighter)
     against = {"against": list(fighter.foes)} if fighter.foes and not allies else {}
     table.emit("join", fighter.id, allies[0] if allies else None, (), None, **against)
 
@@ -247,6 +277,7 @@ def take_out(table: AnyTable, fighter: Fighter, how: Exit, by: str | None = None
     if not fighter.npc and fighter.id != fight.judge:
         release(table, fighter.id)
     table.ruleset.on_out(table, fighter, how, by)
+    _see_out(table, fighter)
     if fight.phase in ("gathering", "over"):
         return
     if table.ruleset.is_decided(table) or (fight.turn and not fight.standing()):
@@ -270,6 +301,8 @@ def finish(table: AnyTable, reason: str, by: str | None = None) -> None:
     if reason == "won":
         fight.winners = [fighter.id for fighter in fight.standing()]
     table.emit("end" if began else "called_off", by, reason=reason, winners=fight.winners)
+    for fighter in fight.standing():
+        _see_out(table, fighter)
     for key in fight.attending():
         release(table, key)
     fight.phase, fight.turn, fight.votes, fight.question = "over", None, {}, None

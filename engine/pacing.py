@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from engine import entering, order, questions
-from engine.phrases import duration
+from engine.phrases import count, duration
 from engine.refusal import Refusal
 from engine.rules import CommonRules
 from engine.state import Fight, Fighter, Motion
@@ -92,19 +92,43 @@ def excuse(fighter: Fighter) -> None:
 
 
 def require_can_pass(table: AnyTable, key: str) -> Fighter:
-    """Passing is only for those with nobody to strike, or it would be a way to stall for ever."""
     fighter, fight = order.require_turn(table, key), table.require_fight()
-    if table.ruleset.may_pass(table, fighter):
-        return fighter
-    if order.has_foe_to_strike(fight, fighter):
-        raise Refusal("must_attack", "You can pass only with nobody to strike. Say: attack")
-    if not order.is_stranded(fight, fighter):
+    if is_idling(table, fighter):
+        require_not_stalling(table, fighter)
+    elif not (table.ruleset.may_pass(table, fighter) or order.is_stranded(fight, fighter)):
         raise order.away_refusal(table, order.foes(fight, fighter)[0])
     return fighter
 
 
+def is_idling(table: AnyTable, fighter: Fighter) -> bool:
+    """Whether to pass now would be to do nothing with a turn in which they could strike."""
+    could_strike = order.has_foe_to_strike(table.require_fight(), fighter)
+    return could_strike and not table.ruleset.may_pass(table, fighter)
+
+
+def _passes_so_far(table: AnyTable, fighter: Fighter) -> int:
+    return fighter.passes if fighter.passed_in == table.require_fight().round - 1 else 0
+
+
+def require_not_stalling(table: AnyTable, fighter: Fighter) -> None:
+    """A player who will neither fight nor yield runs out of time, is skipped, and forfeits."""
+    most = table.common.passes_in_a_row
+    if not fighter.npc and _passes_so_far(table, fighter) >= most:
+        rule = f"You have passed {count(most, 'turn')} in a row" if most else "Nobody passes here"
+        raise Refusal("must_attack", f"{rule}. Fight or yield. Say: attack")
+
+
+def count_pass(table: AnyTable, fighter: Fighter) -> None:
+    fighter.passes = _passes_so_far(table, fighter) + 1
+    fighter.passed_in = table.require_fight().round
+
+
 def pass_turn(table: AnyTable, key: str) -> None:
-    table.emit("pass", require_can_pass(table, key).id)
+    fighter = require_can_pass(table, key)
+    if is_idling(table, fighter):
+        count_pass(table, fighter)
+    stranded = not order.has_foe_to_strike(table.require_fight(), fighter)
+    table.emit("pass", fighter.id, stranded=stranded)
     order.end_turn(table)
 
 

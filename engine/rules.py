@@ -76,6 +76,9 @@ class CommonRules(Rules, frozen=True):
     afk_seconds: Annotated[int, within(MINUTE, 7 * DAY, "How long afk lasts")] = 2 * HOUR
     max_fighters: Annotated[int, within(2, 40, "The most fighters in one fight")] = 20
     announce: Announce = Announce()
+    passes_in_a_row: Annotated[
+        int, within(0, 20, "How many turns in a row a player may pass with a foe to strike")
+    ] = 3
 
     def __post_init__(self) -> None:
         if self.idle_seconds <= max(self.skip_seconds, self.away_seconds):

@@ -63,6 +63,15 @@ SheetT = TypeVar("SheetT", bound=Sheet)
 StateT = TypeVar("StateT")
 
 
+class Offer(Struct):
+    """A GM's request that someone take their scene over."""
+
+    fight: str
+    # The scene's `handovers` when it was made. It is void once the scene has changed hands.
+    handovers: int
+    until: int
+
+
 class Benched(Struct, Generic[SheetT]):
     """A character who is not being played now."""
 
@@ -91,9 +100,17 @@ class Character(Document, Generic[SheetT]):
     others: list[Benched[SheetT]] = []
     # The last fight that they entered. It may go on after they are out of it.
     last_fight: str | None = None
+    offered: Offer | None = None
 
 
 Exit = Literal["defeated", "yielded", "forfeited", "removed", "fled"]
+
+
+class Mark(Struct, frozen=True):
+    """An effect that a GM has made up. It ends with the scene."""
+
+    name: str
+    bonus: int = 0
 
 
 class Fighter(Struct):
@@ -114,6 +131,18 @@ class Fighter(Struct):
     foes: list[str] | None = None
     # The number of the player's character.
     character: int = 1
+    # How many turns in a row they have passed with a foe to strike, and the round of the last.
+    passes: int = 0
+    passed_in: int = 0
+    marks: tuple[Mark, ...] = ()
+    # In a scene, the `Ruleset.lasting` fields of their sheet as they entered.
+    came_with: dict[str, Any] | None = None
+    # The health that they entered a scene with, if it was not full.
+    entered_hurt: int | None = None
+
+    @property
+    def bonus(self) -> int:
+        return sum(mark.bonus for mark in self.marks) if self.marks else 0
 
     @property
     def away(self) -> bool:
@@ -188,6 +217,9 @@ class Fight(Document, Generic[StateT]):
     quiet: bool = False
     winners: list[str] = []
     question: Question | None = None
+    # The sheets of a scene's NPCs, by id. Read them with `Table.sheet`.
+    npcs: dict[str, Any] = {}
+    handovers: int = 0
 
     def fighter(self, fighter_id: str | None) -> Fighter | None:
         for fighter in self.fighters:
@@ -201,6 +233,11 @@ class Fight(Document, Generic[StateT]):
     def player_of(self, fighter: Fighter) -> str:
         """The avatar who acts for a fighter."""
         return self.judge if fighter.npc and self.judge else fighter.id
+
+    def avatar_of(self, who: str) -> str:
+        """As `player_of`, for an id."""
+        fighter = self.fighter(who)
+        return self.player_of(fighter) if fighter else who
 
     def played_by(self, avatar: str) -> list[Fighter]:
         return [fighter for fighter in self.standing() if self.player_of(fighter) == avatar]

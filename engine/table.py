@@ -5,7 +5,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from msgspec import convert
 
 from engine.dice import Dice, Roll
 from engine.names import look
@@ -21,6 +23,7 @@ from engine.state import (
     Fight,
     Fighter,
     Question,
+    Sheet,
     SheetT,
     StateT,
 )
@@ -115,6 +118,12 @@ class Table(Generic[SheetT, RulesT, StateT]):
         return avatar.playing(self.ruleset.name)
 
     def character(self, key: str) -> Character[SheetT]:
+        """A player's character, or one made up around the sheet of an NPC of this scene."""
+        fight = self.fight
+        if fight and fight.judge and key in (npcs := self.ruleset.npc_sheets(fight)):
+            # A stored fight does not know its system's sheet type, so it holds plain JSON.
+            npcs[key] = convert(npcs[key], self.ruleset.sheet_type)
+            return Character(avatar=key, sheet=npcs[key], fight=fight.id)
         character = self.world.character(key)
         if character is None:
             raise Refusal(
@@ -165,6 +174,21 @@ class Table(Generic[SheetT, RulesT, StateT]):
 AnyTable = Table[Any, Any, Any]
 
 
+class Terms(NamedTuple):
+    """What a system calls the parts of a scene. Programs rely on the last three."""
+
+    gm: str = "GM"
+    scene: str = "scene"
+    # As in "run by Ann".
+    run: str = "run"
+    to_open: str = "scene open"
+    to_close: str = "scene end"
+    # The refusal code for anyone but the GM, the first event's kind, and the start of an NPC's id.
+    not_gm: str = "not_gm"
+    opening: str = "scene"
+    npc_prefix: str = "npc-"
+
+
 class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     """A rule system, as the shared fight machinery sees it. Most hooks do nothing by default."""
 
@@ -180,6 +204,11 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     takes_turns = True
     # True where a second character would be a way round long wounds. A realm may still allow more.
     one_character = False
+    terms = Terms()
+    # The fields of a sheet in which play leaves a mark. A practice scene puts them back.
+    lasting: tuple[str, ...] = ("hp", "max_hp")
+    # Whether its rolls add `Fighter.bonus`, so that a GM's own effects may have a number.
+    adds_marks = False
 
     def rules_under(self, changes_json: str) -> tuple[CommonRules, RulesT]:
         return rules_in_force(changes_json, self.name, self.rules_type)
@@ -235,7 +264,7 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
         """Everyone has entered, and the first turn is next. The post order may still change."""
 
     def may_pass(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> bool:
-        """Whether the fighter on turn may pass although there is a foe to strike."""
+        """Whether a pass now is no idling: they have acted this turn, or can do nothing."""
         return False
 
     def on_answer(
@@ -260,6 +289,38 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
 
     def on_end(self, table: Table[SheetT, RulesT, StateT]) -> None:
         """The fight is about to end, for whatever reason."""
+
+    def on_scene_open(self, table: Table[SheetT, RulesT, StateT]) -> None:
+        """A GM has opened a scene, and nobody is in it yet."""
+
+    def npc_sheets(self, fight: Fight[StateT]) -> dict[str, Any]:
+        """Where a scene keeps its NPCs' sheets, by id."""
+        return fight.npcs
+
+    def stock_npcs(self, rules: RulesT) -> dict[str, dict[str, Any]]:
+        """The rules' own ready-made NPCs: by name, how each differs from a newcomer."""
+        return {"Guard": {}}
+
+    def set_npc_health(self, sheet: SheetT, hp: int) -> None:
+        """Give an NPC this much health, whatever the rules would give a player."""
+        sheet.hp = sheet.max_hp = hp
+
+    def body(self, table: Table[SheetT, RulesT, StateT], who: str) -> Sheet:
+        """What a GM heals and harms. It is only read: `set_health` changes it."""
+        return table.sheet(who)
+
+    def set_health(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter, hp: int) -> None:
+        """The GM has healed or harmed someone. Whoever `is_beaten` after this is taken out."""
+        table.sheet(fighter.id).hp = hp
+
+    def effects(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> dict[str, bool]:
+        """The rules' own effects that a GM may give or end, and whether this fighter has each."""
+        return {}
+
+    def set_effect(
+        self, table: Table[SheetT, RulesT, StateT], fighter: Fighter, name: str, on: bool
+    ) -> None:
+        """Give or end one of `effects`. The ruling is the table's last event."""
 
     def on_erase(self, table: Table[SheetT, RulesT, StateT], key: str) -> None:
         """A character, already out of any fight, is about to be deleted. Drop references to it."""

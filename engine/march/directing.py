@@ -7,6 +7,7 @@ from engine.march.pieces import Piece, controlled, issue_ammo, piece_of, require
 from engine.march.shapes import MAX_AMMO, MAX_HP
 from engine.march.state import MarchTable
 from engine.refusal import Refusal
+from engine.scenes import make_practice as make_practice
 
 Switch = Literal["quiet", "locked", "open_terrain"]
 MAX_COUNT = 9999
@@ -26,12 +27,6 @@ def set_switch(table: MarchTable, key: str, switch: Switch, on: bool) -> None:
     fight = require_gm(table, key)
     setattr(fight if switch == "quiet" else fight.state, switch, on)
     table.emit("setting", key, setting=switch, on=on)
-
-
-def make_practice(table: MarchTable) -> None:
-    """For a GM who has been struck off the list since opening the mission."""
-    table.require_fight().practice = True
-    table.emit("practice")
 
 
 def resupply(table: MarchTable, key: str, ids: list[str]) -> None:

@@ -1,13 +1,11 @@
 """Putting groups, vehicles and guns on the field, and taking anything off it."""
 
-from itertools import count
-
+from engine import npcs
 from engine.march import casualties, phases
 from engine.march.pieces import Piece, in_play, issue_ammo, mission_of, piece_of, require_gm
 from engine.march.shapes import ENEMY, MAX_HP
 from engine.march.state import MarchTable, Unit
 from engine.refusal import Refusal
-from engine.state import Fighter
 
 # The fallen stay listed for the summary, so the list as a whole needs a bound.
 MAX_LISTED = 200
@@ -32,23 +30,12 @@ def require_room(table: MarchTable, side: str) -> None:
 def place(table: MarchTable, kind_name: str, side: str, name: str = "") -> Piece:
     """A new piece, under a name and id that no other in the mission has."""
     require_room(table, side)
-    fight, kind = table.require_fight(), table.rules.units[kind_name]
-    taken = {_id_for(word) for f in fight.fighters for word in (f.id, f.name, f.username)}
-    taken |= {_id_for(word) for word in (*fight.state.factions, "me", "all", "round")}
-    name = name or kind_name.capitalize()
-    numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
-    name = next(each for each in numbered if _id_for(each) not in taken)
-    fighter = Fighter(_id_for(name), name, "", side, npc=True)
-    unit = Unit(kind_name, kind.hp, kind.hp, bounces=kind.bounces)
-    fight.fighters.append(fighter)
-    fight.state.units[fighter.id] = unit
+    mission, kind = mission_of(table), table.rules.units[kind_name]
+    # Commands use these words where they could also take a piece's name.
+    reserved = [*mission.factions, "all", "round"]
+    fighter = npcs.enrol(table, name or kind_name.capitalize(), side, reserved)
+    mission.units[fighter.id] = unit = Unit(kind_name, kind.hp, kind.hp, bounces=kind.bounces)
     return Piece(table, fighter, unit)
-
-
-def _id_for(name: str) -> str:
-    words = "".join(char if char.isalnum() else " " for char in name.casefold()).split()
-    # Shorter than an avatar's key, so never taken for one. The end is kept: it holds the number.
-    return "-".join(words)[-35:] or "unit"
 
 
 def spawn(

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from engine import entering, order, pacing
+from engine import entering, order, pacing, scenes
+from engine.entering import require_free as require_free
 from engine.march import casualties, forces, phases
 from engine.march.pieces import (
     Piece,
@@ -22,20 +23,8 @@ from engine.refusal import Refusal
 from engine.state import Fight
 
 
-def require_free(table: MarchTable, key: str) -> None:
-    if fight := table.fight_of(key):
-        way_out = "mission close" if fight.judge == key else "leave"
-        raise Refusal("busy", f"You are in a mission. To be done with it, say: {way_out}")
-
-
 def open_mission(table: MarchTable, key: str, title: str, trusted: bool) -> None:
-    require_free(table, key)
-    fight = table.open_fight(table.avatar(key).region)
-    fight.phase, fight.judge, fight.title, fight.practice = "gathering", key, title, not trusted
-    fight.state.factions = {name: Faction() for name in (*table.rules.factions, ENEMY)}
-    character = table.character(key)
-    character.fight, character.afk_until = fight.id, 0
-    table.emit("open", key, title=title, practice=fight.practice)
+    scenes.open_scene(table, key, title, trusted)
 
 
 def name_factions(table: MarchTable, key: str, names: list[str]) -> None:
@@ -146,8 +135,7 @@ def leave(table: MarchTable, key: str) -> None:
 
 def require_can_yield(table: MarchTable, key: str) -> None:
     soldier = _own_soldier(table, key)
-    if table.require_fight().phase == "gathering":
-        raise Refusal("not_started", "The mission has not begun. To step out, say: leave")
+    scenes.require_fighting(table, key)
     _require_not_pinned(soldier)
 
 

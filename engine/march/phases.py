@@ -172,7 +172,14 @@ def require_can_pass(table: MarchTable, key: str, npc: str | None = None) -> Pie
 
 def pass_turn(table: MarchTable, key: str, npc: str | None = None) -> None:
     piece = require_can_pass(table, key, npc)
+    last_played = mission_of(table).last_played
     take_turn(piece)
+    if piece.player:
+        soldier = piece_of(table, piece.player).fighter
+        pacing.count_pass(table, soldier)
+        if soldier.passes > table.common.passes_in_a_row:
+            # No longer play, or passing would keep a mission that its GM has left from lying idle.
+            mission_of(table).last_played = last_played
     table.emit("pass", piece.who)
     move_on(table)
 

@@ -12,7 +12,8 @@ from engine.march.shapes import ENEMY, Kind
 from engine.march.shots import Stance
 from engine.march.state import Faction, MarchSheet, MarchTable, Mission, Unit
 from engine.refusal import Refusal
-from engine.state import Fight, Fighter
+from engine.scenes import require_gm as require_gm
+from engine.state import Fighter
 
 
 @dataclass
@@ -178,15 +179,6 @@ def actor_for(table: MarchTable, key: str, npc: str | None = None) -> Piece:
     if not piece.run_by_gm:
         raise Refusal("not_an_npc", f"{piece.name} is a player's to move. Pick an NPC.")
     return piece
-
-
-def require_gm(table: MarchTable, key: str) -> Fight[Mission]:
-    fight = table.fight
-    if fight is None or fight.phase == "over":
-        raise Refusal("not_gm", "You are not running a mission. To run one, say: mission open NAME")
-    if fight.judge != key:
-        raise Refusal("not_gm", f"Only the GM can do that. Ask {table.name(fight.judge)}.")
-    return fight
 
 
 def roll_between(table: MarchTable, by: str, least: int, most: int, rolls: list[Roll]) -> int:

@@ -1,11 +1,14 @@
 """The Long March, as the shared fight machinery and staff tools see it."""
 
+from typing import Any
+
 from engine.march import casualties, missions, phases, soldiers
-from engine.march.pieces import Piece, mission_of
+from engine.march.pieces import Piece, mission_of, piece_of
 from engine.march.rules import MarchRules
-from engine.march.state import MarchSheet, MarchTable, Mission
-from engine.state import Character, Exit, Fight, Fighter
-from engine.table import Ruleset
+from engine.march.shapes import ENEMY
+from engine.march.state import Faction, MarchSheet, MarchTable, Mission
+from engine.state import Character, Exit, Fight, Fighter, Sheet
+from engine.table import Ruleset, Terms
 
 
 class March(Ruleset[MarchSheet, MarchRules, Mission]):
@@ -16,6 +19,13 @@ class March(Ruleset[MarchSheet, MarchRules, Mission]):
     state_type = Mission
     how_to_start = "To join a GM's mission, say: join NAME. To run one: mission open NAME"
     takes_turns = False
+    terms = Terms(
+        scene="mission",
+        to_open="mission open NAME",
+        to_close="mission close",
+        opening="open",
+        npc_prefix="",
+    )
 
     def new_sheet(self, rules: MarchRules) -> MarchSheet:
         return soldiers.new_sheet(rules)
@@ -63,6 +73,38 @@ class March(Ruleset[MarchSheet, MarchRules, Mission]):
     def on_out(self, table: MarchTable, fighter: Fighter, how: Exit, by: str | None) -> None:
         piece = Piece(table, fighter, mission_of(table).units[fighter.id])
         casualties.clear_away(piece, served=False)
+        phases.move_on(table)
+
+    def on_scene_open(self, table: MarchTable) -> None:
+        mission_of(table).factions = {name: Faction() for name in (*table.rules.factions, ENEMY)}
+
+    def stock_npcs(self, rules: MarchRules) -> dict[str, dict[str, Any]]:
+        return {kind.capitalize(): {"kind": kind} for kind in rules.units}
+
+    def body(self, table: MarchTable, who: str) -> Sheet:
+        body = piece_of(table, who).body
+        return Sheet(body.hp, body.max_hp)
+
+    def set_health(self, table: MarchTable, fighter: Fighter, hp: int) -> None:
+        piece = piece_of(table, fighter.id)
+        casualties.set_hp(piece, hp)
+        casualties.fall_if_spent(piece, None)
+        phases.move_on(table)
+
+    def effects(self, table: MarchTable, fighter: Fighter) -> dict[str, bool]:
+        piece = piece_of(table, fighter.id)
+        if piece.is_soldier:
+            return {"down": piece.unit.condition != "fit"}
+        return {"stalled": piece.unit.stalled} if piece.kind.seats else {}
+
+    def set_effect(self, table: MarchTable, fighter: Fighter, name: str, on: bool) -> None:
+        piece = piece_of(table, fighter.id)
+        if name == "stalled":
+            piece.unit.stalled = on
+        elif on:
+            casualties.put_down(piece, None)
+        else:
+            piece.unit.condition = "fit"
         phases.move_on(table)
 
     def on_pass_over(self, table: MarchTable) -> None:

@@ -27,8 +27,8 @@ def attack(table: RpcssTable, key: str, target: str, near: Collection[str] = ())
 def _strike(table: RpcssTable, attacker: Fighter, target: Fighter) -> None:
     rules, sheet = table.rules, table.sheet(target.id)
     attack, defence = rules.row(table.sheet(attacker.id).role).attack, rules.row(sheet.role).defence
-    blow = table.dice.roll(attacker.id, attack.dice, attack.sides, attack.bonus)
-    guard = table.dice.roll(target.id, defence.dice, defence.sides, defence.bonus)
+    blow = table.dice.roll(attacker.id, attack.dice, attack.sides, attack.bonus + attacker.bonus)
+    guard = table.dice.roll(target.id, defence.dice, defence.sides, defence.bonus + target.bonus)
     hit = blow.total > guard.total
     if hit:
         recovery.set_hp(sheet, sheet.hp - rules.hp_per_hit, rules, table.now)

@@ -1,5 +1,7 @@
 """How RPCSS hooks into the shared fight machinery."""
 
+from typing import Any
+
 from engine import ambush, order
 from engine.phrases import duration
 from engine.refusal import Refusal
@@ -20,6 +22,11 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
     ledger_type = Faction
     how_to_start = "Attack someone near you to start one."
     one_character = True
+    lasting = ("hp", "max_hp", "healing_since", "seconds_per_hp", "wound_pace", "needs_treatment")
+    adds_marks = True
+
+    def stock_npcs(self, rules: RpcssRules) -> dict[str, dict[str, Any]]:
+        return {"Thug": {}, "Guard": {"role": "agent-warlord"}, "Captain": {"role": "head-warlord"}}
 
     def new_sheet(self, rules: RpcssRules) -> RpcssSheet:
         return RpcssSheet(rules.row(FOUNDLING).hp, rules.row(FOUNDLING).hp)
@@ -65,14 +72,21 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
         return ambush.are_settled(table.require_fight())
 
     def on_enter(self, table: RpcssTable, fighter: Fighter) -> None:
-        ambush.enter(table.require_fight(), fighter)
+        # A scene has its sides drawn, so it needs no quarrels.
+        if table.require_fight().judge is None:
+            ambush.enter(table.require_fight(), fighter)
+
+    def set_health(self, table: RpcssTable, fighter: Fighter, hp: int) -> None:
+        recovery.set_hp(table.sheet(fighter.id), hp, table.rules, table.now)
 
     def on_click(self, table: RpcssTable, key: str) -> None:
         table.sheet(key).ambushed = False
 
     def on_out(self, table: RpcssTable, fighter: Fighter, how: Exit, by: str | None) -> None:
+        if fighter.npc or table.require_fight().practice:
+            return
         if how == "defeated" and by:
-            wounds.offer(table, by, fighter.id)
+            wounds.offer(table, table.require_fight().avatar_of(by), fighter.id)
         elif how == "yielded" and (victor := _victor_over(table, fighter)):
             wounds.offer(table, victor, fighter.id)
         elif how == "forfeited" and (victor := _victor_over(table, fighter)):
@@ -97,7 +111,8 @@ def _victor_over(table: RpcssTable, loser: Fighter) -> str | None:
     fight = table.require_fight()
     opponents = [fighter.id for fighter in order.foes(fight, loser)]
     claimant = fight.state.yields_to.get(loser.id)
-    return claimant if claimant in opponents else next(iter(opponents), None)
+    victor = claimant if claimant in opponents else next(iter(opponents), None)
+    return fight.avatar_of(victor) if victor else None
 
 
 RULESET = Rpcss()

@@ -107,6 +107,8 @@ def require_treatable(
     name = table.name(patient)
     if patient == key:
         raise Refusal("self_target", "You cannot treat yourself. Find another healer.")
+    if (scene := table.fight_of(patient)) and scene.judge and scene.fighter(patient):
+        raise Refusal("target_busy", f"{name} is in a scene. Treat them once they are out of it.")
     if not table.sheet(patient).needs_treatment:
         raise Refusal("no_wound", f"{name} needs no treatment. HP return with time.")
     if not staff and patient not in near:

@@ -1,5 +1,7 @@
 """The RP Tools sheet and its two moves."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from engine import entering, order, questions
@@ -30,6 +32,12 @@ class RpTools(Ruleset[RpToolsSheet, RpToolsRules, RpToolsState]):
     sheet_type = RpToolsSheet
     rules_type = RpToolsRules
     state_type = RpToolsState
+    # Hearts are full at the start of every fight anyway.
+    lasting = ("rest_until",)
+    adds_marks = True
+
+    def stock_npcs(self, rules: RpToolsRules) -> dict[str, dict[str, Any]]:
+        return {"Thug": {"hp": 1}, "Guard": {}, "Veteran": {"level": 100}, "Boss": {"level": 250}}
 
     def new_sheet(self, rules: RpToolsRules) -> RpToolsSheet:
         return RpToolsSheet(rules.hearts_at(1), rules.hearts_at(1))
@@ -113,8 +121,8 @@ def _strike(table: RpToolsTable, attacker: Fighter, target: Fighter) -> None:
     pool = table.rules.dice
     rolls = []
     while True:
-        strike = table.dice.roll(attacker.id, pool.dice, pool.sides, pool.bonus)
-        guard = table.dice.roll(target.id, pool.dice, pool.sides, pool.bonus)
+        strike = table.dice.roll(attacker.id, pool.dice, pool.sides, pool.bonus + attacker.bonus)
+        guard = table.dice.roll(target.id, pool.dice, pool.sides, pool.bonus + target.bonus)
         rolls += [strike, guard]
         if strike.total != guard.total:
             break

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from engine.rulebook import checks, limits, read_sheet
+from engine.rulebook import checks, limits, read_npcs, read_sheet
 from engine.rulebook.model import Choice, Rulebook, Trait
 from engine.rulebook.read_rules import RuleReader
 from engine.rulebook.readers import readers
@@ -78,6 +78,7 @@ def load(file: str | bytes, reserved: Collection[str] = ()) -> Rulebook:
         questions=questions,
         on=on,
         fight=fight,
+        npcs=read_npcs.read(top.section("npcs"), stats, choices),
         readers=words.readers,
         blocks=reader.blocks,
         events=frozenset(events.union(*(effect.ends_on for effect in effects.values()))),
@@ -95,7 +96,7 @@ def _check_top(top: Section) -> None:
         raise top.mistake(
             "format", f"This server reads format {limits.FORMAT}. Upgrade it to load this file."
         )
-    top.only(*_TOP, *_HEADINGS, "questions", "on", "fight")
+    top.only(*_TOP, *_HEADINGS, "questions", "on", "fight", "npcs")
     for key, example in (("format", f"format = {limits.FORMAT}"), ("title", 'title = "Our Rules"')):
         if key not in top:
             raise top.place.mistake(f"Start the file, above any [heading], with: {example}")

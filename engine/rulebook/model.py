@@ -1,7 +1,7 @@
 """A rulebook once it is loaded. Formulas, lines and steps keep their text, for pages to show."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from engine.rulebook.scope import Formula, Reader
 from engine.rulebook.source import Place
@@ -371,6 +371,8 @@ class Rulebook:
     questions: dict[str, Query]
     on: dict[str, Rule]
     fight: FightRules
+    # Ready-made NPCs: by title, the stats, choices and hp that each is given.
+    npcs: dict[str, dict[str, Any]]
 
     # The rest is worked out from the above, for speed in play.
     # Each name on a sheet, as options and effects leave it.

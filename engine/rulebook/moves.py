@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from engine import ambush, order
 from engine.refusal import Refusal
 from engine.rulebook import limits, queries, runner, sheets, turns
-from engine.rulebook.mistakes import unknown
 from engine.rulebook.model import Action
 from engine.rulebook.scope import Person
 from engine.rulebook.stage import Stage
@@ -121,19 +120,3 @@ def _ambush(
     # A rule for the start of a fight or a turn may have got in first.
     if fight.turn == actor.id and not fight.question:
         use(table, actor.id, action.name, named)
-
-
-def set_effect(table: BookTable, by: str | None, who: str, name: str, present: bool) -> None:
-    """Give or end an effect by someone's say-so rather than by a rule. The caller checks who."""
-    effects = sheets.book_of(table).effects
-    if name not in effects:
-        raise Refusal("no_effect", unknown("effect", name, effects))
-    stage = Stage(table, Work(), runner.moment("", who))
-    if present:
-        stage.give(stage.actor, name, None, potency=1)
-    elif stage.actor.sheet.borne(name):
-        stage.end(stage.actor, name)
-    else:
-        raise Refusal("no_effect", f"{table.name(who)} does not have {effects[name].title}.")
-    rolls, facts = stage.take_facts()
-    table.emit("effect", by, who, rolls, changes=facts["changes"])

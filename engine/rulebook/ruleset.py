@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from engine import ambush, order
 from engine.phrases import duration
 from engine.refusal import Refusal
-from engine.rulebook import queries, runner, sheets, turns
+from engine.rulebook import directing, queries, runner, sheets, turns
 from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Rulebook
 from engine.rulebook.scope import Person
@@ -25,6 +26,7 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
     sheet_type = BookSheet
     rules_type = BookRules
     state_type = BookState
+    lasting = ("hp", "max_hp", "pools", "maxima", "refilling", "effects", "ready_at")
 
     def __init__(self, name: str, title: str, load_version: Callable[[int], Rulebook]) -> None:
         self.name, self.title = name, title
@@ -145,6 +147,22 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         in_order = [fighter.id for fighter in fight.standing()]
         table.emit("initiative", None, None, stage.rolls, throws=stage.job.throws, order=in_order)
 
+    def stock_npcs(self, rules: BookRules) -> dict[str, dict[str, Any]]:
+        return self.book(rules.version).npcs or super().stock_npcs(rules)
+
+    def set_npc_health(self, sheet: BookSheet, hp: int) -> None:
+        sheet.hp = sheet.max_hp = sheet.set_max_hp = hp
+
+    def set_health(self, table: BookTable, fighter: Fighter, hp: int) -> None:
+        directing.set_health(table, fighter, hp)
+
+    def effects(self, table: BookTable, fighter: Fighter) -> dict[str, bool]:
+        sheet, known = sheets.person_of(table, fighter.id).sheet, sheets.book_of(table).effects
+        return {effect.title: sheet.borne(name) is not None for name, effect in known.items()}
+
+    def set_effect(self, table: BookTable, fighter: Fighter, name: str, on: bool) -> None:
+        directing.set_effect(table, fighter, name, on)
+
     def may_pass(self, table: BookTable, fighter: Fighter) -> bool:
         return turns.may_pass(table, fighter)
 
@@ -169,8 +187,8 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
             work = turns.happen(table, fighter.id, *LEAVING, other=by or victor)
         elif how == "fled":
             work = turns.happen(table, fighter.id, "fight_end")
-        elif how == "forfeited" and not fighter.npc and sheets.book_of(table).events & {*LEAVING}:
-            table.character(fighter.id).forfeit_to = victor
+        elif how == "forfeited" and victor and _may_be_harmed_for_good(table, fighter):
+            table.character(fighter.id).forfeit_to = fight.avatar_of(victor)
         _leave(table, fighter)
         # While several are leaving together, the one who called that on settles it.
         if work.fallen or work.leaving or not fight.state.settling:
@@ -192,6 +210,11 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
                 f"{table.name(key)} is in another fight. Take them out of it, or wait for its end.",
             )
         turns.happen(table, key, *LEAVING, other=by)
+
+
+def _may_be_harmed_for_good(table: BookTable, fighter: Fighter) -> bool:
+    has_rules = bool(sheets.book_of(table).events & {*LEAVING})
+    return has_rules and not (fighter.npc or table.require_fight().practice)
 
 
 def _victor_over(fight: Fight[BookState], loser: Fighter) -> str | None:

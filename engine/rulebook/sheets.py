@@ -80,7 +80,7 @@ def _set_maximum(book: Rulebook, person: Person, pool: str) -> None:
     except Refusal:
         most = sheet.most(pool)
     if pool == HP:
-        sheet.max_hp = max(most, 1)
+        sheet.max_hp = sheet.set_max_hp or max(most, 1)
     else:
         sheet.maxima[pool] = max(most, 0)
 

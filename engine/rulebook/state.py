@@ -47,6 +47,8 @@ class BookSheet(Sheet, omit_defaults=True):
     xp: int = 0
     # Struck by an opening blow, and has not clicked since.
     ambushed: bool = False
+    # For an NPC, the full health that its GM gave it in place of the rulebook's formula.
+    set_max_hp: int = 0
 
     def left(self, pool: str) -> int:
         return self.hp if pool == HP else self.pools.get(pool, 0)

@@ -3,10 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from engine import order
+from engine.state import Fighter
 from engine.vos import checks
 from engine.vos.state import Effect, EffectKind, VosTable, sheet_of, state_of
 
 _BONUSES: tuple[EffectKind, ...] = ("grappled", "staggered", "open", "reeling")
+_UNCAUSED: tuple[EffectKind, ...] = ("stunned", "swept")
+_CAUSED: tuple[EffectKind, ...] = ("pinned", "staggered")
 
 
 class Difficulty(NamedTuple):
@@ -44,6 +48,15 @@ def _remove(table: VosTable, ended: Collection[Effect]) -> None:
     state.effects = [effect for effect in state.effects if effect not in ended]
 
 
+def for_judge(table: VosTable, fighter: Fighter) -> dict[str, Effect]:
+    """By name, what a judge may give or end. One that nobody caused is by its own bearer."""
+    who = fighter.id
+    found: dict[str, Effect] = {kind: Effect(kind, who, who) for kind in _UNCAUSED}
+    for foe in order.foes(table.require_fight(), fighter):
+        found |= {f"{kind} by {foe.name}": Effect(kind, who, foe.id) for kind in _CAUSED}
+    return found | {effect.kind: effect for effect in find(table, *_UNCAUSED, on=who)}
+
+
 def difficulty(table: VosTable, attacker: str, target: str) -> Difficulty:
     """Of the attacker's next strike. Different effects add up; the same one counts once."""
     rules, fight = table.rules, table.fight
@@ -79,7 +92,7 @@ def before_round(table: VosTable, who: str) -> None:
     else:
         standing = {fighter.id for fighter in table.require_fight().standing()}
         for stun in stuns:
-            if stun.by in standing:
+            if stun.by in standing and stun.by != who:
                 add(table, "reeling", who, stun.by)
     table.emit(
         "recovery",

@@ -179,7 +179,8 @@ def _fire(table: VosTable, shot: HeadShot) -> None:
     shooter, target = fight.fighter(fight.turn), fight.fighter(shot.target)
     assert shooter and target, "a head shot is dropped when either of them leaves"
     if strikes.roll_strike(table, shooter, target, adjustments(table.rules, shot.factors)):
-        lasting = shot.lasting and not target.npc
+        # The scene may have turned to practice since the shot was approved.
+        lasting = shot.lasting and not (target.npc or fight.practice)
         sheet_of(table, target.id).dead = lasting
         table.emit("death", shooter.id, target.id, lasting=lasting, npc=target.npc)
         order.take_out(table, target, "defeated", shooter.id)

@@ -1,6 +1,6 @@
 """One fighter's round: how many strikes it has, whom they may go to, and when it is over."""
 
-from engine import order
+from engine import order, pacing
 from engine.phrases import count
 from engine.refusal import Refusal
 from engine.state import Fighter
@@ -109,6 +109,21 @@ def done(table: VosTable, key: str) -> None:
     fighter = order.require_turn(table, key)
     table.emit("done", fighter.id)
     order.end_turn(table)
+
+
+def require_can_end(table: VosTable, key: str) -> Fighter:
+    fighter = order.require_turn(table, key)
+    if pacing.is_idling(table, fighter):
+        pacing.require_not_stalling(table, fighter)
+    return fighter
+
+
+def end_round(table: VosTable, key: str) -> None:
+    """`done` as a player may use it: a round with no strike in it counts as a pass."""
+    fighter = require_can_end(table, key)
+    if pacing.is_idling(table, fighter):
+        pacing.count_pass(table, fighter)
+    done(table, key)
 
 
 def review(table: VosTable) -> None:

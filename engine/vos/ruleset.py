@@ -1,10 +1,12 @@
 """VOS as the shared fight machinery sees it."""
 
+from typing import Any
+
 from engine.refusal import Refusal
 from engine.state import Character, Exit, Fight, Fighter
-from engine.table import Ruleset
-from engine.vos import effects, rounds
-from engine.vos.rules import VosRules
+from engine.table import Ruleset, Terms
+from engine.vos import effects, rounds, scenes
+from engine.vos.rules import STATS, VosRules
 from engine.vos.state import Round, VosSheet, VosState, VosTable, new_sheet, sheet_of, state_of
 
 
@@ -15,6 +17,9 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
     rules_type = VosRules
     state_type = VosState
     how_to_start = "Challenge someone, or join a judge's scene."
+    terms = Terms(gm="judge", run="judged", not_gm="judge_only")
+    # Only death lasts, and a head shot in practice does not kill.
+    lasting = ()
 
     def new_sheet(self, rules: VosRules) -> VosSheet:
         return new_sheet(rules)
@@ -49,6 +54,39 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
         if not fighter.npc:
             sheet = table.sheet(fighter.id)
             sheet.hp = sheet.max_hp = table.rules.max_hp
+
+    def npc_sheets(self, fight: Fight[VosState]) -> dict[str, Any]:
+        return fight.state.npcs
+
+    def stock_npcs(self, rules: VosRules) -> dict[str, dict[str, Any]]:
+        return {"Guard": {}, "Elite": dict.fromkeys(STATS, 50)}
+
+    def body(self, table: VosTable, who: str) -> VosSheet:
+        if not table.rules.hits:
+            raise Refusal("no_health", "Hits defeat nobody here: you do, with scene defeat.")
+        return table.sheet(who)
+
+    def set_health(self, table: VosTable, fighter: Fighter, hp: int) -> None:
+        sheet = table.sheet(fighter.id)
+        sheet.hp, state_of(table).hits_taken[fighter.id] = hp, sheet.max_hp - hp
+
+    def effects(self, table: VosTable, fighter: Fighter) -> dict[str, bool]:
+        offered = effects.for_judge(table, fighter).items()
+        return {name: effect in state_of(table).effects for name, effect in offered}
+
+    def set_effect(self, table: VosTable, fighter: Fighter, name: str, on: bool) -> None:
+        effect = effects.for_judge(table, fighter)[name]
+        if on:
+            effects.add(table, effect.kind, effect.on, effect.by)
+        elif effect.kind == "stunned":
+            effects.drop(table, "stunned", "open", "reeling", on=effect.on)
+        else:
+            effects.drop(table, effect.kind, on=effect.on, by=effect.by)
+        scenes.call_off_approved_shot(table, table.require_fight().judge)
+        rounds.review(table)
+
+    def may_pass(self, table: VosTable, fighter: Fighter) -> bool:
+        return bool(state_of(table).round.strikes) or not rounds.allowance(table, fighter.id)
 
     def on_turn_start(self, table: VosTable, fighter: Fighter) -> None:
         effects.before_round(table, fighter.id)

@@ -1,28 +1,19 @@
 """What a player does with their own sheet: stats, stance, weapon, and single checks."""
 
-import re
 from collections.abc import Mapping
 
 from engine import entering
+from engine.npcs import check_name as check_name
 from engine.refusal import Refusal
 from engine.vos import checks, rounds
 from engine.vos.rules import MAX_CHECK, STATS, Stance, Stat
 from engine.vos.state import Pronoun, VosSheet, VosTable, sheet_of
 
 MAX_WEAPON_NAME = 40
-# With these, a name could pass for a margin, a roll or a receipt.
-_RESULT_MARKS = re.compile(r"[():#!]")
 
 
 def label(stat: str) -> str:
     return stat.replace("_", " ")
-
-
-def check_name(name: str, what: str, limit: int) -> None:
-    if len(name) > limit:
-        raise Refusal("name_too_long", f"{what} is at most {limit} characters. Shorten it.")
-    if _RESULT_MARKS.search(name):
-        raise Refusal("bad_name", f"{what} cannot hold brackets, colons, # or !. Leave them out.")
 
 
 def points_used(sheet: VosSheet) -> int:

@@ -13,6 +13,7 @@ _ROUTE_MODULES = [
     "characters",
     "cast",
     "fights",
+    "npcs",
     "history",
     "feed",
     "announcements",

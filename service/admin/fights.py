@@ -60,6 +60,10 @@ class Removal(Schema):
     who = fields.String(required=True, metadata={"description": "A player, or an NPC's name or id"})
 
 
+class Handover(Schema):
+    to = fields.String(required=True, metadata={"description": "The new GM, who is in no fight"})
+
+
 class UndoChoice(Schema):
     """At most one of these. With none, the realm's last action."""
 
@@ -102,6 +106,12 @@ def remove(call: Call, fight: str) -> dict[str, Any]:
 def end(call: Call, fight: str) -> dict[str, Any]:
     """End a fight with no winner."""
     return call.run(lambda action: fights.end(action, fight))
+
+
+@route("POST", "/fights/<fight>/hand-over", body=Handover, reply=Fight, needs="staff")
+def hand_over(call: Call, fight: str) -> dict[str, Any]:
+    """Give a scene to another GM. If they are not listed, it becomes practice."""
+    return call.run(lambda action: fights.hand_over(action, fight, call.body["to"]))
 
 
 @route("POST", "/undo", body=UndoChoice, reply=Undone, needs="staff")

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from msgspec import structs
 
-from engine import notation, pacing, questions
+from engine import notation, pacing, questions, scenes
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
 from service.hud import echoes, pairing, panel, retirement, titler, witness
 from service.hud.commands import EVERY_SYSTEM
+from service.hud.commands.scenes import SHORT_FORMS
 from service.hud.request import Credential, HudRequest, Rejected, malformed
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
 from service.operations import expected
@@ -274,6 +275,8 @@ def _parse(context: AnyContext, text: str) -> tuple[Command, str]:
         verb, rest = split_verb(text or "menu")
     if not context.commands.get(verb) and notation.starts_with_dice(text):
         verb, rest = "roll", text
+    elif not context.commands.get(verb) and verb in SHORT_FORMS:
+        verb, rest = split_verb(f"{SHORT_FORMS[verb]} {rest}".strip())
     return context.commands.find(verb), rest
 
 
@@ -285,6 +288,7 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
         context.action.aloud = False
     if not command.automatic:
         _click(context)
+        _check_gm(context, command)
     events = context.action.event_count()
     command.run(context, rest)
     if context.paging and context.action.event_count() != events:
@@ -293,6 +297,15 @@ def _run(context: AnyContext, command: Command, rest: str) -> None:
     is_asked = questions.open_for(context.table.fight, context.me)
     if is_asked and not context.menu and any(e.kind == "question" for e in context.table.events):
         context.menu = context.system.prompt(context)
+
+
+def _check_gm(context: AnyContext, command: Command) -> None:
+    """A scene whose GM has been struck off the list turns to practice before its next move."""
+    fight = context.table.fight
+    if fight is None or fight.judge is None or fight.practice or command.staff or context.paging:
+        return
+    if not context.action.realm.trusts(fight.judge):
+        scenes.make_practice(context.table)
 
 
 def _click(context: AnyContext) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from engine import entering, order, pacing
+from engine import entering, order, pacing, scenes
 from engine.phrases import listing
 from engine.refusal import NotFound, Refusal
 from engine.state import Document, Fight, Fighter
@@ -131,6 +131,15 @@ def end(action: Action, name: str) -> dict[str, Any]:
     order.finish(table, "staff")
     # The event has no actor or target. This files it under each of them, for the log and undo.
     table.events[-1].facts["affected"] = attending
+    return _view(system, table, fight)
+
+
+def hand_over(action: Action, name: str, to: str) -> dict[str, Any]:
+    """Give a scene to another GM, without asking either. Unless they are listed, it is practice."""
+    system, table, fight = _sit(action, name)
+    key = find_avatar(action.tx, to).key
+    action.world(system).ensure_character(key)
+    scenes.hand_over(table, key, action.realm.trusts(key), by_staff=True)
     return _view(system, table, fight)
 
 

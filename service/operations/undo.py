@@ -147,14 +147,14 @@ def summary(entry: Entry) -> str:
 
 
 def undo_action(
-    action: Action, *, receipt: str = "", who: str = "", fight: str = ""
+    action: Action, *, receipt: str = "", who: str = "", fight: str = "", by: str = "Staff"
 ) -> dict[str, Any]:
     tx = action.tx
     found = find_action(tx, receipt=receipt, who=who, fight=fight)
     changes, entry = check(tx, found), found.entry
     system = _system_of(tx, entry)
     action.undoable = False
-    _retract_news(action, system, entry)
+    _retract_news(action, system, entry, by)
     put_back = [(change, _put_back(tx, system, change)) for change in changes]
     undo.mark_undone(tx, found.number)
     for change, document in put_back:
@@ -173,7 +173,7 @@ def undo_action(
     named += [who for event in entry.events for who in event.facts.get("affected", ())]
     affected = [key for key in dict.fromkeys(named + sheets) if is_key(key)]
     event = table.emit("undo", undoes=entry.receipt, affected=affected)
-    event.text = f"Staff undid this: “{summary(entry)}”"
+    event.text = f"{by} undid this: “{summary(entry)}”"
     told = [*(live.attending() if live else ()), action.avatar.key if action.avatar else ""]
     for key in affected:
         if key not in told:
@@ -217,7 +217,7 @@ def restart_clocks(table: AnyTable, fight: Fight[Any]) -> None:
             fighter.away_since = now
 
 
-def _retract_news(action: Action, system: AnySystem, entry: Entry) -> None:
+def _retract_news(action: Action, system: AnySystem, entry: Entry, by: str) -> None:
     """A region that heard of a defeat or a death also hears that it does not stand."""
     tx, kind = action.tx.again(), fight_type(system.ruleset)
     kept = (tx.peek(name, entry.fight, kind) for name in _FIGHT_COLLECTIONS if entry.fight)
@@ -228,7 +228,7 @@ def _retract_news(action: Action, system: AnySystem, entry: Entry) -> None:
     news = " ".join(item[1] for item in items if item and getattr(wanted, item[0]))
     region = entry.region or table.avatar(entry.events[0].target or "").region
     if news and region and not (fight and fight.quiet):
-        action.announce(region, f"Staff undid this: {news}")
+        action.announce(region, f"{by} undid this: {news}")
 
 
 def _describe(tx: Transaction, change: Change) -> str:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from engine import entering, order, pacing
+from engine import entering, order, pacing, scenes
 from engine.refusal import Refusal
 from engine.state import Fighter, Motion
-from service.play import prompts
+from service.play import prompts, scene_wording, teams
 from service.play.command import Commands, switch
 from service.play.context import AnyContext
 from service.play.leftovers import is_filler, refuse_leftovers
@@ -81,8 +81,8 @@ def _can_enter(context: AnyContext, key: str) -> bool:
 
 
 @challenges.add(
-    "challenge WHO[, WHO…]",
-    "ask one or more people to a fight",
+    "challenge WHO[, WHO…] [with ALLY…]",
+    "ask one or more people to a fight, with any allies of yours",
     aliases=("duel", "fight"),
     button="Challenge",
     when=lambda context: is_free(context) and _can_enter(context, context.me),
@@ -90,35 +90,50 @@ def _can_enter(context: AnyContext, key: str) -> bool:
 def challenge(context: AnyContext, rest: str) -> None:
     table = context.table
     entering.require_free(table, context.me)
-    open_to_it = [
+    open_to_it = [] if rest else _challengeable(context)
+    if not pick_or_type(context, rest, "challenge", "Challenge whom?", open_to_it):
+        opponents, allies = teams.sides_in(context, rest)
+        entering.challenge(table, context.me, opponents, context.near, allies)
+
+
+def _challengeable(context: AnyContext) -> list[str]:
+    table = context.table
+    return [
         avatar.key
-        for avatar in ([] if rest else context.nearby())
+        for avatar in context.nearby()
         if allowed(partial(entering.require_available, table, avatar.key))
         and table.fight_of(avatar.key) is None
         and _can_enter(context, avatar.key)
     ]
-    if not pick_or_type(context, rest, "challenge", "Challenge whom?", open_to_it):
-        entering.challenge(table, context.me, context.several(rest), context.near)
+
+
+def _can_form_teams(context: AnyContext) -> bool:
+    ready = is_free(context) and len(context.near) > 1 and _can_enter(context, context.me)
+    return ready and context.table.common.max_fighters > 2 and len(_challengeable(context)) > 1
+
+
+@challenges.add("teams", "", button="Teams…", when=_can_form_teams)
+def pick_teams(context: AnyContext, rest: str) -> None:
+    entering.require_free(context.table, context.me)
+    teams.pick_sides(context, rest, _challengeable(context))
 
 
 def _nearby_fighters(context: AnyContext) -> list[str]:
-    """Those in chat range who stand in a fight that this player could ask to join."""
+    """Those in chat range who stand in a fight, or run a scene, that this player could join."""
     found = []
     for avatar in context.nearby():
         fight = context.table.fight_of(avatar.key)
-        fighter = fight.fighter(avatar.key) if fight else None
-        open_to_me = fight and fight.phase in ("active", "paused") and not fight.fighter(context.me)
-        full = (
-            fight and len(fight.fighters) + len(fight.requests) >= context.table.common.max_fighters
-        )
-        if open_to_me and not full and fighter and fighter.state == "standing":
+        if fight is None or fight.phase == "challenge" or fight.fighter(context.me):
+            continue
+        full = len(fight.fighters) + len(fight.requests) >= context.table.common.max_fighters
+        if not full and (avatar.key == fight.judge or fight.played_by(avatar.key)):
             found.append(avatar.key)
     return found
 
 
 @joining.add(
     "join [WHO]",
-    "ask to join WHO's side; plain join, or join against WHO, is for a side of your own",
+    "join a GM's scene or WHO's side; plain join, or join against WHO, for a side of your own",
 )
 def join(context: AnyContext, rest: str) -> None:
     ask_to_join(context, rest)
@@ -128,6 +143,7 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
     """With `personal`, to join against someone is to be the foe of them alone."""
     table = context.table
     entering.require_free(table, context.me)
+    table.ruleset.check_fit(table, context.me)
     first, _, name = rest.partition(" ")
     alone = not rest or (first.casefold() == "against" and bool(name))
     if rest:
@@ -147,6 +163,10 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
         raise Refusal(
             "not_fighting", f"{table.name(who)} is not in a fight. {table.ruleset.how_to_start}"
         )
+    if fight.judge:
+        scenes.join(table, context.me, fight, None if alone else who)
+        context.tell(scene_wording.PRACTICE if fight.practice else context.system.scenes.warning)
+        return
     against = who if personal and alone and rest else None
     entering.ask_to_join(table, context.me, fight, None if alone else who, against)
 
@@ -160,9 +180,13 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
     ),
 )
 def sides(context: AnyContext, rest: str) -> None:
-    context.pick("Join whose side?", "join", _nearby_fighters(context), "sides")
+    table, found = context.table, _nearby_fighters(context)
+    text = "Join whose side?"
+    if any((fight := table.fight_of(key)) and fight.judge == key for key in found):
+        text += f" Pick the {table.ruleset.terms.gm} to be with the players."
+    context.pick(text, "join", found, "sides")
     buttons = context.menu.buttons if context.menu else ()
-    context.show("Join whose side?", [*buttons, Button("My own side", "join")], "sides")
+    context.show(text, [*buttons, Button("My own side", "join")], "sides")
 
 
 def _answering(context: AnyContext, rest: str) -> str | None:
@@ -175,6 +199,9 @@ def _answering(context: AnyContext, rest: str) -> str | None:
 
 @joining.add("accept [WHO]", "say yes to a challenge or a request to join", aliases=("yes",))
 def accept(context: AnyContext, rest: str) -> None:
+    if not rest and prompts.scene_offer(context):
+        context.commands.find("scene").run(context, "take")
+        return
     entering.accept(context.table, context.me, _answering(context, rest))
     context.menu = context.system.prompt(context)
 
@@ -192,6 +219,9 @@ def _can_withdraw(context: AnyContext) -> bool:
     when=_can_withdraw,
 )
 def decline(context: AnyContext, rest: str) -> None:
+    if not rest and prompts.scene_offer(context):
+        scenes.turn_down(context.table, context.me)
+        return
     entering.decline(context.table, context.me, _answering(context, rest))
     context.menu = context.system.prompt(context)
 
@@ -216,7 +246,7 @@ def skip(context: AnyContext, rest: str) -> None:
 
 @passing.add(
     "pass",
-    "hand the turn on when you have nobody to strike",
+    "give up your turn",
     button="Pass",
     when=lambda context: allowed(partial(pacing.require_can_pass, context.table, context.me)),
 )
@@ -236,6 +266,7 @@ def add_yield(commands: Commands, help: str, warning: str) -> None:
         when=lambda context: allowed(partial(pacing.require_can_yield, context.table, context.me)),
     )
     def give_up(context: AnyContext, rest: str) -> None:
+        scenes.require_fighting(context.table, context.me)
         pacing.require_can_yield(context.table, context.me)
         if context.confirmed("yield", "" if is_filler(rest) else rest, warning):
             pacing.give_up(context.table, context.me)
@@ -251,6 +282,8 @@ def _add_motion(motion: Motion, help: str) -> None:
     @in_fight.add(motion, help, button=motion.capitalize(), when=offered)
     def agree(context: AnyContext, rest: str) -> None:
         refuse_leftovers(motion, rest, ("fighting",))
+        if motion == "stop":
+            scenes.require_fighting(context.table, context.me)
         if motion == "stop" and _can_withdraw(context):
             entering.withdraw(context.table, context.me)
         else:

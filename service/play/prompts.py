@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from engine import entering, order, pacing, questions
+from engine import entering, order, pacing, questions, scenes
 from engine.state import Motion
 from engine.table import AnyTable
 from service.play import question_menus, wording
@@ -19,14 +19,14 @@ def open_question(context: AnyContext) -> Menu | None:
     table, me, system = context.table, context.me, context.system
     fight = table.fight
     if fight is None:
-        return None
+        return scene_offer(context)
     question = questions.open_for(fight, me)
     if question and fight.phase == "active" and order.is_present(table, me):
         return question_menus.opening(context, question)
     if entering.is_invited(fight, me):
         challenger = fight.fighters[0].id
         return Menu(
-            f"{table.name(challenger)} ({system.summary(table, challenger)}) challenges you.",
+            f"{table.name(challenger)} ({system.summary(table, challenger)}) {_asks(table, me)}",
             [Button("Accept", "accept"), Button("Decline", "decline")],
         )
     for request in entering.requests_for(fight, me):
@@ -40,14 +40,49 @@ def open_question(context: AnyContext) -> Menu | None:
     return None
 
 
+def _asks(table: AnyTable, key: str) -> str:
+    """What a challenger wants of this player, to follow the challenger's name."""
+    fight = table.require_fight()
+    if not (allies := entering.allies_invited(fight)):
+        return "challenges you."
+    ours = [fight.fighters[0].id, *allies]
+    theirs = [fighter.id for fighter in fight.fighters if fighter.id not in ours]
+    sides = f"{wording.names(table, ours)} against {wording.names(table, theirs)}"
+    return f"{'wants you as an ally' if key in allies else 'challenges you'}: {sides}."
+
+
+def scene_offer(context: AnyContext) -> Menu | None:
+    table = context.table
+    scene = None if table.fight else scenes.offered_to(table, context.me)
+    if scene is None:
+        return None
+    title = f" “{scene.title}”" if scene.title else ""
+    return Menu(
+        f"{table.name(scene.judge)} asks you to take over the {table.ruleset.terms.scene}{title}.",
+        [Button("Take over", "scene take"), Button("Decline", "scene decline")],
+    )
+
+
+def scene_nudge(system: AnySystem, table: AnyTable, key: str) -> str:
+    for event in table.events:
+        if event.kind == "offer_scene" and event.target == key:
+            answers = f"{system.typed('scene take')} or {system.typed('scene decline')}"
+            return f"Type {answers} within {event.facts['lasts']}."
+        if event.kind == "handover" and event.target == key and table.fight:
+            return f"It is in {table.fight.region}. Click the dice there to run it."
+    return ""
+
+
 def nudge(system: AnySystem, table: AnyTable, key: str) -> str:
     fight = table.fight
     if fight is None or fight.phase == "over":
         return ""
+    if text := scene_nudge(system, table, key):
+        return text
     answer = f"Type {system.typed('accept')} or {system.typed('decline')}."
     for event in table.events:
         if event.kind == "challenge" and entering.is_invited(fight, key):
-            return f"{table.name(event.actor)} challenges you. {answer}"
+            return f"{table.name(event.actor)} {_asks(table, key)} {answer}"
         if event.kind == "ask_join" and entering.requests_for(fight, key):
             return f"May {table.name(event.actor)} join? {answer}"
         if event.kind == "propose" and key in event.facts["waiting"]:

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple
 import msgspec
 from marshmallow import Schema
 
-from engine import order
+from engine import order, scenes
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rules import RulesT
 from engine.state import Event, Fight, Fighter, SheetT, StateT
 from engine.table import Ruleset, Table
-from service.play import prompts, wording
+from service.play import prompts, scene_wording, wording
 from service.play.action import ANNOUNCER_CHANNEL, Action
 from service.play.guide import Guide
 from service.play.menus import Button, Menu
 from service.play.odds import OddsTable
+from service.play.scene_kit import SceneKit
 from service.realm import Realm
 from service.text import is_key
 from service.text.names import Candidate
@@ -57,6 +58,8 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     wordings: ClassVar[Mapping[str, Wording]] = {}
     # Kinds that are told to the player rather than said aloud.
     personal_kinds: ClassVar[frozenset[str]] = frozenset({"afk"})
+    # What it adds to the shared scene.
+    scenes = SceneKit()
     # How a newcomer is shown round at the practice table.
     guide: Guide | None = None
     # Kinds of event that leave their target's fate open, and kinds that settle it. A fight's page
@@ -126,7 +129,7 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
         """One event as a sentence or two. It runs after the move, so use the event's facts."""
         if event.kind in self.wordings:
             return self.wordings[event.kind](table, event)
-        return wording.word(self, table, event)
+        return scene_wording.word(self, table, event) or wording.word(self, table, event)
 
     def line(self, table: Table[SheetT, RulesT, StateT]) -> str:
         """The action's one line of chat, less the receipt, from its worded events."""
@@ -166,13 +169,15 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
 
     def hover(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
         """A `|` breaks the line."""
-        return f"{self.title}|{self.health(table, key)}|{prompts.situation(table, key)}".strip("|")
+        gm = self.ruleset.terms.gm
+        state = gm[0].upper() + gm[1:] if scenes.is_gm(table, key) else self.health(table, key)
+        return f"{self.title}|{state}|{prompts.situation(table, key)}".strip("|")
 
     def status(self, table: Table[SheetT, RulesT, StateT], who: str, viewer: str) -> list[str]:
         lines = [f"{table.name(who)}: {self.summary(table, who)}."]
         if is_key(who) and (left := table.character(who).afk_until - table.now) > 0:
             lines[0] += f" Away from the keyboard for up to {duration(left)}."
-        return lines + wording.fight_status(self, table)
+        return lines + wording.fight_status(self, table) + scene_wording.notes(self, table)
 
     def odds(self, rules: RulesT) -> list[OddsTable]:
         """Exact odds under these rules, for the odds page."""

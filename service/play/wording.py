@@ -27,7 +27,7 @@ _SENTENCES = {
     "remove": "{target} is taken out of the fight.",
     "skip": "{actor} skips {target}, who cannot be hit while away, and forfeits after {lasts}.",
     "pass_over": "Staff pass over {target}'s turn. They cannot be hit until their next click.",
-    "pass": "{actor} has nobody to strike, and passes.",
+    "pass": "{actor} passes.",
     "back": "{actor} is back.",
     "pause": "The fight is paused for up to {lasts}, or until all say resume.",
     "resume": "The fight resumes.",
@@ -82,11 +82,14 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str:
         case "roll":
             return roll_wording.free_roll(table, event)
         case "challenge":
-            sheets = [
-                f"{table.name(key)} ({system.summary(table, key)})"
-                for key in [event.actor or "", *facts["opponents"]]
-            ]
-            return f"{sheets[0]} challenges {listing(sheets[1:])}."
+            challenger, opponents, allies = (
+                listing(f"{table.name(key)} ({system.summary(table, key)})" for key in keys)
+                for keys in ([event.actor or ""], facts["opponents"], facts.get("allies", ()))
+            )
+            beside = f", and asks {allies} to fight alongside" if allies else ""
+            return f"{challenger} challenges {opponents}{beside}."
+        case "pass" if facts.get("stranded"):
+            return fill("{actor} has nobody to strike, and passes.", table, event)
         case "start":
             return f"The fight begins: {' against '.join(names(table, s) for s in facts['sides'])}."
         case "ask_join" | "join":
@@ -165,7 +168,10 @@ def whose_turn(table: AnyTable) -> str:
 
 def news(table: AnyTable, event: Event) -> tuple[str, str] | None:
     """NPCs are counted but never named, because anyone may judge a scene and name them."""
-    facts = event.facts
+    facts, fight = event.facts, table.fight
+    if fight and fight.judge and not (fight.round and any(not f.npc for f in fight.fighters)):
+        # A scene that never began, or has only NPCs in it, is nobody's news.
+        return ("reset", event.text) if event.kind == "reset" else None
     if event.kind == "start":
         versus = " against ".join(_side_in_news(table, side) for side in facts["sides"])
         return "start", f"A fight begins: {versus}."

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct, structs
 
 from engine.rules import DAY
 from engine.state import Document
+from service.realm.npcs import ReadyNpcs
 from service.realm.roles import Role
 from service.realm.shelf import Shelved
 
@@ -79,6 +80,11 @@ class Realm(Document):
     published_through: int = 0
     reseedings: list[Reseeding] = []
     rulebooks: dict[str, Shelved] = {}
+    npcs: ReadyNpcs = []
+
+    def trusts(self, key: str) -> bool:
+        """Whether what happens in this avatar's scenes may outlast them."""
+        return key in self.gms or key in self.staff
 
     @property
     def pairing_root(self) -> str:

@@ -26,6 +26,7 @@ _CONSOLE = [
     "log",
     "login",
     "news",
+    "npcs",
     "pairing",
     "rulebooks",
     "rules",

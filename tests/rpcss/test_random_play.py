@@ -25,9 +25,10 @@ def assert_sound(service, players):
         for holder in holders
     ]
     assert sorted(listed) == sorted(held.items())
+    gms = [fight["judge"] for fight in service.ok("GET", "/fights")["fights"]]
     for sheet in sheets.values():
         assert 0 <= sheet["hp"] <= sheet["max_hp"]
-        assert sheet["hp"] or not sheet["fight"]
+        assert sheet["hp"] or not sheet["fight"] or sheet["key"] in gms
         hurt = sheet["hp"] < sheet["max_hp"]
         assert hurt == bool(sheet["next_hp_at"] or sheet["at_mercy_of"])
 

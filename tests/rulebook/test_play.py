@@ -4,8 +4,10 @@ import pytest
 
 from engine import entering, pacing
 from engine.dice import Roll
-from engine.rulebook import editing, moves, queries, templates
+from engine.rulebook import editing, moves, queries, runner, templates
 from engine.rulebook.loader import load
+from engine.rulebook.stage import Stage
+from engine.rulebook.state import Work
 from engine.rules import DAY, HOUR
 from tests.rulebook.game import HEAD, Game, kinds, lines
 
@@ -207,20 +209,25 @@ def test_what_a_player_may_set_on_their_own_sheet():
     assert refused(might=1) == "busy"
 
 
+def give(table, key, effect):
+    stage = Stage(table, Work(), runner.moment("", key))
+    stage.give(stage.actor, effect, None, potency=1)
+
+
 def test_nobody_heals_by_lowering_a_maximum_and_raising_it_again():
     text = f'{HEAD}{POKE}[stats.grit]\nmax = 5\n[pools.hp]\nmax = "5 + grit"\nrefill = "never"\n'
     game = Game(
         text + '[effects.curse]\nadds.max_hp = -5\nlasts = "1 hour"', ann={"grit": 5, "hp": 6}
     )
     assert game.refusal("ann", editing.set_own, {"grit": 0}) == "recover_first"
-    game.play("ann", moves.set_effect, "ann", "curse", True)
+    game.play("ann", give, "curse")
     game.now += HOUR
     assert (game.hp("ann"), game.sheet("ann").max_hp) == (5, 10)
 
 
 def test_a_wound_slows_mending_for_as_long_as_it_lasts():
     game = Game(templates.texts()["lasting-wounds"], ann={"rank": "captain", "hp": 0})
-    game.play("ann", moves.set_effect, "ann", "wound", True)
+    game.play("ann", give, "wound")
     assert game.ruleset.lasting_harm(game.table(), "ann") == "still has Wound"
     game.now += 3 * DAY + 9 * HOUR
     assert game.hp("ann") == 3 + 1

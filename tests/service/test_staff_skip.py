@@ -53,7 +53,8 @@ def test_the_one_left_waiting_can_pass_and_then_skip_as_usual(service, system):
 
 
 @pytest.mark.parametrize("system", ["rptools", "rpcss"])
-def test_nobody_passes_with_someone_to_strike(service, system):
+def test_a_realm_can_forbid_passing_with_someone_to_strike(service, system):
+    service.edit_realm(rules={"common": {"passes_in_a_row": 0}})
     bob, sue = skipped_duel(service, system)
     sue("menu")
     assert "Pass" not in bob("menu").buttons

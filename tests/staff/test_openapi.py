@@ -37,7 +37,9 @@ CHANGES = [
     # No relay runs in these tests, so nothing is ever sent to it.
     ("PATCH", "/discord", {"url": "https://discord.com/api/webhooks/1/a", "events": ["end"]}),
     ("POST", "/discord/test", None),
+    ("PUT", "/npcs/{system}/{name}", {"hp": 3}),
     ("GET", None, None),
+    ("DELETE", "/npcs/{system}/{name}", None),
     ("DELETE", "/discord", None),
     ("POST", "/v1/realms", {"name": "other"}),
     ("PATCH", "/settings", {"public_roster": True, "gms": ["bob.smith"]}),
@@ -60,6 +62,7 @@ CHANGES = [
     ("POST", "/reset", {"system": "rptools", "confirm": True}),
     ("POST", "/characters/{who}/ban", {"reason": "Spam"}),
     ("POST", "/characters/{who}/unban", None),
+    ("POST", "/fights/{fight}/hand-over", {"to": "bob.smith"}),
     ("PUT", "/backup", None),
     ("POST", "/backup/take-back", {"preview": True}),
     ("POST", "/backup/take-back", None),
@@ -122,6 +125,8 @@ def test_real_replies_and_errors_fit_it(service, document):
                 assert call("GET", each).status == 200, each
             continue
         path = path if path.startswith("/v1") else REALM + path
+        if path.endswith("/hand-over"):
+            service.player("Susan Resident", "vos").do("scene open")
         restoring = path.endswith("/backup")
         body = service.admin("GET", "/backup").data if restoring else body
         assert call(method, path, body, "?replace=true" * restoring).status < 300, path

@@ -27,7 +27,7 @@ def gather(region, service):
     ann.answer("Secret title")
     press(bob, "Join…", "Ann")
     press(bill, "Join…", "My own side")
-    ann.press("Add NPC…")
+    ann.press("Add NPC…", "Type it…")
     ann.answer("Secret guard")
     return ann, bob, bill, watcher
 

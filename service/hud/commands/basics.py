@@ -2,6 +2,7 @@
 
 from service.hud.commands import paging, rolling, verifying
 from service.hud.commands.pages import fight_to_link
+from service.play import scene_menu, scene_wording
 from service.play.command import Commands, split_verb
 from service.play.context import AnyContext
 from service.play.menus import Button
@@ -38,6 +39,7 @@ def menu(context: AnyContext, rest: str) -> None:
     system = context.system
     prompt = system.prompt(context)
     buttons = [*(prompt.buttons if prompt else ()), *system.buttons(context)]
+    buttons += scene_menu.main_buttons(context)
     buttons += [
         Button(command.button, command.name)
         for command in context.commands
@@ -45,6 +47,8 @@ def menu(context: AnyContext, rest: str) -> None:
         and (context.staff or not command.staff)
         and (command.when is None or command.when(context))
     ]
+    if system.scenes.opens and context.table.fight is None:
+        buttons.append(Button(system.scenes.opens, "newscene"))
     first_of_each = {button.command: button for button in reversed(buttons)}
     text = prompt.text if prompt else system.hover(context.table, context.me)
     context.show(text, [button for button in buttons if first_of_each[button.command] is button])
@@ -62,7 +66,7 @@ def _tell_status(context: AnyContext, who: str, source: str = "status") -> None:
     first, *rest = system.status(table, who, context.me)
     if is_key(who) and (xp := table.character(who).xp):
         first += f" {xp:,} XP."
-    context.tell_pages([first, *rest], source)
+    context.tell_pages([first, *rest, *scene_wording.marks(table)], source)
 
 
 @_looking.add("look", "", button="Look up…")

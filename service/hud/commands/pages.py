@@ -22,9 +22,22 @@ def odds(context: AnyContext, rest: str) -> None:
         address = realm_url(context.settings, context.action.realm.name)
         context.tell(f"Every pairing's odds: {address}/odds/{context.system.name}")
     elif rest:
-        context.tell(context.system.odds_line(context, context.who(rest)))
+        who = context.who(rest)
+        _require_plain_rolls(context, who)
+        context.tell(context.system.odds_line(context, who))
     else:
         _offer_opponents(context)
+
+
+def _require_plain_rolls(context: AnyContext, who: str) -> None:
+    fight, ruleset = context.table.fight, context.system.ruleset
+    if fight and fight.judge and ruleset.adds_marks:
+        if fight.judge == context.me:
+            raise Refusal("no_odds", "A GM has no character in the scene. See: odds table")
+        if any(each.bonus for each in fight.standing() if each.id in (context.me, who)):
+            raise Refusal(
+                "no_odds", "The GM's effects change these rolls, so I have no exact odds."
+            )
 
 
 def _offer_opponents(context: AnyContext) -> None:
@@ -39,6 +52,7 @@ def _offer_opponents(context: AnyContext) -> None:
     possible, refusals = [], []
     for who in opponents or [avatar.key for avatar in context.nearby()]:
         try:
+            _require_plain_rolls(context, who)
             context.system.require_odds(context, who)
             possible.append(who)
         except Refusal as refusal:

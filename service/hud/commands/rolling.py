@@ -5,9 +5,10 @@ from typing import Any
 
 from engine import notation
 from engine.notation import Notation, Outcome
+from engine.phrases import listing
 from engine.refusal import Refusal
 from service.play import roll_wording
-from service.play.command import Commands
+from service.play.command import Commands, split_verb
 from service.play.context import AnyContext
 from service.play.menus import Button
 
@@ -37,6 +38,20 @@ commands = Commands()
     aliases=("r",),
 )
 def roll(context: AnyContext, rest: str) -> None:
+    _roll(context, rest, audience=None)
+
+
+@commands.add(
+    "secret [dice] [label]", "roll where only you, and the GM of your scene, see the result"
+)
+def secret(context: AnyContext, rest: str) -> None:
+    fight = context.table.fight
+    gm = [fight.judge] if fight and fight.judge and fight.judge != context.me else []
+    verb, after = split_verb(rest)
+    _roll(context, after if verb == "roll" else rest, audience=[context.me, *gm])
+
+
+def _roll(context: AnyContext, rest: str, audience: list[str] | None) -> None:
     if rest.casefold() in ("help", "?"):
         show_spellings(context)
         return
@@ -45,7 +60,16 @@ def roll(context: AnyContext, rest: str) -> None:
     if len(wanted.label) > MAX_LABEL:
         raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
     outcome = wanted.outcome(table.dice, context.me)
-    table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
+    if audience is None:
+        table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
+    else:
+        # At a table of its own, so that the fight's page does not even show that it happened.
+        apart = context.action.table(context.system)
+        event = apart.emit(
+            "roll", context.me, None, outcome.rolls, audience, **_facts(wanted, outcome)
+        )
+        readers = listing(map(table.name, audience))
+        event.text = f"Secret, for {readers} only: {roll_wording.free_roll(table, event)}"
     _explain_strict_tests(context, wanted)
     if "#" not in rest and (signed := _SIGNED_NUMBER.search(wanted.label)):
         context.tell(
@@ -89,10 +113,13 @@ def show_spellings(context: AnyContext) -> None:
 def dice(context: AnyContext, rest: str) -> None:
     if rest.casefold() == "other":
         context.ask("roll", "Which dice? For example: 3d6+2, or d20 to pick the lock")
+    elif rest.casefold() == "secret":
+        context.ask("secret", "Which dice, for you and your scene's GM alone? For example: d20")
     elif rest:
         roll(context, rest)
     else:
         usual = [context.system.default_roll(context.table), "d6", "2d6", "d20", "d100"]
         buttons = [Button(name, f"roll {name}") for name in dict.fromkeys(usual)]
         buttons += [Button("Other…", "dice other"), Button("Examples", "help roll")]
+        buttons += [Button("Secret", "secret"), Button("Secret, other…", "dice secret")]
         context.show("Roll which dice?", buttons, "dice")

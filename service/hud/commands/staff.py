@@ -1,5 +1,6 @@
 """The Staff menu. Its commands all start with `staff`, so no rule system's verb can clash."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -153,6 +154,36 @@ def end(context: AnyContext, rest: str) -> None:
     if fight := _fight(context, rest, "end"):
         title = fight.title or _title([fighter.name for fighter in fight.fighters])
         propose(context, Order("end", f"End {title}, with no winner?", fight=fight.id))
+
+
+def _scenes_here(context: AnyContext) -> list[str]:
+    """The GMs of the scenes in this region."""
+    return [fight["judge"] for fight in _here(context) if fight["judge"]]
+
+
+@_orders.add(
+    "hand GM to WHO",
+    "give a GM's scene to someone else, as when they have crashed",
+    aliases=("handover",),
+    button="Hand over",
+    when=lambda context: bool(_scenes_here(context)),
+)
+def hand(context: AnyContext, rest: str) -> None:
+    name, *after = re.split(
+        r"(?:^| )to(?: |$)", re.sub(r"(?i)^over\b ?", "", rest), maxsplit=1, flags=re.I
+    )
+    gms = [] if name else _scenes_here(context)
+    if not name and len(gms) != 1:
+        if not gms:
+            raise Refusal("not_fighting", "No scene is under way here. Say: staff hand GM to WHO")
+        context.pick("Whose scene?", "staff hand", gms)
+    elif fight := _fight(context, name or gms[0], "hand"):
+        who = _person(context, "".join(after), f"hand {fight.id} to", "Who is to take over?")
+        if who:
+            lasts = fight.practice or context.action.realm.trusts(who)
+            note = "" if lasts else " They are not a listed GM, so it becomes practice."
+            question = f"Hand {context.table.name(fight.judge)}'s scene to {_called(context, who)}?"
+            propose(context, Order("hand", question + note, who, fight.id))
 
 
 @_orders.add("undo WHO", "take back WHO's last action, or the one with a receipt", button="Undo")

@@ -23,7 +23,18 @@ from service.text import is_key
 CONFIRM = "staff confirm"
 
 Verb = Literal[
-    "reset", "set", "skip", "remove", "end", "undo", "announce", "forfeit", "waive", "ban", "unban"
+    "reset",
+    "set",
+    "skip",
+    "remove",
+    "end",
+    "undo",
+    "announce",
+    "forfeit",
+    "waive",
+    "ban",
+    "unban",
+    "hand",
 ]
 
 
@@ -84,6 +95,8 @@ def _carry_out(action: Action, system: AnySystem, order: Order) -> str:
             fights.remove(action, order.fight, order.who)
         case "end":
             fights.end(action, order.fight)
+        case "hand":
+            fights.hand_over(action, order.fight, order.who)
         case "undo":
             undo.undo_action(action, receipt=order.name)
         case "announce":

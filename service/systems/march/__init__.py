@@ -3,15 +3,16 @@
 from functools import partial
 from typing import Any, ClassVar
 
-from engine.march import combat, directing, phases, vehicles
+from engine.march import combat, phases, vehicles
 from engine.march.pieces import find
 from engine.march.rules import MarchRules
 from engine.march.ruleset import RULESET
 from engine.march.state import MarchSheet, MarchTable, Mission
 from engine.state import Event, Fight, Fighter
-from service.play.command import Commands, Handler
+from service.play import prompts
+from service.play.command import Commands
 from service.play.fight_commands import allowed
-from service.play.menus import Menu
+from service.play.menus import Button, Menu
 from service.play.odds import OddsTable
 from service.play.system import Card, System
 from service.systems.march import (
@@ -23,6 +24,7 @@ from service.systems.march import (
     odds,
     options,
     running,
+    scenes,
     sheet,
     status,
     wording,
@@ -34,33 +36,16 @@ from service.text.names import Candidate
 _TURNS = ("attack", "pass", "revive", "carry", "capture")
 
 
-def _run_checked(run: Handler, context: MarchContext, rest: str) -> None:
-    """A mission whose GM has been struck off the list turns to practice before its next move."""
-    fight, realm = context.table.fight, context.action.realm
-    real = fight and not fight.practice and not context.paging
-    if fight and real and fight.judge not in (*realm.gms, *realm.staff):
-        directing.make_practice(context.table)
-    run(context, rest)
-
-
-def _checking_the_gm(*parts: Commands) -> Commands:
-    checked = Commands()
-    for each in Commands(*parts):
-        checked.add(
-            each.usage, each.help, aliases=each.aliases, button=each.button, when=each.when
-        )(partial(_run_checked, each.run))
-    return checked
-
-
 class MarchSystem(System[MarchSheet, MarchRules, Mission]):
     ruleset = RULESET
-    commands = _checking_the_gm(
+    commands = Commands(
         fighting.commands, enlisting.commands, npcs.commands, running.commands, managing.commands
     )
     script = "long_march.lsl"
     channel = wording.CHANNEL
     colour = "#617a33"
     sheet_schema = sheet.MarchSheetSchema
+    scenes = scenes.MarchScenes()
     guide = GUIDE
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"describe"}
@@ -97,6 +82,8 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
 
     def nudge(self, table: MarchTable, key: str) -> str:
         fight = table.fight
+        if text := prompts.scene_nudge(self, table, key):
+            return text
         if any(event.kind == "death" and event.target == key for event in table.events):
             return f"For a new soldier, type {self.typed('recruit')}." * table.sheet(key).dead
         if fight and allowed(partial(vehicles.require_can_repair, table, key)):
@@ -120,7 +107,10 @@ class MarchSystem(System[MarchSheet, MarchRules, Mission]):
         return " ".join(parts)
 
     def prompt(self, context: MarchContext) -> Menu | None:
-        return fighting.relocation_offer(context)
+        return prompts.scene_offer(context) or fighting.relocation_offer(context)
+
+    def buttons(self, context: MarchContext) -> list[Button]:
+        return npcs.turn_buttons(context)
 
     def attack_targets(self, context: MarchContext) -> list[str]:
         return options.targets(options.own_piece(context))

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from engine.march import forces, phases
 from engine.march.pieces import actor_for, factions_of, mission_of, require_gm
 from engine.march.shapes import ENEMY
-from engine.names import plain
+from engine.names import look, plain
 from engine.refusal import Refusal
 from service.play.command import Commands, split_verb, whole_number
 from service.play.fight_commands import allowed
 from service.play.menus import Button
+from service.play.npc_names import counted, listed_as, ready_made, reserved_names
 from service.systems.march import fighting, options, reading
 from service.systems.march.options import is_gm
 from service.systems.march.reading import MarchContext
@@ -46,6 +48,9 @@ def npc(context: MarchContext, rest: str) -> None:
     if not rest:
         options.pick(context, "Act for which?", "npc", ready, "No NPC can act now. See: status")
         return
+    if _asks_for_more(context, rest):
+        context.commands.find("scene").run(context, f"add {rest}")
+        return
     who, rest = reading.piece_first(context, rest, ready)
     verb, rest = split_verb(rest)
     if verb in _NPC_MOVES:
@@ -68,6 +73,25 @@ def npc(context: MarchContext, rest: str) -> None:
         Button(label, f"npc {who} {verb}") for label, (verb, legal) in moves.items() if legal
     ]
     context.show(f"{piece.name}: {context.system.summary(piece.table, who)}", buttons, f"npc {who}")
+
+
+def _asks_for_more(context: MarchContext, text: str) -> bool:
+    """Whether `npc …` adds NPCs, as it does in other systems, rather than acting for one."""
+    if any(word in _NPC_MOVES for word in text.casefold().split()):
+        return False
+    fighters = context.table.require_fight().standing()
+    if any(look(text) in (look(each.name), look(each.id)) for each in fighters):
+        return False
+    if split_verb(text)[0] == "add" or counted(text)[1] is not None:
+        return True
+    ready = ready_made(context.action.realm, context.system, context.table)
+    return listed_as(text, ready) is not None and not reading.pieces_called(context, text)
+
+
+def turn_buttons(context: MarchContext) -> list[Button]:
+    """The next NPCs who can fire. Each acts once a round, so all come up here in turn."""
+    armed = (piece for piece in options.ready_npcs(context) if options.targets(piece))
+    return [Button(f"▸ {piece.name}", f"npc {piece.id} attack") for piece in islice(armed, 2)]
 
 
 def sides_with_room(context: MarchContext) -> list[str]:
@@ -139,6 +163,8 @@ def spawn(context: MarchContext, rest: str) -> None:
         rest, side = _without_faction(context, rest)
     kind = reading.choose(rest, reading.rows(table.rules.units), "kind of unit")
     side = reading.faction(context, side, enemy=True) if side else ENEMY
+    if reserved_names(context, name):
+        name = f"{name} 2"
     forces.spawn(table, context.me, kind, number, side, name, hp)
 
 

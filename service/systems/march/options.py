@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from engine import scenes
 from engine.march import aid, combat, phases
 from engine.march.pieces import Piece, actor_for, exposed, find, in_play
 from engine.refusal import Refusal
@@ -18,8 +19,7 @@ def passes(check: Callable[..., object]) -> Offer:
 
 
 def is_gm(context: MarchContext) -> bool:
-    fight = context.table.fight
-    return fight is not None and fight.phase != "over" and fight.judge == context.me
+    return scenes.is_gm(context.table, context.me)
 
 
 def own_piece(context: MarchContext) -> Piece | None:

@@ -7,6 +7,8 @@ from engine.march.pieces import factions_of, find, in_play, mission_of, require_
 from engine.march.shapes import ENEMY
 from engine.march.state import MAX_ORDERS
 from engine.refusal import Refusal
+from engine.scenes import MAX_TITLE
+from service.play import scene_menu
 from service.play.command import Commands, split_verb, switch, whole_number
 from service.play.fight_commands import is_free
 from service.play.leftovers import refuse_leftovers
@@ -18,7 +20,6 @@ from service.systems.march.reading import MarchContext
 
 commands = Commands()
 
-_MAX_TITLE = 60
 _MAX_FACTION = 20
 _SIGNED = re.compile(r"[-+−]?[0-9]+")
 
@@ -63,7 +64,7 @@ def mission(context: MarchContext, rest: str) -> None:
     table = context.table
     if verb in ("open", "new") or (not verb and table.fight is None):
         missions.require_free(table, context.me)
-        if title := reading.label(rest, "A mission's name", _MAX_TITLE):
+        if title := reading.label(rest, "A mission's name", MAX_TITLE):
             missions.open_mission(table, context.me, title, context.trusted)
         else:
             context.ask("mission open", "You will be the GM. What is the mission called?")
@@ -75,6 +76,8 @@ def mission(context: MarchContext, rest: str) -> None:
         missions.close(table, context.me, side)
     elif verb in ("begin", "start", "quiet", "lock", "status", "join", "leave"):
         context.commands.find(verb).run(context, rest)
+    elif verb in ("add", "heal", "harm", "effect", "undo", "hand", "handover", "take", "decline"):
+        context.commands.find("scene").run(context, f"{verb} {rest}".strip())
     elif verb:
         raise Refusal("unknown_command", "Say: mission open NAME, or: mission close")
     elif is_gm(context):
@@ -96,6 +99,7 @@ def _mission_menu(context: MarchContext) -> None:
     ]
     if fight.phase == "active" and passes(phases.require_can_begin)(context):
         buttons.append(Button("Initiative", "initiative"))
+    buttons += scene_menu.ruling_buttons(context)
     context.show(f"“{fight.title}”", [*buttons, Button("Close…", "closing")], "mission")
 
 

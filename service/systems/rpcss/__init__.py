@@ -12,12 +12,30 @@ from engine.state import Event
 from service.play.context import AnyContext
 from service.play.menus import Button, Menu
 from service.play.odds import OddsTable
-from service.play.system import System
+from service.play.scene_kit import SceneKit, Values
+from service.play.system import AnySystem, System
 from service.play.wording import fill, whose_turn
 from service.systems.rpcss import odds, sheet
 from service.systems.rpcss.commands import commands
 from service.systems.rpcss.practice import GUIDE
 from service.systems.rpcss.wording import POST_KINDS, WORDINGS, change_of_head, condition, notation
+
+
+class RpcssScenes(SceneKit):
+    npc_fields = ("role", "hp")
+    example = "Wolf x3, or: Captain role head warlord hp 6"
+    stakes = "wounds last"
+    warning = "Wounds from this scene last, and its GM chooses for the NPC who beats you."
+
+    def apply(self, system: AnySystem, table: RpcssTable, npc: str, values: Values) -> None:
+        """An NPC has a role's dice and health, but holds no post in any faction."""
+        own = table.sheet(npc)
+        if "role" in values:
+            full = table.rules.row(values["role"]).hp
+            own.hp = full if own.hp == own.max_hp else min(own.hp, full)
+            own.role, own.max_hp = values["role"], full
+        if "hp" in values:
+            own.hp = own.max_hp = values["hp"]
 
 
 class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
@@ -28,6 +46,7 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
     colour = "#7340b3"
     die_sides = 8
     sheet_schema = sheet.RpcssSheetSchema
+    scenes = RpcssScenes()
     guide = GUIDE
     opens_fate = frozenset({"offer", "wound_waits"})
     settles_fate = frozenset({"wound", "forfeit_waived"})
@@ -53,7 +72,9 @@ class RpcssSystem(System[RpcssSheet, RpcssRules, RpcssState]):
     def line(self, table: RpcssTable) -> str:
         # Leave out the start event, since the first blow shows that a fight has begun. Put the
         # offer to wound or spare last, after who won.
-        events = [e for e in table.events if e.audience is None and e.kind != "start"]
+        events = [e for e in table.events if e.audience is None]
+        if table.fight and table.fight.judge is None:
+            events = [event for event in events if event.kind != "start"]
         texts = [event.text for event in sorted(events, key=lambda e: e.kind == "offer")]
         return " ".join(filter(None, [*texts, whose_turn(table)])) if texts else ""
 

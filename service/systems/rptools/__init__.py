@@ -12,6 +12,7 @@ from engine.rptools.rules import MAX_LEVEL, RpToolsRules
 from service.play.command import Commands
 from service.play.context import AnyContext
 from service.play.odds import OddsTable
+from service.play.scene_kit import SceneKit
 from service.play.system import System
 from service.systems.rptools import odds
 from service.systems.rptools.commands import commands, with_defence
@@ -25,6 +26,12 @@ class RpToolsSheetSchema(Schema):
     level = Whole(1, MAX_LEVEL, metadata={"description": "Decides how many hearts they have"})
 
 
+class RpToolsScenes(SceneKit):
+    example = "Wolf x3, or: Ogre level 200, or: Rat hp 1"
+    stakes = "defeats count"
+    warning = "A defeat in this scene counts as in any other fight."
+
+
 class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     ruleset = combat.RULESET
     commands = commands
@@ -33,6 +40,7 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
     colour = "#bf292e"
     die_sides = 6
     sheet_schema = RpToolsSheetSchema
+    scenes = RpToolsScenes()
     guide = GUIDE
     wordings: ClassVar = WORDINGS
     personal_kinds = System.personal_kinds | {"level"}
@@ -51,7 +59,7 @@ class RpToolsSystem(System[RpToolsSheet, RpToolsRules, RpToolsState]):
         sheet = table.sheet(who)
         # Someone about to enter a fight will start it at full hearts.
         fighter = table.fight.fighter(who) if table.fight else None
-        entering = table.fight and (table.fight.phase == "challenge" or fighter is None)
+        entering = table.fight and (not table.fight.round or fighter is None)
         left = "" if entering or sheet.hp == sheet.max_hp else f"{sheet.hp} of "
         return f"level {sheet.level}, {left}{count(sheet.max_hp, 'heart')}"
 

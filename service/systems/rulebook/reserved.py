@@ -11,7 +11,7 @@ _WORDS = """
     staff gm character characters char xp award pair unpair
     challenge duel fight join sides accept yes decline no cancel withdraw
     skip pass yield surrender stop pause resume afk
-    scene npc begin leave
+    scene newscene npc begin leave teams
     set answer divide
 """
 RESERVED = frozenset(_WORDS.split())

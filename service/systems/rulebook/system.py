@@ -3,19 +3,21 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from engine import scenes
 from engine.refusal import Refusal
 from engine.rulebook import editing, queries
 from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Rulebook
 from engine.rulebook.ruleset import BookRuleset
 from engine.rulebook.sheets import book_of, person_of
-from engine.rulebook.state import BookRules, BookSheet, BookState, BookTable
+from engine.rulebook.state import HP, BookRules, BookSheet, BookState, BookTable
 from service.play import prompts
 from service.play.action import Action
 from service.play.command import Commands
 from service.play.context import AnyContext
 from service.play.guide import Guide
 from service.play.menus import Button
+from service.play.scene_kit import SceneKit
 from service.play.system import System
 from service.realm.shelf import colour_of
 from service.systems.rulebook import actions, faults, main_die, odds, sheet, status
@@ -40,6 +42,8 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
         self.die_sides = main_die.pictured(current)
         self.commands = commands_of(current)
         self.sheet_schema = sheet.schema_of(current)
+        self.scenes = SceneKit()
+        self.scenes.npc_fields = (HP, *current.choices, *current.stats)
         self.guide = Guide(
             about=current.about,
             hint="As {0}, choose Challenge and pick {1}. Accept as {1}. Then take turns: click "
@@ -63,6 +67,8 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
         return status.summary(table, who)
 
     def hover(self, table: BookTable, key: str) -> str:
+        if scenes.is_gm(table, key):
+            return super().hover(table, key)
         lines = [self.title, *status.hover_lines(table, key), prompts.situation(table, key)]
         return "|".join(lines).strip("|")
 

@@ -193,6 +193,5 @@ WORDINGS: dict[str, Wording] = {
     "sheet": _sheet,
     "down": _plain("{target} is down."),
     "flee": _plain("{target} flees."),
-    "pass": _plain("{actor} passes."),
     "fault": _plain("Line {line} of the rulebook failed, and was left out. Staff must mend it."),
 }

@@ -7,14 +7,14 @@ from marshmallow import Schema, fields
 from engine import order, pacing
 from engine.refusal import Refusal
 from engine.state import Event
-from engine.vos import headshots, rounds, scenes, sheets
+from engine.vos import headshots, rounds, sheets
 from engine.vos.rules import MAX_HITS, MAX_STAT, STATS, VosRules
 from engine.vos.ruleset import RULESET
 from engine.vos.state import VosSheet, VosState, VosTable, sheet_of
 from service.play import fight_commands
 from service.play.command import Commands
 from service.play.context import AnyContext
-from service.play.menus import Button, Menu
+from service.play.menus import Menu
 from service.play.odds import OddsTable
 from service.play.system import System
 from service.systems.vos import (
@@ -70,12 +70,15 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         sheet_commands.commands,
         scene_commands.commands,
         pacing_commands.commands,
+        fight_commands.joining,
+        fight_commands.in_fight,
     )
     script = "vos_ccs_roller.lsl"
     channel = wording.CHANNEL
     colour = "#1f80b3"
     die_sides = 10
     sheet_schema = VosSheetSchema
+    scenes = scene_commands.VosScenes()
     guide = GUIDE
     wordings: ClassVar = wording.WORDINGS
     personal_kinds = System.personal_kinds | {"stats", "ambidextrous", "stance"}
@@ -96,29 +99,12 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
     def summary(self, table: VosTable, who: str) -> str:
         return status.stats_line(sheet_of(table, who))
 
-    def word(self, table: VosTable, event: Event) -> str:
-        if event.kind == "end" and event.facts["reason"] == "judge":
-            return f"{table.name(event.actor)} ends the scene."
-        fight = table.fight
-        joiner = fight.fighter(event.actor) if fight and event.kind == "join" else None
-        if fight and fight.phase == "gathering" and joiner:
-            side = f" on {table.name(event.target)}'s side" if event.target else ""
-            alone = " on a side of their own" if joiner.side != scenes.PLAYERS else ""
-            sheet = self.summary(table, joiner.id)
-            return f"{table.name(joiner.id)} ({sheet}) joins the scene{side or alone}."
-        return super().word(table, event)
-
     def line(self, table: VosTable) -> str:
         return wording.line(table)
 
     def news(self, table: VosTable, event: Event) -> tuple[str, str] | None:
-        fight = table.fight
         if event.kind == "death" and event.facts["lasting"]:
             return "death", f"{table.name(event.target)} has been shot dead."
-        # A scene that never began, or has only NPCs in it, is nobody's news.
-        played = fight and fight.round and any(not fighter.npc for fighter in fight.fighters)
-        if event.kind in ("start", "end") and not played:
-            return None
         return super().news(table, event)
 
     def nudge(self, table: VosTable, key: str) -> str:
@@ -134,9 +120,6 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
     def prompt(self, context: AnyContext) -> Menu | None:
         return headshot_commands.question(context.table, context.me) or super().prompt(context)
 
-    def buttons(self, context: AnyContext) -> list[Button]:
-        return scene_commands.judge_buttons(context)
-
     def attack_targets(self, context: AnyContext) -> list[str]:
         return combat_commands.open_to(context, rounds.require_strike)
 
@@ -145,8 +128,6 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         fight = table.fight
         if fight is None or fight.phase == "over":
             return "|".join(lines)
-        if key == fight.judge:
-            lines[1] = "Judge"
         on_turn = fight.fighter(fight.turn) if fight.phase == "active" else None
         if waiting := headshots.waiting_for(table):
             lines.append(f"Head shot waits for {'you' if waiting == key else table.name(waiting)}")

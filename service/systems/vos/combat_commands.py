@@ -55,7 +55,8 @@ def offer_more(context: AnyContext) -> None:
     ]
     table = context.table
     text = f"{table.name(table.require_fight().turn)}|{round_so_far(table)}"
-    context.show(text, [*offered, Button("Done", "done"), Button("More…", "menu")])
+    offered += [Button("Done", "done")] * _can_end_round(context)
+    context.show(text, [*offered, Button("More…", "menu")])
 
 
 def _striking(verb: str, move: Callable[[VosTable, str, str], None], check: TargetCheck) -> Handler:
@@ -125,16 +126,20 @@ for _verb in ("stun", "blind"):
     )(_striking(_verb, partial(specials.stun, blinding=_verb == "blind"), specials.require_stun))
 
 
+def _can_end_round(context: AnyContext) -> bool:
+    return allowed(partial(rounds.require_can_end, context.table, context.me))
+
+
 @commands.add(
     "done",
     "end your round",
     aliases=("pass",),
     button="Done",
-    when=lambda context: fighter_on_turn(context) is not None,
+    when=_can_end_round,
 )
 def done(context: AnyContext, rest: str) -> None:
     refuse_leftovers("done", rest)
-    rounds.done(context.table, context.me)
+    rounds.end_round(context.table, context.me)
     offer_more(context)
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from engine import scenes
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.vos import rounds, sheets
@@ -22,7 +23,7 @@ commands = Commands()
 
 
 def is_judge(context: AnyContext) -> bool:
-    return bool(context.table.fight and context.table.fight.judge == context.me)
+    return scenes.is_gm(context.table, context.me)
 
 
 def _subject(context: AnyContext, rest: str) -> tuple[str, str, str]:

@@ -25,12 +25,13 @@ def describe(table: VosTable, effect: Effect) -> str:
     pinned, stunned = easier(rules.grapple.pinned), easier(rules.stun.penalty)
     grapple, stagger = easier(rules.grapple.bonus), easier(rules.stagger.bonus)
     stun = easier(rules.stun.bonus)
+    cause = "" if effect.by == effect.on else f" by {by}"
     return {
         "pinned": f"{on} is pinned by {by}: {on}'s strikes are {pinned} until free.",
         "grappled": f"{by} has grappled {on}: strikes at them are {grapple} this round.",
         "staggered": f"{on} staggered: {by}'s strikes at them are {stagger} for a round.",
         "swept": f"{on} was swept: {count(rules.sweep.strikes_lost, 'strike')} fewer for a round.",
-        "stunned": f"{on} is stunned by {by}: {on}'s strikes are {stunned} until they recover.",
+        "stunned": f"{on} is stunned{cause}: {on}'s strikes are {stunned} until they recover.",
         "open": f"{by}'s next strike at {on} is {stun}.",
         "reeling": f"{on} failed to recover: {by}'s strikes at them are {stun} for a round.",
     }[effect.kind]
@@ -65,26 +66,12 @@ def next_strike(table: VosTable, who: str) -> list[str]:
     return lines
 
 
-def scene_notes(table: VosTable) -> list[str]:
-    fight = table.fight
-    if fight is None or fight.judge is None:
+def _head_shot(table: VosTable) -> list[str]:
+    shot = headshots.pending(table)
+    if shot is None:
         return []
-    state = fight.state
-    notes = [
-        f"“{fight.title}”" if fight.title else "",
-        f"judged by {table.name(fight.judge)}",
-        "practice" if fight.practice else "deaths last",
-        "quiet" if fight.quiet else "",
-        "" if state.base is None else f"base difficulty {state.base}",
-        "head shots at NPCs need no approval" if state.npc_head_shots_waived else "",
-    ]
-    lines = [f"Scene: {', '.join(filter(None, notes))}."]
-    if shot := headshots.pending(table):
-        lines.append(
-            f"{table.name(fight.turn)}'s head shot at {table.name(shot.target)} waits for "
-            f"{table.name(headshots.waiting_for(table))}."
-        )
-    return lines
+    shooter, waiting = table.name(table.require_fight().turn), headshots.waiting_for(table)
+    return [f"{shooter}'s head shot at {table.name(shot.target)} waits for {table.name(waiting)}."]
 
 
 def lines(table: VosTable, who: str) -> list[str]:
@@ -94,7 +81,7 @@ def lines(table: VosTable, who: str) -> list[str]:
         return next_strike(table, who)
     striker = who if who != fight.judge else fight.turn if fight.turn in fight.state.npcs else None
     return [
-        *scene_notes(table),
+        *_head_shot(table),
         *(describe(table, effect) for effect in fight.state.effects),
         *(next_strike(table, striker) if striker else ()),
     ]

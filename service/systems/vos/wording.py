@@ -193,18 +193,9 @@ def _stance(table: VosTable, event: Event) -> str:
     return text
 
 
-def _scene(table: VosTable, event: Event) -> str:
-    facts = event.facts
-    kind = "a practice scene, where nobody dies for good" if facts["practice"] else "a scene"
-    title = f": “{facts['title']}”" if facts["title"] else ""
-    username = table.avatar(event.actor or "").username
-    how = f"To take part, click your dice, or type: /{CHANNEL} join {username}"
-    return f"{table.name(event.actor)} opens {kind}{title}. {how}"
-
-
 def _npc_values(table: VosTable, event: Event) -> str:
     """To the judge alone: reciting an NPC's numbers in chat would spoil the scene."""
-    several = sum(each.kind == "npc" for each in table.events) > 1
+    several = event.facts["several"]
     return (
         f"{'Each' if several else table.name(event.target)} has {_values(event.facts['values'])}."
     )
@@ -217,11 +208,6 @@ def _either(fact: str, if_so: str, if_not: str) -> Wording:
 def _base(table: VosTable, event: Event) -> str:
     base = "back to normal" if event.facts["base"] is None else "to {base}"
     return fill(f"{{actor}} sets the base difficulty {base}.", table, event)
-
-
-def _side(table: VosTable, event: Event) -> str:
-    side = "{target}'s side" if event.target else "a side of their own"
-    return fill(f"{{actor}} is now on {side}.", table, event)
 
 
 WORDINGS: dict[str, Wording] = {
@@ -247,16 +233,8 @@ WORDINGS: dict[str, Wording] = {
         "ambidextrous", "{actor} is ambidextrous.", "{actor} is not ambidextrous."
     ),
     "stance": _stance,
-    "scene": _scene,
-    "leave": partial(fill, "{actor} leaves the scene."),
-    "npc": partial(fill, "{actor} adds {target}."),
-    "edit_npc": partial(fill, "{actor} changes {target}'s sheet."),
     "npc_values": _npc_values,
-    "side": _side,
     "base": _base,
-    "quiet": _either(
-        "quiet", "{actor} keeps this scene out of the news.", "{actor} lets this scene make news."
-    ),
     "waiver": _either(
         "waived",
         "{actor} allows head shots at NPCs without asking.",
@@ -276,9 +254,6 @@ def line(table: VosTable) -> str:
         alike = list(run)
         if kind == "attack":
             texts.append(_attacks(table, alike))
-        elif kind == "npc":
-            added = listing(table.name(event.target) for event in alike)
-            texts.append(f"{table.name(alike[0].actor)} adds {added}.")
         # A stance taken as part of a move is left out, since the move names the weapon.
         elif kind != "stance" or not any(event.kind in _MOVES for event in events):
             texts += [event.text for event in alike]

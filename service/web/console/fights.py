@@ -11,6 +11,7 @@ from engine.state import Fight
 from service import catalogue
 from service.operations import discord, ignored_rules, preview, realms, undo
 from service.operations import fights as operations
+from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
@@ -26,6 +27,11 @@ def fights(visit: Visit) -> Response:
     return visit.page(
         "console/fights.html",
         fights=[(view, *_standing(tx, view)) for view in under_way[:MAX_SHOWN]],
+        gms={
+            view["judge"]: find_avatar(tx, view["judge"])
+            for view in under_way[:MAX_SHOWN]
+            if view["judge"]
+        },
         total=len(under_way),
         discord_stopped=discord.status(tx)["state"] == "stopped",
         summary=realms.summary(tx),
@@ -81,3 +87,17 @@ def end(visit: Visit) -> str:
 def undo_last(visit: Visit) -> str:
     done = _as_shown(visit, lambda action, fight: undo.undo_action(action, fight=fight))
     return f"Undone: {done['text']}"
+
+
+@fights.action(needs="staff")
+def hand_over(visit: Visit) -> str:
+    def work(action: Action) -> str:
+        before = operations.show(action.tx, field("fight"))
+        if before["phase"] != "over" and before["judge"] != field("judge"):
+            raise Refusal("moved_on", "That scene has changed hands since, so nothing was done.")
+        after = operations.hand_over(action, field("fight"), field("to"))
+        turned = after["practice"] and not before["practice"]
+        note = " They are not a listed GM, so it is practice from now on." * turned
+        return f"{find_avatar(action.tx, after['judge']).shown} runs that scene now.{note}"
+
+    return visit.run(work)

@@ -1,0 +1,172 @@
+"""What a system adds to the shared scene. The defaults suit any system with a post order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+from marshmallow import Schema, ValidationError, fields
+
+from engine import npcs
+from engine.names import look
+from engine.phrases import listing
+from engine.refusal import Refusal
+from engine.table import AnyTable
+from service.play.menus import Button
+from service.play.numbers import join_signs
+from service.text import clip
+from service.text.validation import describe, signed_step
+
+if TYPE_CHECKING:
+    from service.play.command import Handler
+    from service.play.context import AnyContext
+    from service.play.system import AnySystem
+
+# An NPC's sheet, as far as it differs from a newcomer's, by the fields of `npc_schema`.
+Values = dict[str, Any]
+
+_HEALTH_WORDS = ("hp", "health", "hits", "hearts", "heart")
+_HEALTH_LAST = re.compile(rf"(?:with )?([0-9]+) ?(?:{'|'.join(_HEALTH_WORDS)})$", re.IGNORECASE)
+_MOST_WORDS_IN_A_FIELD = 3
+
+
+class SceneKit:
+    # The fields of a player's sheet that an NPC has too. With None, all of them.
+    npc_fields: tuple[str, ...] | None = None
+    # What a GM might type to add NPCs.
+    example = "Wolf x3, or: Ogre hp 5"
+    # What players are told about a scene that is not practice: in a status line, and on joining.
+    stakes = "harm lasts"
+    warning = "Harm done in this scene counts as in any other fight."
+    # The main menu's button for opening one. Empty if the system has a button of its own.
+    opens = "Run a scene"
+
+    def npc_schema(self, system: AnySystem) -> Schema:
+        return system.sheet_schema(only=self.npc_fields)
+
+    def load(self, system: AnySystem, given: Mapping[str, Any]) -> Values:
+        """Values from text or JSON, checked."""
+        schema = self.npc_schema(system)
+        if unknown := [name for name in given if name not in schema.load_fields]:
+            known = listing(schema.load_fields)
+            raise Refusal("bad_stat", f"An NPC has no '{clip(unknown[0], 30)}'. It has {known}.")
+        typed = {
+            name: re.split(r"\s*,\s*| and ", value)
+            if isinstance(value, str) and isinstance(schema.load_fields[name], fields.List)
+            else value
+            for name, value in given.items()
+        }
+        try:
+            values: Values = schema.load(typed)
+        except ValidationError as error:
+            problem = describe(error).replace(": must", " must").replace("_", " ")
+            raise Refusal("bad_stat", f"An NPC's {problem}.") from None
+        if values.get("hp") == 0:
+            raise Refusal("bad_stat", "An NPC's hp must be at least 1.")
+        return values
+
+    def name_in(self, system: AnySystem, text: str) -> str:
+        """The name in `Ogre level 120 hp 5`."""
+        name = self.split(system, text)[0]
+        if len(words := name.split()) > 2 and any(word[-1].isdigit() for word in words[2:]):
+            known = listing(self.npc_schema(system).load_fields, "or").replace("_", " ")
+            raise Refusal(
+                "bad_stat",
+                f"I cannot tell name from numbers in '{clip(name, 40)}'. After the name, an NPC "
+                f"takes {clip(known, 400)}. Those that share a name are numbered for you.",
+            )
+        return name
+
+    def values_in(self, system: AnySystem, table: AnyTable, npc: str, text: str) -> Values:
+        """What the text sets on this NPC's sheet. A signed number adds."""
+        typed: dict[str, Any] = dict(self.split(system, text)[1])
+        sheet = system.sheet_view(table, npc)
+        for name, value in typed.items():
+            if isinstance(sheet.get(name), int) and (step := signed_step(value)) is not None:
+                typed[name] = sheet[name] + step
+        return self.load(system, typed)
+
+    def split(self, system: AnySystem, text: str) -> tuple[str, dict[str, str]]:
+        """The name, and the words that follow each field's name."""
+        known = {look(name): name for name in self.npc_schema(system).load_fields}
+        if "hp" in known:
+            known = dict.fromkeys(_HEALTH_WORDS, "hp") | known
+            text = _HEALTH_LAST.sub(r"hp \1", text) if _ends_in_health(text, known) else text
+        words = re.sub(r"[=:]", " ", join_signs(text)).split()
+        parts: dict[str, list[str]] = {"": words[:1]}
+        field, at = "", 1
+        while at < len(words):
+            spans = range(min(_MOST_WORDS_IN_A_FIELD, len(words) - at - 1), 0, -1)
+            spelt = ((size, _field_spelt(words[at : at + size], known)) for size in spans)
+            size, found = next((each for each in spelt if each[1] and parts[field]), (1, ""))
+            if found in parts and found:
+                raise Refusal("bad_stat", f"You gave {found} twice. Give it once.")
+            if found:
+                field, parts[found] = found, []
+            elif not (field and words[at].casefold() == "to" and not parts[field]):
+                parts[field].append(words[at])
+            at += size
+        said = {name: _trimmed(" ".join(part)) for name, part in parts.items()}
+        name = said.pop("")
+        return name if said else text, said
+
+    def apply(self, system: AnySystem, table: AnyTable, npc: str, values: Values) -> None:
+        """Write checked values on an NPC's sheet. Its `hp` is also its full health."""
+        system.edit(table, npc, {name: value for name, value in values.items() if name != "hp"})
+        if "hp" in values:
+            system.ruleset.set_npc_health(table.sheet(npc), values["hp"])
+
+    def add(
+        self,
+        system: AnySystem,
+        table: AnyTable,
+        key: str,
+        name: str,
+        number: int | None,
+        ready_made: Values,
+        text: str = "",
+        reserved: Collection[str] = (),
+    ) -> list[str]:
+        """Add NPCs from ready-made values, changed by what the GM typed. Gives their ids."""
+        ids = npcs.add(table, key, name, 1 if number is None else number, reserved)
+        typed: Values = {}
+        for npc in ids:
+            self.apply(system, table, npc, ready_made)
+            typed = self.values_in(system, table, npc, text) if text else {}
+            self.apply(system, table, npc, typed)
+        npcs.tell_gm(table, key, ids, ready_made | typed)
+        npcs.enter(table, ids)
+        return ids
+
+    def notes(self, table: AnyTable) -> list[str]:
+        """A few words on each of the system's own settings, for the scene's status line."""
+        return []
+
+    def verbs(self) -> Mapping[str, Handler]:
+        """What else may follow `scene`. These win over the shared words."""
+        return {}
+
+    def buttons(self, context: AnyContext) -> list[Button]:
+        """The system's own part of the GM's menu."""
+        return []
+
+
+def _field_spelt(words: list[str], known: Mapping[str, str]) -> str:
+    # Comparing drops punctuation, which would take the `-` of `level - 5` into the field's name.
+    return known.get(look(" ".join(words)), "") if all(w[0].isalpha() for w in words) else ""
+
+
+def _ends_in_health(text: str, known: Collection[str]) -> bool:
+    """True of `Ogre 5 hp`, but not of `Ogre level 5 hp`, where the number is the level."""
+    found = _HEALTH_LAST.search(text)
+    before = text[: found.start()].split() if found else []
+    return (
+        bool(before)
+        and text[: found.start() if found else 0].endswith(" ")
+        and (len(before) == 1 or look(before[-1]) not in known)
+    )
+
+
+def _trimmed(text: str) -> str:
+    return re.sub(r"(?:[ ,;]+(?:with|and))?[ ,;]*$", "", text, flags=re.IGNORECASE)

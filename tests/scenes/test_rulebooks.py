@@ -1,0 +1,91 @@
+"""Scenes under a community's own rules, and under a system that knows nothing of scenes."""
+
+import pytest
+
+from engine.rulebook import templates
+from tests.scenes.table import hp, npcs, scene, text
+
+BOOK = """
+format = 1
+title = "Grit"
+[stats.might]
+max = 5
+[choices.kind.human]
+[choices.kind.beast]
+adds.might = 1
+[pools.hp]
+max = "4 + might"
+refill = "never"
+[effects.curse]
+adds.might = -1
+lasts = "1 hour"
+[actions.attack]
+do = "target loses 1 hp"
+[actions.heal]
+target = "self"
+do = "actor gains 1 hp"
+[npcs.dire_wolf]
+kind = "beast"
+might = 3
+[npcs.rat]
+title = "Sewer Rat"
+hp = 1
+"""
+
+
+def publish(service, book=BOOK):
+    service.ok("PUT", "/rulebooks/grit", book)
+
+
+def test_a_rulebook_brings_its_own_npcs(service):
+    publish(service)
+    ann, bob = scene(service, "grit", npc="dire wolves x2")
+    ann.do("npc")
+    ann.press("Sewer Rat")
+    ann.do("npc Ogre might 5 hp 20")
+    assert npcs(service) == ["Dire wolf", "Dire wolf 2", "Sewer Rat", "Ogre"]
+    # 4 + 3 might + 1 for a beast.
+    assert text(ann.do("harm dire wolf 2 by 1")).endswith("Dire wolf 2 7/8.")
+    ann.do("effect ogre curse")
+    assert text(ann.do("harm ogre by 1")).endswith("Ogre 19/20.")
+    assert "Sewer Rat is defeated" in bob.do("attack sewer rat").said
+    ann("menu")
+    assert "Dire wolf" in ann.press("Attack").said
+    assert hp(service, bob) == 3
+    # The rulebook's own word wins, and the GM's is still there.
+    assert text(ann.do("scene heal bob 1")).endswith("Bob 4/4.")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("mihgt = 1", "might"), ("might = 9", "from 0 to 5"), ("hp = 0", "from 1")]
+)
+def test_a_mistake_in_an_npc_is_found_at_upload(service, line, cause):
+    refused = service.admin("PUT", "/rulebooks/grit", f"{BOOK}[npcs.ogre]\n{line}\n")
+    assert cause in refused.error["message"]
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_only_a_listed_gms_curse_outlasts_the_scene_and_no_later_one_lifts_it(service, listed):
+    publish(service)
+    ann, bob = scene(service, "grit", listed)
+    ann.do("harm bob 2")
+    ann.do("effect bob curse")
+    ann.do("scene end")
+    sheet = service.sheet(bob)
+    assert (sheet["hp"], sheet["effects"]) == ((2, ["curse"]) if listed else (4, []))
+    if listed:
+        for player, command in ((ann, "scene open"), (bob, "join ann"), (ann, "npc Rat")):
+            player.do(command)
+        ann.do("begin")
+        assert ann("effect bob curse off").denied == ann("scene heal bob 1").denied == "old_wound"
+
+
+@pytest.mark.parametrize("template", templates.texts())
+def test_a_gm_plays_an_npc_in_every_template(service, template):
+    publish(service, templates.texts()[template])
+    ann, bob = scene(service, "grit", npc="Wolf")
+    for _ in range(2):
+        for player in (ann, bob):
+            for command in ("answer default", "attack", "pass", "status wolf", "odds", "menu"):
+                assert player(command).denied != "unavailable"
+    assert any(e["actor"] == "npc-wolf" and e["target"] == bob.key for e in service.events())

@@ -1,0 +1,118 @@
+"""A GM's healing, harm and effects, and the limits on them."""
+
+import pytest
+
+from engine.rules import MINUTE
+from tests.scenes.table import SYSTEMS, TURN_BASED, fight, hp, people, scene, text
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_ruling_is_logged_and_can_be_undone(service, system):
+    ann, bob = scene(service, system)
+    full = hp(service, bob)
+    assert text(ann.do("harm bob 1")).endswith(f"harms Bob by 1. Bob {full - 1}/{full}.")
+    assert text(ann.do("heal Bob Test by 9")).endswith(f"heals Bob by 1. Bob {full}/{full}.")
+    ann.do("effect bob on fire")
+    assert "Effects on Bob: “on fire”." in bob("status").told
+    logged = [(e["kind"], e["actor"], e["target"]) for e in service.events()[-3:]]
+    assert logged == [(kind, ann.key, bob.key) for kind in ("harm", "heal", "gm_effect")]
+
+    assert text(ann.do("undo")).startswith("Ann undid this")
+    assert "on fire" not in bob("status").told
+    ann.do("scene undo")
+    assert hp(service, bob) == full - 1
+    service.ok("POST", "/undo", {"who": bob.key})
+    assert hp(service, bob) == full
+    assert ann("undo").denied == "nothing_to_undo"
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_ruling_reaches_only_those_who_joined_and_comes_only_from_the_gm(service, system):
+    ann, bob = scene(service, system)
+    [eve] = people(service, system, "Eve")
+    eve("join ann") if system in TURN_BASED else None
+    for command in ("harm eve 1", "heal eve 1", "effect eve cursed", "harm me 1"):
+        assert ann(command).denied == "not_in_fight"
+    for player in (bob, eve):
+        assert player("harm wolf 1").denied == ("judge_only" if system == "vos" else "not_gm")
+
+
+def test_a_gm_cannot_undo_a_roll_or_reach_past_one(service):
+    ann, bob = scene(service, "rptools")
+    ann.do("harm wolf by 1")
+    bob.do("pass")
+    assert ann("undo").denied == "nothing_to_undo"
+    ann.do("attack")
+    assert ann("undo").denied == "nothing_to_undo"
+
+
+def test_harm_that_ends_a_scene_can_be_undone_for_ten_minutes(service):
+    ann, _ = scene(service, "rptools")
+    assert text(ann.do("harm wolf by 99")).endswith("Wolf 0/3. Wolf is defeated. Bob wins.")
+    ann.do("undo")
+    assert fight(service)["phase"] == "active"
+    ann.do("harm wolf by 3")
+    service.clock.advance(11 * MINUTE)
+    assert ann("undo").denied == "nothing_to_undo"
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_no_scene_heals_an_old_wound(service, listed):
+    ann, bob = scene(service, "rpcss", listed, begin=False)
+    service.edit(bob, hp=1, needs_treatment=True)
+    before = service.sheet(bob)
+    assert ann("heal bob fully").denied == "not_started"
+    ann.do("begin")
+    assert ann("heal bob fully").denied == ("old_wound" if listed else None)
+    ann.do("scene end")
+    assert service.sheet(bob) == before | {"fight": None}
+
+
+def test_nobody_is_harmed_while_away(service):
+    ann, _bob = scene(service, "rpcss")
+    service.clock.advance(20 * MINUTE)
+    ann.do("skip")
+    assert ann("harm bob 1").denied == ann("effect bob cursed -5").denied == "target_away"
+
+
+def test_a_number_after_a_name_is_never_guessed(service):
+    ann, _ = scene(service, "rptools", npc="Wolf x2 hp 5")
+    assert ann("harm wolf 2").denied == "ambiguous_name"
+    assert text(ann.do("harm wolf 2 3")).endswith("Wolf 2 2/5.")
+    assert text(ann.do("harm wolf by 2 hearts")).endswith("Wolf 3/5.")
+    for amount in ("-1", "0", "1.5", "1d6", "1 2 3"):
+        assert ann(f"harm bob {amount}").denied == "bad_number"
+
+
+def test_an_effect_with_a_number_changes_both_rolls_until_it_is_ended(service):
+    ann, bob = scene(service, "rptools")
+    assert text(ann.do("effect bob blessed + 2")).endswith("“blessed”: +2 to their rolls.")
+    service.dice.load(3, 3, 3, 4)
+    assert "8 (3+3 +2) vs 7 (3+4). Hit!" in bob.do("attack").said
+    service.dice.load(3, 4, 3, 3)
+    assert "7 (3+4) vs 8 (3+3 +2). Miss." in ann.do("attack").said
+    assert bob("odds wolf").denied == "no_odds"
+    ann.do("effect bob")
+    ann.press("End blessed")
+    service.dice.load(3, 3, 3, 4)
+    assert "6 (3+3) vs 7 (3+4). Miss." in bob.do("attack").said
+
+
+def test_a_vos_judge_gives_the_rules_own_effects(service):
+    ann, bob = scene(service, "vos")
+    ann.do("effect bob Stunned")
+    ann.do("effect bob pinned")
+    told = bob("status").told
+    assert "Bob is stunned: " in told
+    assert "Bob is pinned by Wolf" in told
+    ann.do("effect remove bob pinned")
+    ann.do("effect bob stunned off")
+    assert "Next strike at Wolf: 50 (base 50)." in bob("status").told
+
+
+def test_harm_puts_a_soldier_down_as_a_shot_would(service):
+    ann, bob = scene(service, "march")
+    assert text(ann.do("harm bob 5")).endswith("Bob is down, with 2 HP.")
+    assert bob("attack").denied == "down"
+    ann.do("effect bob down off")
+    bob.do("attack")
