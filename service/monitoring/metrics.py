@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -37,11 +37,17 @@ def share_through(directory: Path) -> None:
 class Measured:
     """Counts and times an app's requests. It wraps WSGI, which costs less than Flask's hooks."""
 
-    def __init__(self, app: WSGIApplication, settings: Settings) -> None:
+    def __init__(
+        self,
+        app: WSGIApplication,
+        settings: Settings,
+        on_wrong_token: Callable[[], None] = lambda: None,
+    ) -> None:
         if directory := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
             # Some systems clear a user's files from memory when they log out.
             Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
         self._app = app
+        self._on_wrong_token = on_wrong_token
         self._token = settings.admin_token.encode()
         requests = Counter("knucklebone_requests", "Requests answered", ["route", "status"])
         seconds = Histogram(
@@ -88,6 +94,8 @@ class Measured:
         if scheme.lower() != "bearer" or not hmac.compare_digest(
             token.strip().encode(), self._token
         ):
+            if token.strip():
+                self._on_wrong_token()
             return Response(
                 '{"error": {"code": "unauthorized", "message": "Send the admin token."}}\n',
                 401,

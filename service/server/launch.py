@@ -7,12 +7,14 @@ import shlex
 import signal
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from wsgiref.types import WSGIApplication
 
 from service import catalogue, costly
 from service.app import create_app
 from service.monitoring import logs, metrics
+from service.operations import wrong_tokens
 from service.server import chores, proxy
 from service.server.chores_process import ChoresProcess, Master
 from service.server.folder import DataFolder
@@ -59,7 +61,8 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
                 worker_cleanup.enter_context(chores.running(settings, client, folder))
             # Objects made at start-up are never freed, so tell the garbage collector to skip them.
             gc.freeze()
-            return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings))
+            note = partial(wrong_tokens.note, app.extensions["knucklebone"])
+            return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings, note))
 
         workers = 1 if store.single_worker else workers
         token_file = folder.token_file if token_from_folder else None

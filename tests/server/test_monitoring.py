@@ -83,6 +83,7 @@ def test_metrics_and_logs_of_a_running_service():
         lines = [json.loads(line) for line in rest.splitlines()]
         assert sum(line.get("path") == "/v1/hud" for line in lines) == 84
         assert any("Connection" in str(line) for line in lines if line["level"] != "debug")
+        assert [line["this_hour"] for line in lines if "this_hour" in line] == [1]
         for secret in (server.token, hud.key, "hunter2"):
             assert secret not in banner + rest
         assert "127.0.0.1" not in rest
