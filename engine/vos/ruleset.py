@@ -86,7 +86,12 @@ class Vos(Ruleset[VosSheet, VosRules, VosState]):
         rounds.review(table)
 
     def may_pass(self, table: VosTable, fighter: Fighter) -> bool:
-        return bool(state_of(table).round.strikes) or not rounds.allowance(table, fighter.id)
+        if state_of(table).round.strikes:
+            return True
+        # A stance that gives no strike is no excuse for someone whose bare hands would give one.
+        sheet, swept = table.sheet(fighter.id), effects.find(table, "swept", on=fighter.id)
+        could = not swept and table.rules.strikes("bare", sheet.agility, sheet.ambidextrous)
+        return not (could or rounds.allowance(table, fighter.id))
 
     def on_turn_start(self, table: VosTable, fighter: Fighter) -> None:
         effects.before_round(table, fighter.id)

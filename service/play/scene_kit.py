@@ -61,6 +61,8 @@ class SceneKit:
             values: Values = schema.load(typed)
         except ValidationError as error:
             problem = describe(error).replace(": must", " must").replace("_", " ")
+            # A player's hp may be 0, but an NPC's is also its full health.
+            problem = re.sub(r"\b(hp must be a whole number from) 0", r"\1 1", problem)
             raise Refusal("bad_stat", f"An NPC's {problem}.") from None
         if values.get("hp") == 0:
             raise Refusal("bad_stat", "An NPC's hp must be at least 1.")

@@ -127,7 +127,9 @@ def test_a_scene_changes_hands_only_by_agreement(service, system):
     service.clock.advance(5 * MINUTE)
     assert dan("scene take").denied == "nothing_to_answer"
     cat.do("scene hand dan")
-    assert "practice" in dan.do("scene take").said
+    assert "will not take over" in dan.do("decline").said
+    cat.do("scene hand dan")
+    assert "practice" in dan.do("accept").said
     dan.do("scene hand ann")
     ann.do("scene take")
     assert fight(service)["practice"]

@@ -25,6 +25,7 @@ from service.text.names import Candidate, Fit, fits
 
 UNDO_SECONDS = 10 * MINUTE
 _MOST_WORDS_IN_A_NAME = 6
+_USUAL_MARKS = ("boosted +2", "hindered -2")
 _AMOUNT = re.compile(r"(?:by |for )?(\S+?) ?(?:hp|hearts?|hits?|damage)?", re.IGNORECASE)
 _BONUS = re.compile(r"(?:^| )([-+−][0-9]\S*)(?= |$)")
 _OFF = re.compile(r"^(?:remove |clear |not? |-(?=[^\W\d]))| off$", re.IGNORECASE)
@@ -131,6 +132,9 @@ def effect(context: AnyContext, rest: str) -> None:
             else Button(name[:1].upper() + name[1:], f"{command} {name}")
             for name in has
         ]
+        if table.ruleset.adds_marks:
+            usual = [mark for mark in _USUAL_MARKS if not alike(mark.split()[0], known)]
+            buttons += [Button(mark.capitalize(), f"{command} {mark}") for mark in usual]
         question = f"Give {table.name(fighter.id)} an effect, or end one."
         context.show(question, [Button("Type it…", f"{command} ?"), *buttons], command)
         return

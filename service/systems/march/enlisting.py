@@ -7,7 +7,7 @@ from engine.march.pieces import factions_of, find
 from engine.march.state import MAX_BIO, MarchTable, Mission
 from engine.refusal import Refusal
 from engine.state import Fight
-from service.play import character_names, fight_commands
+from service.play import character_names, fight_commands, prompts
 from service.play.command import Commands
 from service.play.fight_commands import allowed
 from service.play.leftovers import is_filler, refuse_leftovers
@@ -238,7 +238,19 @@ def afk(context: MarchContext, rest: str) -> None:
     fight_commands.afk(context, rest)
 
 
-@commands.add("challenge", "", aliases=("accept", "decline", "duel", "stop", "pause", "resume"))
+def _answer(verb: str, context: MarchContext, rest: str) -> None:
+    """The only question that these answer here is whether to take a mission over."""
+    if prompts.scene_offer(context):
+        context.commands.find("scene").run(context, f"{verb} {rest}".strip())
+    else:
+        challenge(context, rest)
+
+
+for _verb in ("accept", "decline"):
+    commands.add(_verb, "")(partial(_answer, _verb))
+
+
+@commands.add("challenge", "", aliases=("duel", "stop", "pause", "resume"))
 def challenge(context: MarchContext, rest: str) -> None:
     raise Refusal(
         "not_in_these_rules",

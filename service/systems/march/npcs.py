@@ -51,7 +51,13 @@ def npc(context: MarchContext, rest: str) -> None:
     if _asks_for_more(context, rest):
         context.commands.find("scene").run(context, f"add {rest}")
         return
-    who, rest = reading.piece_first(context, rest, ready)
+    try:
+        who, rest = reading.piece_first(context, rest, ready)
+    except Refusal as refusal:
+        if refusal.code != "unknown_name":
+            raise
+        problem = refusal.text.removesuffix(" See: status")
+        raise Refusal(refusal.code, f"{problem} To add an NPC, say: npc add NAME") from None
     verb, rest = split_verb(rest)
     if verb in _NPC_MOVES:
         _NPC_MOVES[verb](context, rest, npc=who)
@@ -83,6 +89,8 @@ def _asks_for_more(context: MarchContext, text: str) -> bool:
     if any(look(text) in (look(each.name), look(each.id)) for each in fighters):
         return False
     if split_verb(text)[0] == "add" or counted(text)[1] is not None:
+        return True
+    if context.system.scenes.split(context.system, text)[1]:
         return True
     ready = ready_made(context.action.realm, context.system, context.table)
     return listed_as(text, ready) is not None and not reading.pieces_called(context, text)

@@ -34,7 +34,6 @@ _SENTENCES = {
     "revoke": "{actor} takes back {target}'s {unit}.",
     "lend": "{actor} lends {target} the {unit}, for this mission only.",
     "kit": "{actor}'s kit is now: {kit}.",
-    "practice": f"The GM is no longer listed. {PRACTICE}",
 }
 _SETTINGS = {
     "quiet": ("The mission is announced to the region.", "The mission is kept quiet."),
@@ -128,6 +127,11 @@ def _open(table: MarchTable, event: Event) -> str:
     text = fill("{actor} opens the mission “{title}”.", table, event)
     text += f" To take part, click the dice or type /{CHANNEL} join."
     return f"{text} {PRACTICE}" if event.facts["practice"] else text
+
+
+def _practice(table: MarchTable, event: Event) -> str:
+    is_new = any(each.kind == "handover" for each in table.events)
+    return f"The GM is {'not' if is_new else 'no longer'} listed. {PRACTICE}"
 
 
 def _join(table: MarchTable, event: Event) -> str:
@@ -300,6 +304,7 @@ WORDINGS: dict[str, Wording] = {
     "join": _join,
     "open": _open,
     "phase": _phase,
+    "practice": _practice,
     "recruit": _recruit,
     "relocate": _relocate,
     "repair": _repair,
