@@ -286,6 +286,12 @@ def test_odds_are_exact(service):
     bob, _ = seat(service, DUEL)
     # Of the 400 pairs of faces, the attacker's is the higher in 190.
     assert bob.do("odds susan").told == (
-        "Against Susan: Your Attack hurts 48% of the time, for 0.5 HP a use. "
-        "Their Attack hurts 48% of the time, for 0.5 HP a use."
+        "Against Susan: Your Attack hurts 48% of the time, for 0.5 HP a use on average. "
+        "Their Attack hurts 48% of the time, for 0.5 HP a use on average."
     )
+
+
+def test_a_value_is_not_read_as_part_of_a_stats_name(service):
+    [bob] = seat(service, DUEL + "[stats.skill]\nmax = 9\n[stats.skill2]\nmin = -3\nmax = 9\n", 1)
+    bob.do("set skill 2 skill2 -1")
+    assert service.sheet(bob).items() >= {"skill": 2, "skill2": -1}.items()

@@ -8,6 +8,7 @@ from redis.connection import AbstractConnection
 from service.realm.shelf import digest_of
 from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, fight_page, line, publish, seat
 from tests.staff.helpers import backup_of, refusal, restore, staff_member, traces
+from tests.web.visitor import Visitor
 
 
 @pytest.fixture
@@ -39,6 +40,17 @@ def test_staff_set_any_part_of_a_sheet_whatever_the_budget(service):
 def test_a_stat_may_share_its_name_with_a_part_of_the_schema_library(service):
     [bob] = seat(service, DUEL + "[stats.load]\nmax = 9\n[stats.fields]\nmax = 9\n", 1)
     assert service.edit(bob, load=3, fields=4).items() >= {"load": 3, "fields": 4}.items()
+
+
+def test_the_console_edits_a_sheet(service):
+    [bob] = seat(service, "point-buy", 1)
+    owner = Visitor(service).log_in(service.token)
+    owner.get(f"/console/main/characters/bob.smith/{NAME}")
+    assert "Nothing was changed." in owner.press("Save sheet").text
+    assert "Might must be" in owner.press("Save sheet", {"sheet.might": "9"}).text
+    owner.press("Save sheet", {"sheet.might": "2", "sheet.species": "elf", "sheet.perks": "Medic"})
+    sheet = service.sheet(bob)
+    assert (sheet["might"], sheet["species"], sheet["perks"]) == (2, "elf", ["medic"])
 
 
 def test_the_staff_hud_sets_a_choice(service):

@@ -4,7 +4,7 @@ from engine.rulebook.state import BookTable
 from engine.state import Event
 from service.play import wording
 from service.realm.entry import MAX_LINE_BYTES, RECEIPT_LENGTH
-from service.systems.rulebook.wording import opening_of
+from service.systems.rulebook.wording import opening_of, target_of
 
 _ROOM = MAX_LINE_BYTES - RECEIPT_LENGTH - len(" #")
 _OF_AN_ACTION = ("attack", "action", "question")
@@ -41,8 +41,8 @@ def _without_repeats(table: BookTable, events: list[Event]) -> list[str]:
             opening = opening_of(table, event)
             if (is_answer or move == under_way) and text.startswith(f"{opening}."):
                 text = text.removeprefix(f"{opening}.").lstrip()
-            elif move == under_way and event.kind != "question" and "aimed_at" not in event.facts:
-                text = text.replace(opening, f"On {table.name(event.target)}", 1)
+            elif move == under_way and event.kind != "question":
+                text = text.replace(opening, f"On {target_of(table, event)}", 1)
             under_way = move
         texts.append(text)
     return texts

@@ -59,8 +59,6 @@ def _outlook(
 ) -> str:
     odds = odds_of(book, action, actor, target)
     hurts = sum(chance for result, chance in odds.chances.items() if result.target < 0)
-    mean = f"{max(-odds.mean('target'), 0):.1f} {book.pools[HP].title}"
+    mean = f"{max(0, -odds.mean('target')):.1f} {book.pools[HP].title} a use on average"
     estimated = "" if odds.exact else " (an estimate)"
-    return (
-        f"{whose} {action.title} hurts {percent(hurts)} of the time, for {mean} a use{estimated}."
-    )
+    return f"{whose} {action.title} hurts {percent(hurts)} of the time, for {mean}{estimated}."

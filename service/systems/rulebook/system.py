@@ -24,6 +24,10 @@ from service.systems.rulebook import actions, faults, main_die, odds, sheet, sta
 from service.systems.rulebook.commands import commands_of
 from service.systems.rulebook.line import line_of
 from service.systems.rulebook.wording import WORDINGS
+from service.text import clip
+
+# A title in another alphabet could otherwise push "Your turn" off the end of the hover text.
+_HOVER_TITLE_BYTES = 60
 
 
 class BookSystem(System[BookSheet, BookRules, BookState]):
@@ -69,7 +73,8 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
     def hover(self, table: BookTable, key: str) -> str:
         if scenes.is_gm(table, key):
             return super().hover(table, key)
-        lines = [self.title, *status.hover_lines(table, key), prompts.situation(table, key)]
+        title = clip(self.title, _HOVER_TITLE_BYTES)
+        lines = [title, *status.hover_lines(table, key), prompts.situation(table, key)]
         return "|".join(lines).strip("|")
 
     def status(self, table: BookTable, who: str, viewer: str) -> list[str]:

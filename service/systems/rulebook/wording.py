@@ -90,7 +90,8 @@ def _sentence(line: str) -> str:
 def _account(table: BookTable, event: Event, opening: str, verdict: str = "") -> str:
     """The opening with the dice, then the community's words or else `verdict`, then the changes."""
     dice = _dice(table, event)
-    first = [f"{opening}: {dice}." if dice else f"{opening}."] if opening else []
+    joint = " " if opening.endswith(" rolls") else ": "
+    first = [f"{opening}{joint}{dice}." if dice else f"{opening}."] if opening else []
     lines = [_sentence(line) for line in event.facts["lines"]] or [verdict] * bool(verdict)
     changes = " ".join(_changes(table, event))
     told = " ".join(first + lines)
@@ -100,27 +101,26 @@ def _account(table: BookTable, event: Event, opening: str, verdict: str = "") ->
     return f"{told} {changes}".strip()
 
 
+def target_of(table: BookTable, event: Event) -> str:
+    name, aimed_at = table.name(event.target), event.facts.get("aimed_at", event.target)
+    return name if aimed_at == event.target else f"{name} (in place of {table.name(aimed_at)})"
+
+
 def opening_of(table: BookTable, event: Event) -> str:
     """Who does what to whom."""
     facts, actor = event.facts, table.name(event.actor)
     target = facts["aimed_at"] if event.kind == "question" else event.target
     if target in (None, event.actor):
         return f"{actor} uses {facts['title']}"
-    whom = table.name(target)
-    if facts.get("aimed_at", target) != target:
-        whom += f" (in place of {table.name(facts['aimed_at'])})"
+    whom = table.name(target) if event.kind == "question" else target_of(table, event)
     if facts["title"] == "Attack":
         return f"{actor} attacks {whom}"
     return f"{actor} uses {facts['title']} on {whom}"
 
 
 def _action(table: BookTable, event: Event) -> str:
-    facts, verdict = event.facts, ""
-    if any(throw["for"] in ("roll", "against") for throw in facts["throws"]):
-        if event.kind == "attack":
-            verdict = "Hit!" if facts["hit"] else "Miss."
-        elif not any(_change(each) and not each.get("cost") for each in facts["changes"]):
-            verdict = "" if facts["hit"] or facts["outcome"] else "No effect."
+    rolled = any(throw["for"] in ("roll", "against") for throw in event.facts["throws"])
+    verdict = ("Hit!" if event.facts["hit"] else "Miss.") * (rolled and event.kind == "attack")
     return _account(table, event, opening_of(table, event), verdict)
 
 
