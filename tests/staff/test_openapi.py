@@ -13,6 +13,7 @@ from schemathesis.core.transport import Response
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from service.admin.routing import ROUTES
+from tests.own_rules.support import DUEL
 from tests.staff.helpers import Announcer, duel, forfeited, strike
 from tests.support.service import Service
 
@@ -27,6 +28,7 @@ PARTS = {
     "scope": "player",
     "file": "announcer.lsl",
     "name": "Greta",
+    "version": 1,
 }
 # In an order in which each succeeds. "GET" stands for every route that reads.
 CHANGES = [
@@ -39,7 +41,10 @@ CHANGES = [
     ("PATCH", "/discord", {"url": "https://discord.com/api/webhooks/1/a", "events": ["end"]}),
     ("POST", "/discord/test", None),
     ("PUT", "/npcs/{system}/{name}", {"hp": 3}),
+    ("PUT", "/rulebooks/{name}", DUEL),
+    ("POST", "/rulebooks/{name}/versions/{version}/restore", None),
     ("GET", None, None),
+    ("DELETE", "/rulebooks/{name}", None),
     ("DELETE", "/npcs/{system}/{name}", None),
     ("DELETE", "/discord", None),
     ("POST", "/v1/realms", {"name": "other"}),
@@ -110,7 +115,8 @@ def test_real_replies_and_errors_fit_it(service, document):
     called = set()
 
     def call(method, path, body=None, query="", **options):
-        reply = service.admin(method, path.format(**PARTS) + query, body, **options)
+        parts = PARTS | ({"name": "simple-duel"} if "rulebook" in path else {})
+        reply = service.admin(method, path.format(**parts) + query, body, **options)
         responses = document["paths"][path][method.lower()]["responses"]
         assert (
             reply.headers["Content-Type"].partition(";")[0]
