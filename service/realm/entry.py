@@ -10,6 +10,8 @@ from service.text import clip
 
 RECEIPT_LENGTH = 10
 MAX_LINE_BYTES = 1000
+# Marks a line that leaves out some events, for want of room.
+LEFT_OUT = "(There is more on the receipt's page.)"
 # Crockford's Base32, which leaves out the letters that are mistaken for digits.
 ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LOOK_ALIKES = str.maketrans("OIL", "011")

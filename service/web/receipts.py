@@ -17,7 +17,7 @@ from service.operations import receipts
 from service.operations.seeds import ready_to_show
 from service.play.links import realm_url
 from service.realm import day_of, fairness
-from service.realm.entry import Entry, read_receipt
+from service.realm.entry import LEFT_OUT, Entry, read_receipt
 from service.realm.pasted import Finding
 from service.referee import current_referee
 from service.store import log
@@ -134,6 +134,7 @@ def receipt(realm: str, code: str) -> Response:
         proof=proof,
         verdict=fairness.check(proof),
         rolls=[row for event in public for row in _rows(event)],
+        in_full=[event.text for event in public if event.text] if LEFT_OUT in entry.line else [],
         others=_others_named(tx, entry, public),
         matched=matched,
         system_name=entry.system,

@@ -270,8 +270,10 @@ def test_a_huge_result_fits_in_a_reply_and_keeps_its_ending(service):
     bob, *foes = seat(service, DUEL + blast, 4)
     news = Announcer(service)
     begin(service, bob, *foes)
-    said = bob.do("blast").said
-    assert "Dana is defeated. Bob wins." in said
+    blow = bob.do("blast")
+    assert "Dana is defeated. Bob wins." in blow.said
+    assert "Dana loses 3 HP" not in blow.said
+    assert b"Dana loses 3 HP" in service.send("GET", f"/r/main/receipts/{blow.receipt}")[1]
     assert "語" not in " ".join(news())
 
 

@@ -3,14 +3,13 @@
 from engine.rulebook.state import BookTable
 from engine.state import Event
 from service.play import wording
-from service.realm.entry import MAX_LINE_BYTES, RECEIPT_LENGTH
+from service.realm.entry import LEFT_OUT, MAX_LINE_BYTES, RECEIPT_LENGTH
 from service.systems.rulebook.wording import opening_of, target_of
 
 _ROOM = MAX_LINE_BYTES - RECEIPT_LENGTH - len(" #")
 _OF_AN_ACTION = ("attack", "action", "question")
 # What players most need to hear, last to be left out of a line that is too long.
 _DECISIVE = ("end", "question", "defeat", "flee", "down")
-_LEFT_OUT = "(There is more on the receipt's page.)"
 
 
 def line_of(table: BookTable) -> str:
@@ -50,11 +49,11 @@ def _without_repeats(table: BookTable, events: list[Event]) -> list[str]:
 
 def _shortened(events: list[Event], texts: list[str], closing: str) -> str:
     """Whole sentences are left out, so that the dice that are shown are never cut in two."""
-    room = _ROOM - len(f" {_LEFT_OUT} {closing}".encode())
+    room = _ROOM - len(f" {LEFT_OUT} {closing}".encode())
     ranks = {kind: rank for rank, kind in enumerate(_DECISIVE)}
     kept = []
     for at in sorted(range(len(events)), key=lambda at: ranks.get(events[at].kind, len(ranks))):
         if (size := len(texts[at].encode()) + 1) <= room:
             kept.append(at)
             room -= size
-    return " ".join(filter(None, [*(texts[at] for at in sorted(kept)), _LEFT_OUT, closing]))
+    return " ".join(filter(None, [*(texts[at] for at in sorted(kept)), LEFT_OUT, closing]))
