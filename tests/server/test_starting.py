@@ -59,7 +59,8 @@ def test_a_folder_that_cannot_be_made_is_named(server):
 def test_no_process_is_left_behind(ending):
     require("redis-server")
     with Server(workers=2) as server:
-        wait_until(lambda: len(family(server)) == 5, "master, two workers, keeper and Redis")
+        # The process for chores joins them after two seconds.
+        wait_until(lambda: len(family(server)) >= 5, "master, two workers, keeper and Redis")
         started = family(server)
         if ending == "ctrl-c":
             os.killpg(server.process.pid, signal.SIGINT)

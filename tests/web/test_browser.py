@@ -10,7 +10,7 @@ from werkzeug.serving import make_server
 from service.cli import main
 from service.systems import SYSTEMS
 from tests.support.hud import key_of, signed
-from tests.support.processes import require
+from tests.support.processes import ROOT, require
 from tests.web.visitor import duel
 
 HTML_NAME = "\"'><img src=x onerror=a()>&lt;"
@@ -21,7 +21,8 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser():
-    path = require("chromium")
+    require("chromium")
+    path = ROOT / "tests/support/lean_chromium.py"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
