@@ -1,6 +1,7 @@
 """The process that does the chores, and the master's side of keeping it running."""
 
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -96,4 +97,5 @@ def _work(folder: DataFolder, master: int) -> None:
 
 if __name__ == "__main__":
     os.nice(5)
+    gc.freeze()
     _work(DataFolder(Path(sys.argv[1])), int(sys.argv[2]))

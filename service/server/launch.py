@@ -79,6 +79,8 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             when_ready=lambda _: print(banner, flush=True),
             worker_exit=lambda _master, _worker: worker_cleanup.close(),
         )
+        # The master's objects are never freed either, and searching them would slow its exit.
+        gc.freeze()
         Master(gunicorn, tenders).run()
     finally:
         # Forked workers run this block too when they exit, but only the master may stop Redis.
