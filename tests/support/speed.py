@@ -1,9 +1,10 @@
-"""Work that would be the same for every test is done once in each process.
+"""What keeps the suite quick. Work that is the same for every test is done once in a process.
 
 Each test still has its own app and its own store.
 """
 
 import gc
+import os
 
 import pytest
 from flask import Flask
@@ -14,6 +15,12 @@ from werkzeug.routing import Rule
 def pytest_configure():
     # Python's default has it search for garbage after every 700 new objects.
     gc.set_threshold(50_000, 10, 10)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests of real servers spend much time waiting."""
+    return int(os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS", (os.cpu_count() or 1) + 1))
 
 
 def pytest_collection_finish():
