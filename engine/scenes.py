@@ -13,11 +13,6 @@ MAX_TITLE = 60
 PLAYERS, NPCS = "players", "npcs"
 
 
-def players(scene: Fight[Any]) -> list[str]:
-    """The avatars who have taken part, beaten or not. Those who were taken out do not count."""
-    return [f.id for f in scene.fighters if not f.npc and f.state != "removed"]
-
-
 def is_gm(table: AnyTable, key: str) -> bool:
     fight = table.fight
     return fight is not None and fight.phase != "over" and fight.judge == key

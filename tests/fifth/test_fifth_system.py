@@ -113,3 +113,17 @@ def test_a_script_written_from_scratch_is_served(coin, lsl_folder):
     source = 'default { state_entry() { llListen(55, "", llGetOwner(), ""); } }\n'
     (lsl_folder / coin.script).write_text(source)
     assert start().admin("GET", f"/scripts/{coin.script}").text.endswith(source)
+
+
+def test_a_system_that_knows_nothing_of_scenes_has_them(coin, service):
+    ann, bob = service.player("Ann Lee", "coin"), service.player("Bob Smith", "coin")
+    for player, command in ((ann, "scene open"), (bob, "join ann"), (ann, "npc Wolf hp 5")):
+        player.do(command)
+    ann.do("begin")
+    service.dice.load(HEADS, HEADS)
+    bob.do("attack")
+    assert "Wolf tosses heads at Bob." in ann.do("attack").said
+    assert "Bob (1/2 lives), Wolf (4/5 lives)" in bob("status").told
+    assert "Bob passes." in bob.do("pass").said
+    ann.do("scene end")
+    assert service.sheet(bob)["hp"] == 2

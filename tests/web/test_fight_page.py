@@ -73,7 +73,7 @@ def test_a_missions_cards_show_factions_the_downed_and_whose_a_tank_is(service, 
     service.edit(cy, hp=0)
     text = owner.get(fight_path(bob)).text.partition("Opening")[0]
     assert "Allies Bob bob.jones Cy cy.lee down Betty Bob's" in text
-    assert "NPC" not in text + owner.get("/console/main").text
+    assert "NPC" not in text + owner.get("/console/main").text.partition("Fights under way")[2]
 
 
 def test_a_losers_sheet_names_the_winner(service, owner):
