@@ -21,7 +21,7 @@ def server():
 
 
 def evening(service):
-    """What the page's recipes expect to find: a forfeit by Carl, and a fight of three."""
+    """What the recipes expect to find: a forfeit by Carl, his scene, and a fight of three."""
     names = ["Bob Smith", "Susan Resident", "Carl Jones", "Dana Reed"]
     bob, _, _, _ = (service.player(name, "rpcss") for name in names)
     service.ok("PATCH", "/rules/common", "skips_to_forfeit=1")
@@ -32,6 +32,7 @@ def evening(service):
     bob.do("challenge susan, dana")
     susan.do("accept")
     dana.do("accept")
+    service.player("Carl Jones", "vos").do("scene open")
 
 
 def test_every_recipe_works(server, service, tmp_path):
@@ -56,7 +57,7 @@ def test_every_recipe_works(server, service, tmp_path):
     assert done.returncode == 0, done.stdout[-600:] + done.stderr
 
     events = live.events()
-    kinds = {"forfeit_confirmed", "pass_over", "undo", "erase", "mass_reset"}
+    kinds = {"forfeit_confirmed", "pass_over", "handover", "undo", "erase", "mass_reset"}
     assert {event["kind"] for event in events} >= kinds | {"key", "restore"}
     assert "Ale & songs at the inn" in [event["text"] for event in events]
     assert live.ok("GET", "/characters/bob.smith/rptools")["level"] == 120
