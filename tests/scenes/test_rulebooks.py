@@ -4,6 +4,7 @@ import pytest
 
 from engine.rulebook import templates
 from tests.scenes.table import hp, npcs, scene, text
+from tests.support.dice import EndlessDice
 
 BOOK = """
 format = 1
@@ -83,6 +84,8 @@ def test_only_a_listed_gms_curse_outlasts_the_scene_and_no_later_one_lifts_it(se
 @pytest.mark.parametrize("template", templates.texts())
 def test_a_gm_plays_an_npc_in_every_template(service, template):
     publish(service, templates.texts()[template])
+    # Under One Roll, a wolf that rolls low every time only hurts itself.
+    service.dice.scripted = EndlessDice(0)
     ann, bob = scene(service, "grit", npc="Wolf")
     for _ in range(2):
         for player in (ann, bob):

@@ -75,13 +75,14 @@ def test_regions_show_whether_an_announcer_is_on_duty(service):
 def test_a_script_holds_its_own_key_and_no_other(service, name):
     keys = service.keys()
     assert len(set(keys.values())) == 3
-    scopes = (
-        {"": "announcer"} if name == "announcer.lsl" else {"": "player", "?scope=staff": "staff"}
-    )
-    for query, scope in scopes.items():
-        text = service.admin("GET", f"/scripts/{name}{query}").text
-        assert [each for each, key in keys.items() if key in text] == [scope]
-        assert "#include" not in text
+    of_a_hud = {"": ["player"], "?scope=staff": ["staff"]}
+    # The titler sends no request, so it needs no key.
+    others = {"announcer.lsl": {"": ["announcer"]}, "titler.lsl": {"": []}}
+    for query, held in others.get(name, of_a_hud).items():
+        reply = service.admin("GET", f"/scripts/{name}{query}")
+        assert reply.status == 200
+        assert [each for each, key in keys.items() if key in reply.text] == held
+        assert "#include" not in reply.text
 
 
 def test_an_unknown_script_lists_those_there_are(service):
