@@ -218,6 +218,7 @@ def end_turn(table: AnyTable) -> None:
     later = [fighter for fighter in fight.fighters[place + 1 :] if fighter.state == "standing"]
     if not later:
         fight.round += 1
+        table.ruleset.on_new_round(table)
     _begin_turn(table, (later or fight.standing())[0])
 
 

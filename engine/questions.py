@@ -91,13 +91,14 @@ def lapse(table: AnyTable) -> None:
 
 def _close(table: AnyTable, question: Question, answer: Answer) -> None:
     table.require_fight().question = None
+    shown = "" if question.secret and not answer.by_default else answer.option
     table.emit(
         "answer",
         question.who,
         question.by,
         question=question.name,
-        option=answer.option,
-        title=question.options.get(answer.option, ""),
+        option=shown,
+        title=question.options.get(shown, ""),
         shares=[{"who": who, "share": share} for who, share in answer.shares.items()],
         by_default=answer.by_default,
     )

@@ -180,6 +180,8 @@ class Question(Struct):
     options: dict[str, str] = {}
     amount: int = 0
     among: list[str] = []
+    # Whether the option that is picked is left out of the log, and so out of chat.
+    secret: bool = False
 
     def default_answer(self) -> Answer:
         if self.amount:

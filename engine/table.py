@@ -272,6 +272,9 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     ) -> None:
         """Go on with the move that asked. Either party may have been taken out meanwhile."""
 
+    def on_new_round(self, table: Table[SheetT, RulesT, StateT]) -> None:
+        """A round after the first is about to begin. The fighters may be put in a new order."""
+
     def on_turn_start(self, table: Table[SheetT, RulesT, StateT], fighter: Fighter) -> None:
         """A fighter's turn begins."""
 

@@ -47,6 +47,7 @@ def _question(stage: Stage, query: Query, who: str) -> Question | None:
     """None if there is nothing to divide, or nobody to give it to."""
     until = stage.table.now + query.seconds
     question = Question(query.name, who, stage.job.actor, "", until, query.default)
+    question.secret = query.secret
     if division := query.division:
         question.amount = stage.scope.values["amount"] = stage.throw(division.amount, "amount")[0]
         among = stage.people(division.among)
@@ -71,7 +72,7 @@ def _chooser(stage: Stage) -> Person:
 
 
 def _is_open(stage: Stage, reply: Reply, chooser: Person) -> bool:
-    return all(need(stage.scope, chooser) for need in reply.needs) and all(
+    return all(stage.read(need, chooser) for need in reply.needs) and all(
         chooser.sheet.left(cost.pool) >= cost.amount.of(chooser) for cost in reply.costs
     )
 

@@ -52,6 +52,9 @@ class Dependencies:
 
         self.rolled: set[str] = set()
         self.from_pools = set(pools)
+        # `check` fills these in, for the rulebook's fields of the same names.
+        self.efforts: dict[Formula, int] = {}
+        self.maxima_effort = 0
         self._parts: dict[str, int] = {}
         depth: dict[str, int] = {}
         for name in _in_order(graph, place_of):
@@ -74,8 +77,18 @@ class Dependencies:
         )
 
     def check(self, words: Vocabulary, maxima: dict[str, Formula]) -> None:
+        in_menus = 0
         for formula, may_roll in words.formulas:
-            if self.parts(formula) > limits.FORMULA_PARTS:
+            size = self.parts(formula)
+            if size >= limits.PARTS_IN_A_STEP:
+                self.efforts[formula] = size // limits.PARTS_IN_A_STEP
+            in_menus += size * bool({"needs", "cost"} & set(formula.place.path[2:]))
+            if in_menus > limits.NEEDS_PARTS:
+                raise formula.place.mistake(
+                    f"Together, the needs and costs have over {limits.NEEDS_PARTS:,} parts. "
+                    "Make them simpler."
+                )
+            if size > limits.FORMULA_PARTS:
                 raise formula.place.mistake(
                     f"With the numbers that it reads, this has over {limits.FORMULA_PARTS:,} "
                     "parts. Make it simpler."
@@ -96,6 +109,7 @@ class Dependencies:
                 )
             if parts > limits.FORMULA_PARTS:
                 raise formula.place.mistake("Together, the pools' maxima are too long. Simplify.")
+        self.maxima_effort = parts // limits.PARTS_IN_A_STEP
 
 
 def own_steps(rule: Rule) -> Iterator[Step]:
@@ -137,7 +151,8 @@ class Calls:
             if action.outside_fights and (step := self._asks[action.rule.block]):
                 raise step.place.mistake(
                     f"Questions are asked only in fights, and '{action.name}' is usable outside "
-                    "them. Make it two actions."
+                    "them. Make it two actions, or let the target agree beforehand with an action "
+                    "that gives them an effect."
                 )
         for rules in (book.on, *(trait.on for trait in traits)):
             for event in _NO_QUESTIONS:

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections import Counter
 from functools import lru_cache
 
 from lark import Token
@@ -13,6 +14,7 @@ from engine.expression.tree import Throw
 from engine.phrases import signed
 from engine.refusal import Refusal
 from engine.rulebook.scope import Landed, Person, Reader, Scope, spend
+from engine.rulebook.vocabulary import ALIKE, SHOWING
 
 # Each is the name of a terminal of the grammar, and its text.
 Modifiers = tuple[tuple[str, str], ...]
@@ -87,6 +89,20 @@ def _throw(group: Group, plain: bool, scope: Scope, person: Person) -> int:
     scope.landed.append(Landed(roll, worth, working))
     spend(table, len(roll.dice))
     return worth
+
+
+def showing(face: int) -> str:
+    """The name under which a job keeps how many dice show `face`."""
+    return f"{SHOWING} {face}"
+
+
+def tally(rolls: list[Roll], wanted: frozenset[str]) -> dict[str, int]:
+    """Dice that were dropped or rolled again do not count."""
+    faces = Counter(face for roll in rolls for face in roll.dice)
+    faces.subtract(face for roll in rolls for face in roll.dropped)
+    found = {showing(face): number for face, number in faces.items()}
+    found[ALIKE] = max(faces.values(), default=0)
+    return {name: found.get(name, 0) for name in wanted}
 
 
 def collect(scope: Scope, total: int) -> tuple[list[Roll], int, str]:

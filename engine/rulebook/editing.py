@@ -61,7 +61,11 @@ def edit(table: BookTable, who: str, changes: Mapping[str, Value]) -> None:
         if name in changes:
             sheets.put(sheet, name, _within(pool.title, changes[name], 0, sheet.most(name)))
             sheets.fit(book, person)
-    sheets.start_clocks(book, sheet, table.now)
+    if table.fight is None:
+        # Or the time waited at a slow pace could be cashed in at a quick one.
+        sheets.resume_clocks(book, person, table.now)
+    else:
+        sheets.start_clocks(book, sheet, table.now)
 
 
 def _within(title: str, value: Value, low: int, high: int) -> int:
@@ -135,11 +139,13 @@ def _require_needs_met(book: Rulebook, old: Person, new: Person) -> None:
 
 
 def _require_no_free_refill(book: Rulebook, old: BookSheet, new: BookSheet) -> None:
-    """A full pool stays full, so lowering a maximum and raising it again would refill it."""
+    """A full pool stays full, so a maximum could be lowered, reached cheaply, and raised again."""
+    outside = [action for action in book.actions.values() if action.outside_fights]
+    spent_outside = {cost.pool for action in outside for cost in action.costs}
     for name, pool in book.pools.items():
-        if pool.each_fight or pool.start or old.most(name) == new.most(name):
+        if pool.start or (pool.each_fight and name not in spent_outside):
             continue
-        if old.left(name) < old.most(name) and new.left(name) == new.most(name):
+        if old.left(name) < old.most(name) and new.most(name) < old.most(name):
             raise Refusal(
                 "recover_first", f"That would lower your most {pool.title}. Recover fully first."
             )

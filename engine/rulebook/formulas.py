@@ -11,16 +11,18 @@ from lark.load_grammar import FromPackageLoader
 from engine.expression.grammar import whole
 from engine.expression.tree import COMPARATORS
 from engine.refusal import Refusal
-from engine.rulebook import dice, limits
+from engine.rulebook import dice, limits, slips
 from engine.rulebook.mistakes import Mistake, mend, quoted, unknown
 from engine.rulebook.scope import Formula, Person, Reader, Scope
 from engine.rulebook.section import folded
 from engine.rulebook.source import Place
 from engine.rulebook.vocabulary import (
     AGAINST_VALUES,
+    ALIKE,
     FUNCTIONS,
     ROLES,
     ROLL_VALUES,
+    SHOWING,
     VALUES,
     Context,
     Vocabulary,
@@ -29,18 +31,21 @@ from engine.rulebook.vocabulary import (
 
 Node = Tree[Token]
 
-_SPELLINGS = {"'s ": ".", "==": "=", " != ": " is not ", "≥": ">=", "≤": "<=", "×": "*", "−": "-"}
-_ON_A_SHEET = ("stat", "number", "pool", "maximum", "effect", "count")
-# Checked before parsing, since some would be read as something else than was meant.
-_SLIPS = {
-    r"[0-9]\.[0-9]": "Numbers are whole. For a half, write / 2, which rounds down.",
-    r"\b[0-9]*d[0-9]\w*!*[<>]?[<>=][a-z]": "To count dice against a name, put it in brackets, as "
-    "in 5d10>=(skill). To test their total, put spaces round the sign.",
-    r"[“”‘]": "This formula has curly quotes in it. Take them out.",
-    r"(=|\bis) ?[0-9]+-[0-9]+\b|<=? ?\w+ ?<": "Write a range as: roll between 1 and 5",
-    r"=>|=<": "Write >= for 'at least', and <= for 'at most'.",
-    r"\bif\b(?!.*\bthen\b.*\belse\b)": "A condition in a formula reads: if … then … else …",
+_SPELLINGS = {
+    "'s ": ".",
+    "==": "=",
+    "≠": " is not ",
+    "≥": ">=",
+    "≤": "<=",
+    "×": "*",
+    "÷": "/",
+    "−": "-",
+    "–": "-",
+    " is between ": " between ",
 }
+# After a digit it may be dice that explode, as in d6!=5.
+_UNEQUAL = re.compile(r"(?<![0-9!])!=")
+_ON_A_SHEET = ("stat", "number", "pool", "maximum", "effect", "count")
 
 
 @cache
@@ -63,9 +68,9 @@ def parse(text: str, place: Place) -> Node:
     text = folded(text)
     for typed, ours in _SPELLINGS.items():
         text = text.replace(typed, ours)
-    for slip, advice in _SLIPS.items():
-        if re.search(slip, text):
-            raise place.mistake(advice)
+    text = _UNEQUAL.sub(" is not ", text)
+    if advice := slips.in_formula(text):
+        raise place.mistake(advice)
     if text.count("(") != text.count(")"):
         raise place.mistake(f"The brackets in {quoted(text)} do not pair up.")
     if max(accumulate((char == "(") - (char == ")") for char in text), default=0) > limits.NESTING:
@@ -75,10 +80,12 @@ def parse(text: str, place: Place) -> Node:
     except UnexpectedInput as error:
         if getattr(getattr(error, "token", None), "type", "") == "$END":
             raise place.mistake(f"The formula {quoted(text)} stops short. Finish it.") from None
-        raise place.mistake(
-            f"I cannot read the formula from {quoted(text[error.pos_in_stream or 0 :])}. "
-            "Formulas look like d20 + strength, (level)d6, or roll > against and face = 20."
-        ) from None
+        advice = (
+            slips.in_unreadable_formula(text)
+            or "Formulas look like d20 + strength, (level)d6, or roll > against and face = 20."
+        )
+        rest = quoted(text[error.pos_in_stream or 0 :])
+        raise place.mistake(f"I cannot read the formula from {rest}. {advice}") from None
 
 
 def formula(value: Any, place: Place, words: Vocabulary, context: Context) -> Formula:
@@ -197,7 +204,7 @@ class _Compiler:
             number, divisor = left(scope, person), right(scope, person)
             if not divisor:
                 raise Refusal("bad_dice", "It divides by zero.")
-            return number // divisor
+            return number // divisor if symbol == "/" else number % divisor
 
         return divide
 
@@ -277,6 +284,8 @@ class _Compiler:
 
     def _on_name(self, token: Token) -> Reader:
         name = str(token)
+        if name == ALIKE:
+            return self._tally(name)
         is_let = self.words.kinds.get(name) == "value"
         if name in self.context.values or (is_let and "amount" in self.context.values):
             self.values.add(name)
@@ -288,6 +297,13 @@ class _Compiler:
         if name in ROLES:
             raise self.place.mistake(f"'{name}' is a person. Say what of theirs: {name}'s hp")
         return self._from_sheet(None, name)
+
+    def _tally(self, name: str) -> Reader:
+        if "roll" not in self.context.values:
+            raise self.place.mistake("No dice have fallen here. Put this after the rule's 'roll'.")
+        self.values.add(name)
+        self.words.tallies.add(name)
+        return lambda scope, _: scope.values.get(name, 0)
 
     def _on_owned(self, owner: str, name: str) -> Reader:
         if name in VALUES:
@@ -305,6 +321,11 @@ class _Compiler:
         if kind == "table":
             raise self.place.mistake(f"'{name}' is a table. Look something up: {name}(roll)")
         if kind not in _ON_A_SHEET:
+            for choice, options in self.words.options.items():
+                if name in options:
+                    raise self.place.mistake(f"'{name}' is an option. Write: {choice} is {name}")
+            if advice := slips.for_name(name):
+                raise self.place.mistake(f"There is no stat or number '{name}'. {advice}")
             known = [*self.words.all(*_ON_A_SHEET, "value"), *sorted(self.context.values)]
             raise self.place.mistake(unknown("stat or number", name, known))
         return self._whose(owner, name, lambda scope, person: readers[name](scope, person))
@@ -325,6 +346,10 @@ class _Compiler:
         return role
 
     def _on_call(self, name: str, *nodes: Node) -> Reader:
+        if name == SHOWING:
+            if [node.data for node in nodes] != ["number"]:
+                raise self.place.mistake("Give one face of the dice, as in showing(6).")
+            return self._tally(dice.showing(whole(str(nodes[0].children[0]))))
         parts, bands = list(map(self._inner, nodes)), self.words.tables.get(name)
         if name in ("min", "max"):
             if len(parts) < 2:
@@ -332,14 +357,17 @@ class _Compiler:
             pick = min if name == "min" else max
             return lambda scope, person: pick([part(scope, person) for part in parts])
         if name != "abs" and bands is None:
-            known = [*self.words.tables, *FUNCTIONS]
-            raise self.place.mistake(f"There is no table {quoted(name)}. {mend(name, known)}")
+            advice = slips.for_name(name) or mend(name, [*self.words.tables, *FUNCTIONS])
+            raise self.place.mistake(f"There is no table {quoted(name)}. {advice}")
         if len(parts) > 1:
             raise self.place.mistake(f"{name} takes one number, as in {name}(roll).")
         if bands is None:
             return lambda scope, person: abs(parts[0](scope, person))
         if bands.gives_words:
-            raise self.place.mistake(f"'{name}' gives words, so it belongs in a line that is said.")
+            raise self.place.mistake(
+                f"'{name}' gives words, so it belongs in a line that is said. A table's numbers "
+                "go without quotes. For dice, let it give their count or sides: d(sides(roll))"
+            )
         return lambda scope, person: int(bands.look_up(parts[0](scope, person)))
 
     def _on_group(self, count: Node | None, die: Token, *rest: Any) -> Reader:

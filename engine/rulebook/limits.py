@@ -26,6 +26,10 @@ FORMULA_LENGTH = 300
 FORMULA_DEPTH = 25
 # A formula's parts, counting those of every number that it reads.
 FORMULA_PARTS = 1000
+# A menu works out every `needs` and `cost`, so their parts are counted together.
+NEEDS_PARTS = 10_000
+# In play, this many parts of a formula count as one step.
+PARTS_IN_A_STEP = 25
 MAGNITUDE = 1_000_000
 
 REROLLS = 20

@@ -83,6 +83,9 @@ def load(file: str | bytes, reserved: Collection[str] = ()) -> Rulebook:
         blocks=reader.blocks,
         events=frozenset(events.union(*(effect.ends_on for effect in effects.values()))),
         rolled=frozenset(dependencies.rolled),
+        tallies=frozenset(words.tallies),
+        efforts=dependencies.efforts,
+        maxima_effort=dependencies.maxima_effort,
         maxima_read_pools=not dependencies.from_pools.isdisjoint(maxima),
     )
     calls.check_questions(book, traits)

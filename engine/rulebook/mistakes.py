@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from engine.phrases import listing
 from engine.refusal import Refusal
+from engine.rulebook import slips
 
 
 class Mistake(Refusal):
@@ -38,6 +39,8 @@ def quoted(text: str) -> str:
 def mend(wrong: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of `known`, or else lists them."""
     choices = list(known)
+    if (meant := slips.USUALLY_MEANT.get(wrong)) in choices:
+        return f"Did you mean '{meant}'?"
     if close := get_close_matches(wrong.lower()[:40], choices, n=1):
         return f"Did you mean '{close[0]}'?"
     if not choices:

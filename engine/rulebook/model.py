@@ -252,6 +252,11 @@ class Refill(NamedTuple):
     amount: Formula | None
     every: Span | None = None
 
+    @property
+    def drains(self) -> bool:
+        """As in "-1 every day"."""
+        return self.amount is not None and self.amount.tree.data == "negation"
+
 
 @dataclass(frozen=True)
 class Pool(Entry):
@@ -335,6 +340,7 @@ class Query:
     replies: dict[str, Reply]
     default: str
     division: Division | None
+    secret: bool
 
     @property
     def rules(self) -> list[Rule]:
@@ -345,6 +351,7 @@ class Query:
 class FightRules:
     ambush: bool
     initiative: Formula | None
+    initiative_each_round: bool
     # How many of each kind of action a turn holds.
     slots: dict[str, Formula]
     needs: tuple[Formula, ...]
@@ -383,6 +390,11 @@ class Rulebook:
     # The numbers that may throw dice when they are read.
     rolled: frozenset[str]
     maxima_read_pools: bool
+    # The counts of dice that any formula reads.
+    tallies: frozenset[str]
+    # How many steps a long formula counts as, and working out the pools' maxima does.
+    efforts: dict[Formula, int]
+    maxima_effort: int
 
     def may_roll(self, formula: Formula) -> bool:
         return formula.has_dice or not self.rolled.isdisjoint(formula.names)

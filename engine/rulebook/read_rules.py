@@ -26,6 +26,8 @@ _ACTION = Context(("actor", "target"), FIGHT_VALUES | STEP_VALUES, dice=True)
 _SHARED = Context(("actor", "target", "chooser", "bearer", "other", "giver"), VALUES, dice=True)
 _QUESTION = _SHARED._replace(bare_names=False)
 _ALONE = ("turn_start", "turn_end", "fight_start", "fight_end")
+_QUESTION_SETTINGS = ("text", "wait", "default", "secret", "divide")
+_OTHERWISE = ("otherwise", "else")
 _DEFAULT_WAIT = "5 minutes"
 
 
@@ -50,8 +52,8 @@ class RuleReader:
 
     def costs(self, section: Section) -> tuple[Cost, ...]:
         found: dict[str, Cost] = {}
-        for text, place in section.strings("cost"):
-            cost = Sentences(place, self.words, Context()).cost(text)
+        for text, place in section.items("cost"):
+            cost = Sentences(place, self.words, Context()).cost(str(text))
             if found.setdefault(cost.pool, cost) is not cost:
                 raise place.mistake(f"The cost names {cost.pool} twice. Add the two together.")
         return tuple(found.values())
@@ -68,8 +70,15 @@ class RuleReader:
             steps.append(model.Say(f"say {line.text}", section.place / "say", None, line))
         return steps
 
+    def _unless(self, section: Section, context: Context) -> list[Step]:
+        """An `on` rule's `when`, as a first step that stops the rest."""
+        if not (when := self.formula(section, "when", context)):
+            return []
+        fails = self.at(section, "when", context).formula(f"not ({when.text})")
+        return [model.Stop("stop", when.place, fails)]
+
     def rule(self, section: Section, context: Context, roller: str = "actor") -> Rule:
-        steps = self._steps(section, "before", context)
+        steps = self._unless(section, context) + self._steps(section, "before", context)
         throw = None
         if roll := self.formula(section, "roll", context):
             context = context._replace(values=context.values | ROLL_VALUES)
@@ -100,7 +109,8 @@ class RuleReader:
             if not isinstance(data, dict):
                 raise place.mistake('An outcome reads { when = "roll > 10", do = "actor flees" }.')
             row = Section(data, place).only("when", "do", "say", "hit")
-            when = self.formula(row, "when", context)
+            otherwise = folded(str(row.data.get("when"))) in _OTHERWISE
+            when = None if otherwise else self.formula(row, "when", context)
             if when and when.tree.data in ("number", "addition") and not when.names | when.values:
                 raise row.mistake("when", 'Write a whole test, such as "roll between 1 and 5".')
             steps = self.blocks[str(place)] = tuple(self._do_and_say(row, context))
@@ -115,7 +125,7 @@ class RuleReader:
             people = ["bearer"] + ["other"] * (event not in _ALONE) + ["giver"] * of_effect
             values = _ACTION.values if event in _ALONE else VALUES - {"share", "potency"}
             context = Context(tuple(people), values | ({"potency"} if of_effect else set()), True)
-            rules[event] = self.rule(body.only(*RULE), context)
+            rules[event] = self.rule(body.only("when", *RULE), context)
         return rules
 
     def named_roll(self, section: Section) -> Rule:
@@ -136,7 +146,7 @@ class RuleReader:
         takes = section.names("takes", "part of a turn", [*fight.slots, "nothing"])
         cooldown = None
         if "cooldown" in section:
-            cooldown = self.at(section, "cooldown", Context()).span(section.string("cooldown"))
+            cooldown = self.at(section, "cooldown", Context()).span(section.data["cooldown"])
             if cooldown.unit == "ever":
                 raise section.mistake("cooldown", "For one use ever, let it cost a pool of 1.")
             if cooldown.unit != "seconds" and usable == "outside fights":
@@ -169,14 +179,14 @@ class RuleReader:
                 self.rule(section, _QUESTION),
             )
         else:
-            bodies = section.options(("text", "wait", "default", "divide"), limits.QUESTION_OPTIONS)
+            bodies = section.options(_QUESTION_SETTINGS, limits.QUESTION_OPTIONS)
             replies = {option: self._reply(option, body) for option, body in bodies}
             default = _default_reply(name, section, replies)
         section.require("text", 'text = "Dodge or block?"')
         asking = _QUESTION._replace(dice=False)
         line = self.at(section, "text", asking).line(section.string("text"))
         seconds = sentences.wait(section.string("wait", _DEFAULT_WAIT), section.place / "wait")
-        return Query(name, line, seconds, replies, default, division)
+        return Query(name, line, seconds, replies, default, division, section.flag("secret"))
 
     def _reply(self, name: str, section: Section) -> Reply:
         section.only("title", "about", "needs", "cost", *RULE)
@@ -192,8 +202,10 @@ class RuleReader:
     def fight(self, section: Section) -> FightRules:
         section.only(
             *("start", "initiative", "actions_per_turn", "needs", "why_not", "at_zero"),
-            *("defender_rolls", "wait"),
+            *("initiative_each_round", "defender_rolls", "wait"),
         )
+        if section.flag("initiative_each_round"):
+            section.require("initiative", 'initiative = "d20"')
         per_turn: Any = section.data.get("actions_per_turn", 1)
         if isinstance(per_turn, dict) and per_turn:
             parts = section.section("actions_per_turn")
@@ -212,6 +224,7 @@ class RuleReader:
         return FightRules(
             ambush=section.word("start", "challenge", "ambush") == "ambush",
             initiative=self.formula(section, "initiative", Context(dice=True)),
+            initiative_each_round=section.flag("initiative_each_round"),
             slots=slots,
             needs=self.needs(section, Context()),
             why_not=section.text("why_not", limits.SAY_LENGTH),

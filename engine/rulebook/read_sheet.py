@@ -19,7 +19,10 @@ CHOICE = ("title", "about", "set_by", "pick", "start", "was")
 _TRAIT = ("title", "about", "sets", "adds", "grants", "forbids", "on")
 _SETTERS = ("player", "player once", "staff")
 _ENDS = [f"{at} of {whose}'s turn" for whose in ("bearer", "giver") for at in ("end", "start")]
-_BAND = re.compile(r"(-?[0-9]{1,7})(?:(?: ?- ?| to )(-?[0-9]{1,7}))?")
+_BAND = re.compile(
+    r"(?P<low>-?[0-9]{1,7})"
+    r"(?:(?: ?[-–] ?| to )(?P<high>-?[0-9]{1,7})|(?P<up> ?\+| or more)|(?P<down> or less))?"
+)
 
 
 def _entry(name: str, section: Section) -> tuple[str, str, str]:
@@ -52,16 +55,25 @@ def stat(name: str, section: Section) -> Stat:
     return Stat(*_entry(name, section), low, high, start, set_by, cost, _was(section))
 
 
+def _band(section: Section, key: str) -> tuple[int, int]:
+    if band := _BAND.fullmatch(key):
+        low = -limits.MAGNITUDE if band["down"] else int(band["low"])
+        high = limits.MAGNITUDE if band["up"] else int(band["high"] or band["low"])
+        if low <= high:
+            return low, high
+    raise section.mistake(
+        key,
+        f"{quoted(key)} is no band. Write one number, a rising range such as 1-5, "
+        '"10 or more" or "6 or less".',
+    )
+
+
 def table(section: Section) -> Bands:
     if not 0 < len(section.data) <= limits.ROWS:
         raise section.place.mistake(f"A table has 1 to {limits.ROWS} rows, such as: 1-5 = 2")
     rows: list[tuple[int, int, int | str, str]] = []
     for key, value in section.data.items():
-        band = _BAND.fullmatch(key)
-        if band is None or int(band[1]) > int(band[2] or band[1]):
-            raise section.mistake(
-                key, f"{quoted(key)} is no band. Write one number, or a rising range such as 1-5."
-            )
+        low, high = _band(section, key)
         gives = (
             safe_text(value, section.place / key, limits.SAY_LENGTH)
             if isinstance(value, str)
@@ -69,9 +81,11 @@ def table(section: Section) -> Bands:
         )
         if rows and isinstance(gives, str) != isinstance(rows[0][2], str):
             raise section.mistake(key, "A table gives numbers or words, but not both. Split it.")
-        rows.append((int(band[1]), int(band[2] or band[1]), gives, key))
+        rows.append((low, high, gives, key))
     rows.sort(key=lambda row: row[:2])
     for (_, high, _, _), (low, _, _, key) in pairwise(rows):
+        if high == limits.MAGNITUDE or low == -limits.MAGNITUDE:
+            raise section.mistake(key, "This band overlaps another. Give each both of its ends.")
         if low != high + 1:
             fault = "overlaps" if low <= high else "leaves a gap after"
             raise section.mistake(key, f"This band {fault} the one below. Start it at {high + 1}.")
@@ -79,11 +93,15 @@ def table(section: Section) -> Bands:
 
 
 def pool(name: str, section: Section, reader: RuleReader) -> Pool:
+    if "min" in section:
+        raise section.mistake(
+            "min", "A pool stops at 0. For a loss that goes past it, read excess in [on.zero]."
+        )
     section.only("title", "about", "max", "start", "refill", "protects", "was")
     section.require("max", "max = 10")
     refills: dict[str, Refill | None] = {}
     for written, place in section.strings("refill"):
-        text = folded(written)
+        text = re.sub(r"\bper\b", "every", folded(written))
         refill, kind = None, text.replace("every", "each")
         if kind not in ("each fight", "never"):
             refill = Sentences(place, reader.words, Context()).refill(text)
@@ -167,7 +185,9 @@ def effect(name: str, section: Section, reader: RuleReader) -> Effect:
         section.word(key, "giver")
     return Effect(
         **_trait(name, section, reader, of_effect=True),
-        lasts=reader.at(section, "lasts", Context(dice=True)).span(section.string("lasts", lasts)),
+        lasts=reader.at(section, "lasts", Context(dice=True)).span(
+            section.data.get("lasts", lasts)
+        ),
         counts=ends[2],
         at=ends[0],
         ends_on=section.names("ends_on", "event", model.EVENTS),

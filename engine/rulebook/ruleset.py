@@ -8,10 +8,9 @@ from engine import ambush, order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rulebook import directing, queries, runner, sheets, turns
-from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Rulebook
 from engine.rulebook.scope import Person
-from engine.rulebook.stage import LEAVING, Stage
+from engine.rulebook.stage import LEAVING
 from engine.rulebook.state import HP, BookRules, BookSheet, BookState, BookTable, Standing, Work
 from engine.state import Answer, Character, Exit, Fight, Fighter, Question
 from engine.table import Ruleset
@@ -78,7 +77,7 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
             if borne.name in book.effects and (borne.until or borne.lasting):
                 return f"still has {book.effects[borne.name].title}"
         for name, pool in book.pools.items():
-            recovers = name == HP or pool.by_clock
+            recovers = not pool.by_clock.drains if pool.by_clock else name == HP
             if recovers and sheet.left(name) < sheets.starting_value(pool, person):
                 return "has not recovered yet"
         return ""
@@ -130,22 +129,15 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
             runner.settle(table, turns.happen(table, fighter.id, "fight_start"))
 
     def on_start(self, table: BookTable) -> None:
-        fight, initiative = table.require_fight(), sheets.book_of(table).fight.initiative
+        fight = table.require_fight()
         for fighter in fight.standing():
             turns.happen(table, fighter.id, "fight_start")
-        if initiative is None or fight.state.ambush:
-            return
-        stage, totals = Stage(table, Work(), runner.moment("", fight.standing()[0].id)), {}
-        try:
-            for fighter in fight.standing():
-                person = sheets.person_of(table, fighter.id)
-                totals[fighter.id] = stage.throw(initiative, "roll", person)[0]
-        except RuleFailed as failure:
-            runner.report(table, failure)
-            return
-        fight.fighters.sort(key=lambda fighter: -totals.get(fighter.id, 0))
-        in_order = [fighter.id for fighter in fight.standing()]
-        table.emit("initiative", None, None, stage.rolls, throws=stage.job.throws, order=in_order)
+        if not fight.state.ambush:
+            turns.roll_initiative(table)
+
+    def on_new_round(self, table: BookTable) -> None:
+        if sheets.book_of(table).fight.initiative_each_round:
+            turns.roll_initiative(table)
 
     def stock_npcs(self, rules: BookRules) -> dict[str, dict[str, Any]]:
         return self.book(rules.version).npcs or super().stock_npcs(rules)

@@ -10,7 +10,11 @@ from engine.rulebook.source import Place
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 # What a viewer would act on, or what parts the directives of a reply.
-_UNSAFE = re.compile(r"[\[\]<@|]|//|:/|^/|/$|www\.|(?<=[\w}])\.(?:[a-z]{2}|\{)|^\.\w", re.I)
+_UNSAFE = re.compile(
+    r"[\[\]<@|]|//|:/|^/|/$|www\.|(?<=[\w}])\.(?:[a-z]{2}|\{)|^\.\w"
+    r"|\.(?:com|net|org|edu)\b",
+    re.I,
+)
 
 
 def folded(text: str) -> str:
@@ -67,6 +71,8 @@ class Section:
     def only(self, *keys: str) -> "Section":
         for key in self.data:
             if key not in keys:
+                if key in ("format", "points") and self.place.path:
+                    raise self.mistake(key, f"Move '{key}' to the top, above every [heading].")
                 under = f"under {quoted(str(self.place))}" if self.place.path else "at the top"
                 raise self.mistake(key, f"There is no setting {quoted(key)} {under}. "
                                    + mend(key, keys))  # fmt: skip

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from engine.rulebook import limits, model
+from engine.rulebook import limits, model, slips
 from engine.rulebook.formulas import formula
 from engine.rulebook.mistakes import mend, quoted, unknown
 from engine.rulebook.model import Aim, Blank, Cost, Line, Refill, Span, Step, Who
@@ -18,6 +18,8 @@ SETTABLE = ("roll", "against", "amount")
 LET = re.compile(r"(?:if [^:]+: ?)?let (\w+) ?= ?(.+)")
 
 _SECONDS = {"second": 1, "minute": MINUTE, "hour": HOUR, "day": DAY, "week": 7 * DAY}
+_SHORT_TIMES = {"sec": "second", "min": "minute", "hr": "hour"}
+_SHORT_TIME = re.compile(rf"(?<=[ 0-9]) ?({'|'.join([*_SHORT_TIMES, *_SECONDS, 'turn'])})(s?)$")
 _SPAN = re.compile(rf"(?:(.+) )?(turn|round|{'|'.join(_SECONDS)})s?")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _GROUPS: dict[str, Any] = {"each ally": "allies", "each foe": "foes", "everyone": "everyone"}
@@ -61,8 +63,13 @@ def among(text: str, place: Place) -> Who:
     return Who("actor", _AMONG[folded(text)])
 
 
+def _spelt_out(time: str) -> str:
+    """`30mins` is `30 minutes`."""
+    return _SHORT_TIME.sub(lambda m: f" {_SHORT_TIMES.get(m[1], m[1])}{m[2]}", folded(time))
+
+
 def wait(text: str, place: Place) -> int:
-    found = re.fullmatch(r"([0-9]{1,9}) (second|minute|hour)s?", folded(text))
+    found = re.fullmatch(r"([0-9]{1,9}) (second|minute|hour)s?", _spelt_out(text))
     seconds = int(found[1]) * _SECONDS[found[2]] if found else 0
     if not 10 <= seconds <= limits.WAIT_SECONDS:
         raise place.mistake('A wait is from "10 seconds" to "1 hour", such as "5 minutes".')
@@ -78,8 +85,10 @@ class Sentences:
     def formula(self, value: Any) -> Formula:
         return formula(value, self.place, self.words, self.context)
 
-    def span(self, text: str) -> Span:
-        text = folded(text)
+    def span(self, written: object) -> Span:
+        text = " ".join(_spelt_out(str(written)).split())
+        if re.fullmatch(r"once (a|per|each) fight", text):
+            text = "the fight"
         if text in ("the fight", "for ever", "forever", "ever"):
             return Span(text, "fight" if text == "the fight" else "ever")
         if not (found := _SPAN.fullmatch(text)):
@@ -94,10 +103,18 @@ class Sentences:
         return Span(text, "seconds" if found[2] in _SECONDS else "turns", count, scale)
 
     def cost(self, text: str) -> Cost:
-        amount, _, pool = folded(text).rpartition(" ")
+        amount, pool = self._amount_and_pool(folded(text))
         if not amount:
             raise self.place.mistake('A cost is an amount and a pool, such as "2 mana".')
         return Cost(self.words.require(pool, "pool", self.place), self.formula(amount))
+
+    def _amount_and_pool(self, text: str) -> tuple[str, str]:
+        """As in `2 mana`, `2mana`, or `2 fate points` for the pool fate_points."""
+        for pool in sorted(self.words.all("pool"), key=len, reverse=True):
+            if found := re.fullmatch(rf"(.+ |[0-9]+){pool.replace('_', '[_ ]')}", text):
+                return found[1].strip(), pool
+        amount, _, pool = text.rpartition(" ")
+        return amount, pool
 
     def refill(self, text: str) -> Refill:
         """One by the turn or by the clock."""
@@ -140,6 +157,7 @@ class Sentences:
         return Blank(formula=reader.formula(inside))
 
     def who(self, text: str) -> Who:
+        text = re.sub(r"\bthe ", "", text)
         group, _, owner = text.partition(" of ")
         if group in _GROUPS:
             return Who(
@@ -188,11 +206,11 @@ class Sentences:
             return model.Leave(*head, self.who(found[1]), how)
         if text in ("actor acts again", "bearer acts again"):
             return model.ActAgain(*head)
-        raise self.place.mistake(
-            f'I cannot read the step {quoted(text)}. Steps read like "target loses 1 hp", '
-            '"actor gains 2 mana", "target gains poison", "actor flees", "let damage = d6", '
-            '"ask target about dodging" or "roll again".'
+        advice = slips.in_step(text) or (
+            'Steps read like "target loses 1 hp", "actor gains 2 mana", "target gains poison", '
+            '"actor flees", "let damage = d6", "ask target about dodging" or "roll again".'
         )
+        raise self.place.mistake(f"I cannot read the step {quoted(text)}. {advice}")
 
     def _gain_or_loss(
         self, head: tuple[str, Place, Formula | None], who: Who, gains: bool, rest: str
@@ -203,9 +221,11 @@ class Sentences:
             raise self.place.mistake('Make each step its own text: ["first step", "second step"].')
         effect = re.fullmatch(r"([a-z]\w*)(?: with potency (.+?))?(?: for (.+))?", rest)
         if effect is None:
-            amount, _, pool = rest.rpartition(" ")
+            amount, pool = self._amount_and_pool(rest)
             if not amount or not pool.isidentifier():
                 raise self.place.mistake(f"End with the pool, as in: {rest[:40]} hp")
+            if pool == "xp":
+                raise self.place.mistake(slips.for_name(pool))
             self.words.require(pool, "pool", self.place)
             verb: Any = "gains" if gains else "loses"
             return model.ChangePool(*head, who, verb, pool, self.formula(amount))

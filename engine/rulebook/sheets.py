@@ -111,11 +111,13 @@ def length(span: Span, count: int) -> int:
 
 
 def start_clocks(book: Rulebook, sheet: BookSheet, now: int) -> None:
-    """A pool's clock runs from when it stops being full."""
+    """A pool's clock runs from when it stops being full or, if it drains, being empty."""
     for name, pool in book.pools.items():
-        if pool.by_clock and sheet.left(name) < sheet.most(name):
+        if pool.by_clock is None:
+            continue
+        if sheet.left(name) != (0 if pool.by_clock.drains else sheet.most(name)):
             sheet.refilling.setdefault(name, now)
-        elif pool.by_clock:
+        else:
             sheet.refilling.pop(name, None)
 
 

@@ -20,6 +20,13 @@ _TOKEN = re.compile(
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _CURLY_QUOTE = re.compile("[=\\[,]\\s*[‘’]|^\\s*[‘’]|[“”„]")
 _TWICE = "That is given twice. Keep one, or give the second another name."
+# By what the line holds.
+_SLIPS = {
+    r"=\s*(True|TRUE|False|FALSE|[Yy]es|[Nn]o)\s*(#|$)": "Write true or false, in small letters.",
+    r"^\s*-?[0-9]+\s*(\+|–|-\s|\s-|or |to )": 'Put this band in quotes, as in "10 or more" = 2.',
+    r'^[^"]*"[^"]*[^"\w]"\w[^"]*"[^"]*"\s*(#|$)': "Inside a text, use single quotes: 'like these'.",
+    r"^\s*//": "A comment starts with #.",
+}
 # By how the TOML reader's own message starts.
 _ADVICE = {
     "Invalid value": 'Words and formulas go in straight double quotes, as in roll = "d20".',
@@ -51,16 +58,38 @@ class Source:
         self.text = decoded(file).removeprefix("\ufeff").replace("\r\n", "\n")
         self._check_shape()
         try:
-            self.data = tomllib.loads(self.text)
+            written = tomllib.loads(self.text)
         except tomllib.TOMLDecodeError as error:
             raise self._explained(str(error)) from None
+        self.data: dict[str, Any] = self._in_lower_case(written, ())
+
+    def _in_lower_case(self, value: Any, path: Path) -> Any:
+        """Every key, at any depth. [Actions.kick] and [actions.punch] share one heading."""
+        if isinstance(value, list):
+            return [self._in_lower_case(item, (*path, at)) for at, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        found: dict[str, Any] = {}
+        for key, written in value.items():
+            inner, twin = self._in_lower_case(written, (*path, key)), found.get(key.lower())
+            if twin is not None:
+                both_headings = not path and isinstance(twin, dict) and isinstance(inner, dict)
+                if not both_headings or twin.keys() & inner.keys():
+                    raise Mistake(self.line_of((*path, key)), _TWICE)
+                inner = twin | inner
+            found[key.lower()] = inner
+        return found
 
     def _check_shape(self) -> None:
         """Refuse what would be slow for the TOML reader, or overflow its stack."""
         for number, line in enumerate(self.text.split("\n"), 1):
             if len(line) > limits.LINE_LENGTH:
                 raise Mistake(number, f"A line has at most {limits.LINE_LENGTH:,} characters.")
+        dots = 0
         for token, _, number, depth in self._tokens():
+            dots = 0 if token in "\n,={" else dots + (token == ".")
+            if dots >= limits.NESTING:
+                raise Mistake(number, "There are too many full stops here. Text goes in quotes.")
             if depth >= limits.NESTING and token in "[{":
                 raise Mistake(number, f"Brackets go at most {limits.NESTING} deep. Close some.")
 
@@ -74,10 +103,33 @@ class Source:
                 'This line has curly quotes, which word processors put in. Retype them as ", '
                 "in a plain editor such as Notepad.",
             )
+        for slip, mend in _SLIPS.items():
+            if re.search(slip, lines[number - 1]):
+                return Mistake(number, mend)
+        if opened := self._left_open(number):
+            return opened
         advice = next((text for start, text in _ADVICE.items() if message.startswith(start)), None)
         return Mistake(
             number, advice or "This is not a [heading], a name = value, or a # comment. Retype it."
         )
+
+    def _left_open(self, noticed: int) -> Mistake | None:
+        """The TOML reader notices a missing ] or triple quote only further down."""
+        if self.text.count('"""') % 2:
+            line = self.text.count("\n", 0, self.text.rfind('"""')) + 1
+            if line <= noticed:
+                return Mistake(line, "The three closing quotes are missing.")
+        opened: list[int] = []
+        for token, _, line, _ in self._tokens():
+            if line == noticed:
+                break
+            if token == "[":
+                opened.append(line)
+            elif token == "]" and opened:
+                opened.pop()
+        if opened and re.match(r"\s*(\[|[\w.]+\s*=)", self.text.split("\n")[noticed - 1]):
+            return Mistake(opened[-1], "The list that starts here has no closing ].")
+        return None
 
     def _tokens(self) -> Iterator[tuple[str, int, int, int]]:
         """Each string or other character, with its offset, its line and the brackets round it."""
@@ -117,12 +169,13 @@ class Source:
         return found
 
     def line_of(self, path: Path) -> int:
-        def shared(statement: _Statement) -> int:
-            pairs = list(zip(statement.path, path, strict=False))
-            return next((n for n, (one, other) in enumerate(pairs) if one != other), len(pairs))
+        def shared(statement: _Statement) -> tuple[int, int]:
+            return _in_common(_lower(statement.path), _lower(path)), _in_common(
+                statement.path, path
+            )
 
         best = max(self._statements, key=shared, default=None)
-        if best is None or not shared(best):
+        if best is None or not shared(best)[0]:
             return 1
         item = path[len(best.path)] if len(path) > len(best.path) else None
         return best.items[item] if isinstance(item, int) and item < len(best.items) else best.line
@@ -139,6 +192,15 @@ def decoded(file: str | bytes) -> str:
             data.count(b"\n", 0, error.start) + 1,
             "This is not UTF-8 text. In your editor choose Save As, and the encoding UTF-8.",
         ) from None
+
+
+def _lower(path: Path) -> Path:
+    return tuple(part.lower() if isinstance(part, str) else part for part in path)
+
+
+def _in_common(first: Path, second: Path) -> int:
+    pairs = list(zip(first, second, strict=False))
+    return next((n for n, (one, other) in enumerate(pairs) if one != other), len(pairs))
 
 
 def _keys(nested: Any) -> Path:

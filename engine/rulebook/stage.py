@@ -4,9 +4,11 @@ from typing import Any
 
 from engine.dice import Roll
 from engine.phrases import duration
+from engine.refusal import Refusal
 from engine.rulebook import dice, sheets
+from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Cost, Line, Rule, Span, Who
-from engine.rulebook.scope import Formula, Person, Scope
+from engine.rulebook.scope import Formula, Person, Scope, spend
 from engine.rulebook.state import HP, BookTable, Borne, Frame, Job, Work
 
 LEAVING = ("defeat", "fight_end")
@@ -68,10 +70,18 @@ class Stage:
                 found.append(sheets.person_of(self.table, fighter.id))
         return found
 
+    def read(self, formula: Formula, person: Person) -> int:
+        if effort := self.book.efforts.get(formula):
+            try:
+                spend(self.table, effort)
+            except Refusal as refusal:
+                raise RuleFailed(formula.place.line, refusal.text) from None
+        return formula(self.scope, person)
+
     def throw(self, formula: Formula, name: str, person: Person | None = None) -> tuple[int, int]:
         """A formula's total and its face. Any dice in it go on record under `name`."""
         person = person or self.actor
-        total = formula(self.scope, person)
+        total = self.read(formula, person)
         if not self.scope.landed and name not in ("roll", "against"):
             return total, 0
         rolls, face, working = dice.collect(self.scope, total)
@@ -93,7 +103,7 @@ class Stage:
                 person = self.scope.people.get(part.role)
                 said.append(self.table.name(person.id) if person else "nobody")
             else:
-                number = part.formula(self.scope, self.actor)
+                number = self.read(part.formula, self.actor)
                 said.append(str(part.table.look_up(number) if part.table else number))
         return "".join(said)
 
@@ -122,6 +132,8 @@ class Stage:
         for name, shield in self.book.pools.items():
             if shield.protects == pool and amount and (left := person.sheet.left(name)):
                 amount += self.set_pool(person, name, left - amount)
+        if (excess := amount - person.sheet.left(pool)) > 0:
+            self.job.values["excess"] = excess
         if pool == HP and amount and person.sheet.hp:
             self.note_harm(person)
             self.raise_event("hurt", person, amount=min(amount, person.sheet.hp))
@@ -133,6 +145,8 @@ class Stage:
 
     def gain(self, person: Person, pool: str, amount: int) -> int:
         gained = self.set_pool(person, pool, person.sheet.left(pool) + amount)
+        if amount > gained:
+            self.job.values["excess"] = amount - gained
         if pool == HP and gained:
             self.raise_event("healed", person, amount=gained)
         return gained

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.refusal import Refusal
-from engine.rulebook import limits, model
+from engine.rulebook import dice, limits, model
 from engine.rulebook.scope import Person, spend
 from engine.rulebook.stage import Stage
 from engine.rulebook.state import Frame
@@ -14,7 +14,7 @@ _RESULTS = ("roll", "face", "against", "against_face")
 
 def _reach(stage: Stage, who: model.Who, lands: bool = True) -> list[Person]:
     people = stage.people(who)
-    spend(stage.table, len(people))
+    spend(stage.table, len(people) * (1 + stage.book.maxima_effort))
     if lands and any(person.id == stage.job.target for person in people):
         stage.job.landed = True
     return people
@@ -23,6 +23,7 @@ def _reach(stage: Stage, who: model.Who, lands: bool = True) -> list[Person]:
 def _change_pool(stage: Stage, step: model.ChangePool) -> None:
     amount, dealt = max(stage.throw(step.amount, step.pool)[0], 0), 0
     lands = step.verb != "gains" or stage.job.kind != "attack"
+    stage.job.values.pop("excess", None)
     for person in _reach(stage, step.who, lands):
         if step.verb == "becomes":
             dealt += abs(stage.set_pool(person, step.pool, amount))
@@ -83,15 +84,18 @@ def _stop(stage: Stage, step: model.Stop) -> None:
 
 def _throw(stage: Stage, step: model.Throw) -> None:
     job, people = stage.job, stage.scope.people
-    values, frame = job.values, job.stack[-1]
+    values, frame, tallies = job.values, job.stack[-1], stage.book.tallies
     if len(job.stack) > 1 and frame.outer is None:
-        frame.outer = {name: values[name] for name in _RESULTS if name in values}
+        frame.outer = {name: values[name] for name in (*_RESULTS, *tallies) if name in values}
     if step.once and stage.work.shared and not job.rerolls:
         values |= stage.work.shared
     else:
+        earlier = len(stage.rolls)
         values["roll"], values["face"] = stage.throw(step.roll, "roll", people.get(step.by))
+        if tallies:
+            values |= dice.tally(stage.rolls[earlier:], tallies)
         if step.once:
-            stage.work.shared = {"roll": values["roll"], "face": values["face"]}
+            stage.work.shared = {name: values[name] for name in ("roll", "face", *tallies)}
     if step.against:
         result = stage.throw(step.against, "against", people.get("target"))
         values["against"], values["against_face"] = result

@@ -19,6 +19,24 @@ def happen(table: BookTable, who: str, *events: str, other: str | None = None) -
     return work
 
 
+def roll_initiative(table: BookTable) -> None:
+    """Put the highest first. A tie keeps the order that it had."""
+    fight, initiative = table.require_fight(), sheets.book_of(table).fight.initiative
+    if initiative is None:
+        return
+    stage, totals = Stage(table, Work(), runner.moment("", fight.standing()[0].id)), {}
+    try:
+        for fighter in fight.standing():
+            person = sheets.person_of(table, fighter.id)
+            totals[fighter.id] = stage.throw(initiative, "roll", person)[0]
+    except RuleFailed as failure:
+        runner.report(table, failure)
+        return
+    fight.fighters.sort(key=lambda fighter: -totals.get(fighter.id, 0))
+    in_order = [fighter.id for fighter in fight.standing()]
+    table.emit("initiative", None, None, stage.rolls, throws=stage.job.throws, order=in_order)
+
+
 def begin(table: BookTable, fighter: Fighter) -> None:
     state, book = table.require_fight().state, sheets.book_of(table)
     person = sheets.person_of(table, fighter.id)

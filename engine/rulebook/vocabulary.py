@@ -20,11 +20,13 @@ ROLES = {
 ROLL_VALUES = frozenset({"roll", "face"})
 AGAINST_VALUES = frozenset({"against", "against_face", "margin"})
 FIGHT_VALUES = frozenset({"round", "allies", "foes"})
-STEP_VALUES = frozenset({"amount", "dealt", "targets"})
+STEP_VALUES = frozenset({"amount", "dealt", "excess", "targets"})
 VALUES = ROLL_VALUES | AGAINST_VALUES | FIGHT_VALUES | STEP_VALUES | {"share", "potency"}
-FUNCTIONS = ("min", "max", "abs")
+# These two count the dice of a roll by their faces.
+ALIKE, SHOWING = "alike", "showing"
+FUNCTIONS = ("min", "max", "abs", SHOWING)
 _GRAMMAR = "and or not no if then else is has between for with each every ally foe self everyone"
-RESERVED = frozenset({*ROLES, *VALUES, *FUNCTIONS, *_GRAMMAR.split(), "xp"})
+RESERVED = frozenset({*ROLES, *VALUES, *FUNCTIONS, *_GRAMMAR.split(), ALIKE, "xp"})
 # Sheets are shown flat in the API and the roster, beside fields with these names.
 _BESIDE_A_SHEET = frozenset(
     {"character", "name", "key", "username", "system", "active", "number", "avatar", "fight"}
@@ -72,6 +74,8 @@ class Vocabulary:
     actions: list[str] = field(default_factory=list)
     rolls: list[str] = field(default_factory=list)
     questions: list[str] = field(default_factory=list)
+    # The counts of dice that any formula reads, such as "alike".
+    tallies: set[str] = field(default_factory=set)
     # Every formula so far, and whether it may throw dice.
     formulas: list[tuple[Formula, bool]] = field(default_factory=list)
 

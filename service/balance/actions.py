@@ -124,6 +124,9 @@ def odds_of(book: Rulebook, action: Action, actor: BookSheet, target: BookSheet)
 def _every_way(
     book: Rulebook, action: Action, actor: BookSheet, target: BookSheet
 ) -> Iterator[tuple[Result, float]]:
+    if book.tallies:
+        # Supposed dice have totals, but no faces to count.
+        raise Inexact
     again = fresh_starts(book, action)
     emptied = {action.rule.outcomes[row - 1].block: () for row in again}
     trial = _Trial(replace(book, blocks=book.blocks | emptied), action, actor, target)

@@ -120,7 +120,7 @@ def _pool_notes(book: Rulebook, pool: Pool) -> str:
         if refill.every:
             when = f"every {span_in_words(book, refill.every).removeprefix('1 ')} outside fights"
         what = f"regains {in_words(book, refill.amount)}" if refill.amount else "is refilled"
-        notes.append(f"it {what} {when}")
+        notes.append(f"it {what.replace('regains −', 'loses ')} {when}")
     if not (pool.each_fight or pool.each_turn or pool.by_clock):
         notes.append("it does not refill by itself")
     if pool.protects:
@@ -193,7 +193,8 @@ def _fight(book: Rulebook) -> Passage:
         "A fight starts when a challenge is accepted"
         + ", or when you attack someone near you" * rules.ambush,
         rules.needs and f"You can enter one only if {_all(book, rules.needs)}",
-        f"Everyone rolls {in_words(book, rules.initiative)}, and the highest goes first"
+        f"Everyone rolls {in_words(book, rules.initiative)}"
+        f"{' for each round' * rules.initiative_each_round}, and the highest goes first"
         if rules.initiative
         else "Whoever starts it goes first",
         f"On your turn you have {listing(slots)}",
@@ -283,7 +284,9 @@ def _question(book: Rulebook, query: model.Query) -> list[Passage]:
         )
         return [_rule(book, title, division.rule, lead=lead)]
     default = f"{wait}, the answer is {query.replies[query.default].title}"
-    passages = [Passage(title, _prose(asks, default))]
+    passages = [
+        Passage(title, _prose(asks, query.secret and "the answer is not announced", default))
+    ]
     for reply in query.replies.values():
         needs = reply.needs and f"it is offered only if {_all(book, reply.needs)}"
         lead = _prose(reply.about, needs, _costs(book, reply.costs))

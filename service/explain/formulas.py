@@ -24,6 +24,8 @@ _VALUES = {
     "margin": "the margin",
     "amount": "the amount",
     "dealt": "the amount just dealt",
+    "excess": "what was left over",
+    "alike": "the most dice that show the same face",
     "share": "their share",
     "potency": "its potency",
     "targets": "the number of targets",
@@ -101,6 +103,8 @@ class _Teller:
         )
 
     def _on_multiplication(self, first: Tree[Token], sign: str, second: Tree[Token]) -> str:
+        if sign == "mod":
+            return f"(the remainder of {self._tight(first)} ÷ {self._tight(second)})"
         return f"{self._tight(first, 'multiplication')} {_SIGNS[sign]} {self._tight(second)}"
 
     def _on_comparison(self, first: Tree[Token], symbol: str, second: Tree[Token]) -> str:
@@ -150,6 +154,8 @@ class _Teller:
         parts = listing(map(self.tell, nodes))
         if name in ("min", "max"):
             return f"(the {'lower' if name == 'min' else 'higher'} of {parts})"
+        if name == "showing":
+            return f"the number of dice that show {parts}"
         if name == "abs":
             return f"({parts}, without its sign)"
         return f"({parts}, looked up in the table “{name.replace('_', ' ').capitalize()}”)"

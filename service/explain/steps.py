@@ -1,6 +1,7 @@
 """What a rule does, step by step, in sentences."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from engine.phrases import count
@@ -81,12 +82,16 @@ class _RuleTeller:
         return text.replace(PEOPLE["target"], PEOPLE["other"])
 
     def steps(self, steps: Iterable[Step]) -> str:
-        told = [(step, self._named(self._step(step))) for step in steps]
-        return " ".join(
-            sentence(f"if {self.formula(step.when)}, {text}" if step.when else text)
-            for step, text in told
-            if text
-        )
+        return " ".join(filter(None, (sentence(self._with_its_test(step)) for step in steps)))
+
+    def _with_its_test(self, step: Step) -> str:
+        text = self._named(self._step(step))
+        if not (text and step.when):
+            return text
+        if isinstance(step, model.Stop) and step.when.tree.data == "denied":
+            wanted = replace(step.when, tree=step.when.tree.children[0])  # type: ignore[arg-type]
+            return f"what follows happens only if {self.formula(wanted)}"
+        return f"if {self.formula(step.when)}, {text}"
 
     def _step(self, step: Step) -> str:
         book = self._book

@@ -150,7 +150,9 @@ def _answer(table: AnyTable, event: Event) -> str:
         return f"The roll is made for {name}." if facts["by_default"] else f"{name} defends."
     if facts["by_default"]:
         return f"{name} has not answered, so it is {shares or facts['title']}."
-    return f"{name} gives {shares}." if shares else f"{name} chooses {facts['title']}."
+    if shares:
+        return f"{name} gives {shares}."
+    return f"{name} chooses {facts['title'] or 'in secret'}."
 
 
 def _ending(table: AnyTable, reason: str, winners: list[str]) -> str:

@@ -5,6 +5,7 @@ import pytest
 from engine.rulebook import templates
 from engine.rulebook.loader import load
 from engine.rulebook.mistakes import Mistake
+from service.explain.chapters import chapters
 from tests.rulebook.game import HEAD
 
 BASE = f"""{HEAD}
@@ -124,6 +125,37 @@ def doubling(levels, terms):
         (f'say = "{"a" * 201}" #!', "200 characters"),
         (f"x = {'[' * 11}{']' * 11} #!", "10 deep"),
         (f"#!{'-' * 1000}", "1,000 characters"),
+        (f"{'a.' * 10}a = 1 #!", "full stops"),
+        ('do = "actor heals d6" #!', "target gains 1 hp"),
+        ('do = "target is poisoned" #!', "target gains poison"),
+        ('do = "target skips next turn" #!', 'forbids = "all"'),
+        ('do = "actor gains 5 xp" #!', "add a pool"),
+        ('do = "target loses 10% hp" #!', "max_hp / 10"),
+        ('do = "defender loses 1 hp" #!', "Did you mean 'target'?"),
+        ('do = "let x = floor(roll / 2)" #!', "rounds down by itself"),
+        ('do = "let x = 2 x roll" #!', "write *"),
+        ('do = "let x = showing(roll)" #!', "showing(6)"),
+        ('before = "let x = alike" #!', "No dice have fallen"),
+        ('needs = "target hp > 1" #!', "target's hp"),
+        ('needs = "class is mage or mage" #!', "class is mage"),
+        ('description = "A blow." #!', "Did you mean 'about'?"),
+        ('target = "none" #!', "Did you mean 'self'?"),
+        ("cooldown = 2 #!", '"2 turns"'),
+        ("points = 5 #!", "to the top"),
+        ("roll_once = True #!", "small letters"),
+        ('ROLL = "d6" #!', "given twice"),
+        ('[Actions.Kick]\nRoll = "d6"\nAgainst = "d6 +" #!', "stops short"),
+        ('say = "He says "no" to it." #!', "single quotes"),
+        ('say = """Ouch. #!\n\n[fight]', "three closing quotes"),
+        ('outcomes = [ #!\n{ say = "A." },\n\n[fight]', "no closing ]"),
+        ("[tables.t]\n10+ = 1 #!", "band in quotes"),
+        ('[tables.t]\n"5+" = 1\n6 = 2 #!', "overlaps"),
+        ("[pools.mana]\nmax = 3\nmin = -3 #!", "excess"),
+        ("[fight] #!\ninitiative_each_round = true", 'initiative = "d20"'),
+        (
+            "needs = [" + '"n2", ' * 20 + "] #!\n" + doubling(2, 20).removesuffix("#!"),
+            "needs and costs",
+        ),
     ],
 )
 def test_a_mistake_gives_its_line_and_mend(more, words):
@@ -141,6 +173,7 @@ def test_a_mistake_gives_its_line_and_mend(more, words):
         "See https://example.org",
         "Go to www.example",
         "example.com",
+        "example-.com",
         "{target}.com",
         "[secondlife:///app/agent/x/about me]",
         "<nolink>",
@@ -155,6 +188,26 @@ def test_a_mistake_gives_its_line_and_mend(more, words):
 )
 def test_no_text_can_hold_a_link_or_directive(where, words):
     assert mistake(BASE + where % words).line >= 14
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ('DO = "The Target loses 2HP"', 'do = "target loses 2 hp"'),
+        ('do = "target gains poison for 30mins"', 'do = "target gains poison for 30 minutes"'),
+        ('cooldown = "once per fight"', 'cooldown = "the fight"'),
+        ('needs = "hp!=2"', 'needs = "hp is not 2"'),
+        ('needs = "hp is between 1 and 2"', 'needs = "hp between 1 and 2"'),
+        ('outcomes = [{ when = "otherwise", do = "stop" }]', 'outcomes = [{ do = "stop" }]'),
+        ('[pools.m]\nmax = 2\nrefill = "1 per day"', '[pools.m]\nmax = 2\nrefill = "1 every day"'),
+        (
+            'cost = "1 fate points"\n[pools.fate_points]\nmax = 2',
+            'cost = "1 fate_points"\n[pools.fate_points]\nmax = 2',
+        ),
+    ],
+)
+def test_another_spelling_gives_the_same_rules(typed, clean):
+    assert chapters(load(BASE + typed)) == chapters(load(BASE + clean))
 
 
 def test_a_line_break_in_a_line_is_a_space():

@@ -83,7 +83,7 @@ def test_a_step_can_be_played(step):
 
 def test_every_target_and_refill_loads():
     phrases = [code for code in codes("## Actions") + codes("## Pools") if code.startswith('"')]
-    assert len(phrases) == 22
+    assert len(phrases) == 23
     for phrase in phrases:
         if re.search("each|every|never", phrase):
             assert load(f"{HEAD}{ATTACK}{HEALTH}refill = {phrase}").pools["hp"]
