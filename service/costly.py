@@ -13,6 +13,7 @@ import resource
 import shutil
 import signal
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -31,6 +32,12 @@ KEPT_FILES = 128
 KEPT_IN_MEMORY = 32
 MOST_UNDER_WAY = 16
 MOST_WAITING = 16
+# A child that uses almost no CPU for this many checks in a row is waiting for a lock.
+CHECK_SECONDS = 0.5
+_IDLE_CHECKS = 4
+_IDLE_CPU_SECONDS = 0.0005
+_STUCK_STATUS = 75
+_MOST_FORKS = 5
 
 # The server sets this, so that a request that only waits does not keep others from being served.
 while_waiting: ContextVar[Callable[[], contextlib.AbstractContextManager[None]]] = ContextVar(
@@ -137,7 +144,8 @@ def _shared(path: Path, work: Callable[[], T]) -> T:
         return result
 
 
-def _in_child_process(work: Callable[[], T]) -> T:
+def _forked(work: Callable[[], object]) -> tuple[int, bytes]:
+    """The child's exit status, and its answer."""
     reading, writing = os.pipe()
     with os.fdopen(reading, "rb") as pipe:
         try:
@@ -150,8 +158,15 @@ def _in_child_process(work: Callable[[], T]) -> T:
         _children.add(child)
         answer = pipe.read()
     _children.discard(child)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if status in (-signal.SIGXCPU, -signal.SIGALRM):
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), answer
+
+
+def _in_child_process(work: Callable[[], T]) -> T:
+    for _ in range(_MOST_FORKS):
+        status, answer = _forked(work)
+        if status != _STUCK_STATUS:
+            break
+    if status == -signal.SIGXCPU:
         raise Refusal("too_costly", "That takes too long to work out. Try simpler rules.")
     if status:
         raise RuntimeError(f"The process for a costly result ended with status {status}")
@@ -163,6 +178,28 @@ def _in_child_process(work: Callable[[], T]) -> T:
         vars(error).update(attributes)
         raise error
     return result
+
+
+def _end_if_stuck() -> None:
+    """A fork copies the locks that other threads hold, but not the threads that would free them.
+
+    Python takes such locks by itself, for an import or a cached property, so they cannot be ruled
+    out. The child ends instead, and the worker forks again.
+    """
+    used, idle_checks = time.process_time(), 0
+    give_up = time.monotonic() + CPU_SECONDS * 5
+
+    def check(*_: object) -> None:
+        nonlocal used, idle_checks
+        before, used = used, time.process_time()
+        idle_checks = idle_checks + 1 if used - before < _IDLE_CPU_SECONDS else 0
+        if idle_checks == _IDLE_CHECKS:
+            os._exit(_STUCK_STATUS)
+        if time.monotonic() > give_up:
+            signal.raise_signal(signal.SIGXCPU)
+
+    signal.signal(signal.SIGALRM, check)
+    signal.setitimer(signal.ITIMER_REAL, CHECK_SECONDS, CHECK_SECONDS)
 
 
 def _be_the_child(work: Callable[[], object], pipe: int) -> NoReturn:
@@ -179,13 +216,14 @@ def _be_the_child(work: Callable[[], object], pipe: int) -> NoReturn:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(ValueError):  # The host's own limit is lower.
             resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS + 5))
-        signal.alarm(CPU_SECONDS * 5)
+        _end_if_stuck()
         try:
             answer = pickle.dumps((work(), None))
         except Exception as error:
             # In parts, because pickle cannot rebuild an exception such as Refusal.
             error.add_note(traceback.format_exc())
             answer = pickle.dumps((None, (type(error), error.args, vars(error))))
+        signal.setitimer(signal.ITIMER_REAL, 0)
         with os.fdopen(pipe, "wb") as file:
             file.write(answer)
         os._exit(0)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,6 +64,22 @@ def test_a_failure_reaches_the_caller_and_is_not_kept():
     with pytest.raises(Refusal, match="too long"):
         costly.once(("page",), lambda: os.kill(os.getpid(), signal.SIGXCPU))
     assert costly.once(("page",), lambda: 7) == 7
+
+
+def test_a_child_that_was_forked_while_a_lock_was_held_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(costly, "CHECK_SECONDS", 0.05)
+    lock, started = threading.Lock(), tmp_path / "started"
+
+    def work():
+        started.touch()
+        with lock:
+            return 7
+
+    with lock:
+        with pytest.raises(costly.NotReady):
+            costly.once(("page",), work, wait=0)
+        wait_until(started.exists, "the fork")
+    assert costly.once(("page",), work, wait=10) == 7
 
 
 def test_a_result_that_was_cut_short_is_worked_out_again(shared):
