@@ -33,7 +33,7 @@ def require(sound: object, problem: str) -> None:
         raise ValueError(problem)
 
 
-def _one_line(*texts: str) -> None:
+def one_line(*texts: str) -> None:
     require(not _LINE_BREAK.search("".join(texts)), "its text holds a control character")
 
 
@@ -65,7 +65,7 @@ def checked_realm(raw: Raw) -> Realm:
     limits = [realm.max_characters, *realm.max_characters_in.values()]
     require(all(1 <= most <= cast.MAX_CHARACTERS for most in limits), "a limit is out of range")
     require(REALM_NAME.fullmatch(realm.name), "its name is malformed")
-    _one_line(*(token.name for token in realm.tokens))
+    one_line(*(token.name for token in realm.tokens))
     for section in realm.rules:
         require_system_name(section)
     return realm
@@ -118,7 +118,7 @@ class Reader:
         require(field, "it has no name")
         require(field not in documents, f"{field} is listed twice")
         if not isinstance(document, bytes):
-            _one_line(*_texts(msgspec.to_builtins(document)))
+            one_line(*_texts(msgspec.to_builtins(document)))
             document = encode(document)
         documents[field] = document
 
@@ -207,7 +207,7 @@ def entry(raw: bytes) -> Entry:
     require(entry.events, "it has no events")
     require(entry.fight is None or FIGHT_ID.fullmatch(entry.fight), "its fight is malformed")
     in_time(entry.time, *(event.time for event in entry.events))
-    _one_line(entry.line, *(event.text for event in entry.events))
+    one_line(entry.line, *(event.text for event in entry.events))
     if entry.system is not None:
         require_system_name(entry.system)
     for event in entry.events:

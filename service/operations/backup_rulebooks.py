@@ -3,7 +3,7 @@
 from engine.rulebook.loader import load
 from engine.rulebook.mistakes import Mistake
 from service import catalogue
-from service.operations.backup_checks import Found, Reader, in_time, require
+from service.operations.backup_checks import Found, Reader, in_time, one_line, require
 from service.realm import REALM_NAME
 from service.realm.shelf import MOST_RULEBOOKS, Shelved, digest_of
 from service.store import layout
@@ -48,5 +48,5 @@ def _require_versions(contents: Contents, name: str, shelved: Shelved) -> None:
         except Mistake as mistake:
             raise ValueError(f"{which} does not load. {mistake.text}") from None
         require(book.title == version.title, f"{which} is listed under another title")
-        require(version.by.isprintable(), f"the publisher of {which} holds a control character")
+        one_line(version.by)
         in_time(version.published)
