@@ -28,6 +28,8 @@ class Secrets:
     own: bool
     # Whether this realm has replaced or revoked a key or token since then.
     withdrawn: bool
+    # This realm and the copy that its last restore kept, if they share a secret with the backup.
+    relatives: tuple[Realm, ...] = ()
 
     @classmethod
     def compare(cls, referee: Referee, current: Realm, saved: Realm) -> "Secrets":
@@ -37,7 +39,7 @@ class Secrets:
         elsewhere = any(map(sharing, set(referee.store.realm_names()) - {current.name}))
         own = sharing(current.name)
         withdrawn = any(each.withdrawals > saved.withdrawals for each in own)
-        return cls(current, saved, elsewhere, bool(own), withdrawn)
+        return cls(current, saved, elsewhere, bool(own), withdrawn, tuple(own))
 
     @property
     def same_keys(self) -> bool:
@@ -68,10 +70,10 @@ class Secrets:
         if keys == "backup" and with_tokens and saved.name == current.name:
             tokens = list({each.name.casefold(): each for each in saved.tokens + tokens}.values())
         # With one secret, a roll in either realm would foretell the same roll in the other.
-        dice = current if self.held_elsewhere else saved
-        if saved.dice_secret == current.dice_secret:
-            # A seed that has been published or replaced since the backup stays so.
-            dice = max(current, saved, key=_age_of_seeds)
+        secret = (current if self.held_elsewhere else saved).dice_secret
+        # A seed that has been published or replaced since the backup stays so.
+        holders = [each for each in (current, saved, *self.relatives) if each.dice_secret == secret]
+        dice = max(holders, key=_age_of_seeds)
         return structs.replace(
             saved,
             name=current.name,

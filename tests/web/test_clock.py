@@ -8,6 +8,7 @@ import pytest
 from engine.rules import DAY
 from service.realm import fairness
 from tests.staff.helpers import backup_of, restore
+from tests.staff.test_backup import fresh_service
 
 TODAY = "2027-01-15"
 
@@ -94,3 +95,22 @@ def test_a_clock_that_falls_behind_rolls_under_no_old_seed(service, visitor):
     published = fetch(visitor, "seeds/2027-01-14.json")["sha256"]
     service.clock.advance(-DAY)
     assert proof(visitor, bob.do("roll").receipt).seed.sha256 != published
+
+
+@pytest.mark.parametrize("way_back", ["restore", "take-back"])
+def test_nor_does_going_to_another_realms_backup_and_back(service, visitor, way_back):
+    bob, first = service.player("Bob Smith"), pledge(visitor)
+    saved = backup_of(service)
+    jump(service, visitor)
+    receipt = bob.do("roll").receipt
+    second = pledge(visitor)
+    assert restore(service, backup_of(fresh_service())).status == 200
+    if way_back == "restore":
+        assert restore(service, saved).status == 200
+    else:
+        service.ok("POST", "/backup/take-back")
+        assert proof(visitor, receipt).seed.sha256 == second
+    receipt = bob.do("roll").receipt
+    assert pledge(visitor) == second != first
+    service.clock.advance(DAY)
+    assert fairness.check(proof(visitor, receipt), second).outcome == "verified"
