@@ -15,7 +15,7 @@ from service.store.codec import decode, encode
 from service.store.contents import Contents, Documents
 from service.store.realms import Store
 from service.store.roster import batches
-from service.store.scripts import Script
+from service.store.scripts import NEVER_STORED, Script
 from service.store.shelf import Shelf
 from service.store.transaction import Conflict, Transaction, new_revision
 
@@ -60,7 +60,9 @@ def read(tx: Transaction, collections: Sequence[str]) -> Contents:
 
 def _shelved(flat: list[bytes]) -> Documents:
     shelf = Shelf()
-    shelf.update(sorted(zip(map(bytes.decode, flat[::2]), flat[1::2], strict=True)))
+    # No other thread runs during a sort, and sorting the fields alone is several times quicker.
+    places = sorted(range(0, len(flat), 2), key=flat.__getitem__)
+    shelf.update((flat[at].decode(), flat[at + 1]) for at in places)
     return shelf
 
 
@@ -152,7 +154,7 @@ def replace(
             staging.send(name)
             keys += (staging.prefix + name, live + name, kept + name)
             args += (_SIZE_COMMANDS[commands[name]], staging.sizes[name], int(name in guarded))
-        if not _SWITCH(tx.client, keys, args):
+        if not _SWITCH(tx.client, [*keys, live + NEVER_STORED], args):
             raise Conflict
     finally:
         with suppress(RedisError):

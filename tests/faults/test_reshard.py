@@ -4,6 +4,8 @@ import pytest
 from redis.crc import key_slot
 
 from service.server.cluster import connect_cluster
+from service.store import backup
+from tests.staff.helpers import backup_of, restore
 from tests.support.processes import RedisServer, free_port, wait_until
 from tests.support.service import Service
 
@@ -74,3 +76,35 @@ def test_each_action_happens_whole_or_not_at_all_during_a_reshard(nodes):
     assert service.sheet(susan)["hp"] == 4 - event["hit"]
     assert susan.do("sync").told == "Your turn."
     assert service.edit(carl, level=50)["level"] == 50
+
+
+def test_a_restore_that_a_reshard_overtakes_changes_nothing_and_can_be_sent_again(
+    nodes, monkeypatch
+):
+    source, target = nodes
+    service = Service(connect_cluster([source.url]))
+    bob = service.player("Bob Smith")
+    service.edit(bob, level=20)
+    saved = backup_of(service)
+    service.edit(bob, level=50)
+    switch = backup._SWITCH
+
+    def switch_once_the_move_has_begun(*arguments):
+        cluster(target, "SETSLOT", SLOT, "IMPORTING", cluster(source, "MYID"))
+        cluster(source, "SETSLOT", SLOT, "MIGRATING", cluster(target, "MYID"))
+        return switch(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backup, "_SWITCH", switch_once_the_move_has_begun)
+        assert restore(service, saved).status == 503
+    keys = cluster(source, "GETKEYSINSLOT", SLOT, 1000)
+    assert not [key for key in keys if b"replaced:" in key]
+    source.client().migrate("127.0.0.1", target.port, keys, 0, 5000)
+    for node in (target, source):
+        cluster(node, "SETSLOT", SLOT, "NODE", cluster(target, "MYID"))
+
+    assert service.sheet(bob)["level"] == 50
+    assert restore(service, saved).status == 200
+    assert service.sheet(bob)["level"] == 20
+    service.ok("POST", "/backup/take-back")
+    assert service.sheet(bob)["level"] == 50

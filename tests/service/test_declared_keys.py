@@ -4,7 +4,7 @@ import pytest
 
 from service.store.scripts import Script
 from service.systems import SYSTEMS
-from tests.staff.helpers import open_scene
+from tests.staff.helpers import backup_of, open_scene, restore
 from tests.support.dice import EndlessDice
 from tests.support.service import Service
 
@@ -39,3 +39,5 @@ def test_play_uses_only_declared_keys(real_redis, monkeypatch, system):
     service.ok("POST", f"/fights/{fight['id']}/end")
     assert service.ok("GET", "/log?who=bob.smith")["events"]
     assert service.send("GET", "/healthz")[0] == 200
+    assert restore(service, backup_of(service)).status == 200
+    service.ok("POST", "/backup/take-back")
