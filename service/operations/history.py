@@ -34,12 +34,12 @@ def event_view(entry: Entry, position: int) -> dict[str, Any]:
 
 
 def newest_first(entry: Entry, subject: str) -> list[int]:
-    """Its events' positions. Of a mass reset's shared entry, an avatar's history has their own."""
-    shared = subject and entry.system is None
+    """Its events' positions. Of an entry that many share, an avatar's history has their own."""
+    shared = subject and entry.is_mass_reset()
     return [
         position
         for position, event in reversed(list(enumerate(entry.events)))
-        if not (shared and event.kind == "reset" and event.target != subject)
+        if not (shared and event.target != subject)
     ]
 
 

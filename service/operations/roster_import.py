@@ -4,7 +4,7 @@ The rows are then stored a few players at a time, so that nobody who is playing 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -29,6 +29,8 @@ from service.text import STAND_IN_START
 
 # Players per commit. A commit is retried if one of them acts meanwhile, so keep it small.
 _BATCH = 40
+# Past this many players, each commit's changes share a log entry, so as not to push out history.
+_MOST_LOGGED_APART = 200
 _MOST_LISTED = 200
 _MOST_IN_A_MESSAGE = 5
 
@@ -166,18 +168,19 @@ def _store(
     referee: Referee, realm: str, staff: str, groups: list[Group], problems: list[Problem]
 ) -> Iterable[Outcome]:
     """A row that play has made impossible since the rehearsal is added to `problems`."""
+    store = partial(_store_batch, in_bulk=len(groups) > _MOST_LOGGED_APART)
     for batch in roster.batches(groups, _BATCH):
         try:
-            yield from referee.run(realm, partial(_store_batch, groups=batch), staff)
+            yield from referee.run(realm, partial(store, groups=batch), staff)
         except BadRows:
             for group in batch:
                 try:
-                    yield from referee.run(realm, partial(_store_batch, groups=[group]), staff)
+                    yield from referee.run(realm, partial(store, groups=[group]), staff)
                 except BadRows as bad:
                     problems += bad.problems
 
 
-def _store_batch(action: Action, groups: Sequence[Group]) -> list[Outcome]:
+def _store_batch(action: Action, groups: Sequence[Group], in_bulk: bool) -> list[Outcome]:
     tx, rows = action.tx, [each for group in groups for each in group]
     action.quiet, action.undoable = True, False
     names = [each.character for each in rows if each.character]
@@ -192,15 +195,18 @@ def _store_batch(action: Action, groups: Sequence[Group]) -> list[Outcome]:
         if first.username:
             register.same_player(expected.stand_in_key(first.username), first.key)
     _prefetch(tx, groups)
-    return [outcome for group in groups for outcome in _apply(action, group, register)]
+    return [outcome for group in groups for outcome in _apply(action, group, register, in_bulk)]
 
 
-def _apply(action: Action, group: Group, register: Register) -> list[Outcome]:
+def _apply(
+    action: Action, group: Group, register: Register, in_bulk: bool = False
+) -> list[Outcome]:
     """Raises BadRows for the first row that cannot be loaded."""
     first, world = group[0], action.world(group[0].system)
     avatar = expected.expect(action.tx, first.key, first.username)
     is_new = world.character(avatar.key) is None
     character = world.ensure_character(avatar.key)
+    tell = partial(_tell, action, first.system, avatar, in_bulk)
     outcomes = []
     # By number, the row that each character has been matched with.
     matched: dict[int, int] = {}
@@ -208,9 +214,9 @@ def _apply(action: Action, group: Group, register: Register) -> list[Outcome]:
     for wanted in sorted(group, key=lambda each: bool(each.character)):
         try:
             made = character.made
-            number, said = _match(action, wanted, avatar, character, matched, register)
+            number, said = _match(action, wanted, avatar, character, matched, register, tell)
             matched[number] = wanted.row
-            said += _set_values(action, wanted, avatar, number)
+            said += _set_values(action, wanted, avatar, number, tell)
         except Refusal as refusal:
             raise BadRows([Problem(wanted.row, refusal.text)]) from None
         fresh = number > made or (is_new and number == 1)
@@ -220,10 +226,21 @@ def _apply(action: Action, group: Group, register: Register) -> list[Outcome]:
     return outcomes
 
 
-def _unlog_if_waiting(table: AnyTable, avatar: Avatar) -> None:
-    """There is nobody to tell yet, and a whole community's rows would crowd out the log."""
+def _tell(
+    action: Action, system: AnySystem, avatar: Avatar, in_bulk: bool, table: AnyTable
+) -> None:
+    """A table's events are a log entry of their own, and a community's would crowd out the log."""
+    others = [event for event in table.events if event.target != avatar.key]
     if not avatar.region:
-        table.events = [event for event in table.events if event.target != avatar.key]
+        # They have never worn a HUD, so there is nobody to tell.
+        table.events = others
+    elif in_bulk and not (others or table.fight):
+        for event in table.events:
+            text = event.text or system.word(table, event)
+            names = event.facts.get("names", [])
+            action.note("imported", f"{system.title}: {text}", avatar.key, names=names)
+            action.mail(system, avatar.key, text, avatar.region)
+        table.events = []
 
 
 def _match(
@@ -233,6 +250,7 @@ def _match(
     character: Character[Any],
     matched: dict[int, int],
     register: Register,
+    tell: Callable[[AnyTable], None],
 ) -> tuple[int, list[str]]:
     """The number of the row's character, which is named or made if need be, and what that did."""
     name, everyone = wanted.character, cast.everyone(character)
@@ -255,11 +273,13 @@ def _match(
         text = f"Staff have made you a character, {name}."
         table.visited[avatar.key] = number, name
     members.record(action, table, avatar.key, kind, text, name)
-    _unlog_if_waiting(table, avatar)
+    tell(table)
     return number, [f"named {name}"]
 
 
-def _set_values(action: Action, wanted: Wanted, avatar: Avatar, number: int) -> list[str]:
+def _set_values(
+    action: Action, wanted: Wanted, avatar: Avatar, number: int, tell: Callable[[AnyTable], None]
+) -> list[str]:
     """Only what differs is edited, so that an export's untouched rows change nothing."""
     system, key, values, said = wanted.system, avatar.key, dict(wanted.values), []
     with characters.at(action, system, avatar, number) as table:
@@ -278,7 +298,7 @@ def _set_values(action: Action, wanted: Wanted, avatar: Avatar, number: int) -> 
         if hp is not None:
             _edit(table, system, key, {"hp": hp}, system.sheet_view(table, key))
         after = system.sheet_view(table, key)
-    _unlog_if_waiting(table, avatar)
+    tell(table)
     changed = {n: after[n] for n in wanted.values if n in after and after[n] != before.get(n)}
     return [*said, sheet_edits.in_words(system, changed, before)] if changed else said
 

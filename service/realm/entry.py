@@ -70,8 +70,8 @@ class Entry(Document):
         }
 
     def is_mass_reset(self) -> bool:
-        """Whether it lists the resets of many characters, who have nothing else in common."""
-        return self.system is None and self.events[0].kind == "reset"
+        """Whether it lists many characters, with nothing in common but a reset or an import."""
+        return self.system is None and self.events[0].kind in ("reset", "imported")
 
     def event_receipt(self, position: int) -> str:
         """An action's first event has its receipt; the others add `-2`, `-3` and so on."""

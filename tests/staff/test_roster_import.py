@@ -3,6 +3,7 @@
 import pytest
 
 from service.systems import SYSTEMS
+from tests.staff.helpers import backup_of, restore, traces
 from tests.support.hud import Player, key_of
 
 ROSTER = "username,character,level,xp\nbob.smith,Åldric,120,1500\nzoe,Zoë d'Été,3,\n"
@@ -130,3 +131,23 @@ def test_every_rulebook_template_takes_characters_xp_and_its_own_export(service)
         bob.press("Confirm")
     report = load(service, service.admin("GET", "/characters.csv").data, "").json
     assert (report["unchanged"], report["unknown_columns"]) == (2 * (number + 1), [])
+
+
+def test_a_large_import_shares_log_entries_and_still_tells_and_erases_each(service, monkeypatch):
+    monkeypatch.setattr("service.operations.roster_import._MOST_LOGGED_APART", 2)
+    bob, *_ = (service.player(name) for name in ("Bob Smith", "Zoe Resident", "Amy Lee"))
+    before = len(backup_of(service)["log"])
+    rows = "username,character,level\nbob.smith,Aldric,120\nzoe,Wren,3\namy.lee,Isolde,4\n"
+    assert load(service, rows).json["changed"] == 3
+    saved = backup_of(service)
+    # One for the batch, and one for the import as a whole.
+    assert len(saved["log"]) == before + 2
+    assert "level 120 (was 1)" in bob.do("sync").told
+    history = " ".join(each["text"] for each in service.ok("GET", "/log?who=bob.smith")["events"])
+    assert "level 120 (was 1)" in history
+    assert "Wren" not in history
+    assert service.admin("POST", "/undo", {"who": "bob.smith"}).error["code"] == "cannot_undo"
+    assert restore(service, saved).status == 200
+    service.ok("DELETE", "/characters/zoe")
+    assert traces(service, "wren|zoe") == []
+    assert "Isolde" in service.admin("GET", "/log.csv").text
