@@ -1,11 +1,17 @@
 """A rulebook is a system like any other: for sheets, undo, erasure, backups and practice."""
 
 import re
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from redis.connection import AbstractConnection
 
+from engine.rulebook.loader import load
 from service.realm.shelf import digest_of
+from service.systems.rulebook import shelf
 from tests.own_rules.support import DUEL, NAME, TEMPLATES, begin, fight_page, line, publish, seat
 from tests.staff.helpers import backup_of, refusal, restore, staff_member, traces
 from tests.web.visitor import Visitor
@@ -150,3 +156,34 @@ def test_an_attack_takes_two_round_trips(stored, monkeypatch):
     monkeypatch.setattr(AbstractConnection, "send_packed_command", counted)
     reply = bob.do("attack susan")
     assert (reply.said[:17], len(sent)) == ("Bob attacks Susan", 2)
+
+
+def test_a_backup_restores_whatever_its_rulebooks_publisher_is_called(service):
+    # An emoji that is newer than Python 3.11's tables, and a character for private use.
+    name = "Mara \U0001fa77\uf8ff"
+    token = service.ok("POST", "/tokens", {"name": name})["token"]
+    service.ok("PUT", f"/rulebooks/{NAME}", DUEL, token=token)
+    assert restore(service, backup_of(service)).status == 200
+    assert service.ok("GET", "/rulebooks")["rulebooks"][0]["versions"][0]["by"] == name
+
+
+def test_clicks_that_arrive_together_compile_a_rulebook_once(monkeypatch):
+    together, loaded = threading.Barrier(8), []
+
+    def text_of(digest):
+        together.wait()
+        return DUEL
+
+    def slow_load(text):
+        loaded.append(sys.getswitchinterval())
+        time.sleep(0.02)
+        return load(text)
+
+    monkeypatch.setattr(shelf, "_books", {})
+    monkeypatch.setattr(shelf, "load", slow_load)
+    usual = sys.getswitchinterval()
+    with ThreadPoolExecutor(8) as pool:
+        books = list(pool.map(shelf.compiled, ["digest"] * 8, [text_of] * 8))
+    assert [book.title for book in books] == ["Duel"] * 8
+    (interval,) = loaded
+    assert interval < usual == sys.getswitchinterval()

@@ -1,6 +1,7 @@
 """Commands with a web page behind them: exact odds, and the record of a fight."""
 
 from engine.refusal import Refusal
+from service import giving_way
 from service.play.command import Commands
 from service.play.context import AnyContext
 from service.play.leftovers import refuse_leftovers
@@ -24,7 +25,8 @@ def odds(context: AnyContext, rest: str) -> None:
     elif rest:
         who = context.who(rest)
         _require_plain_rolls(context, who)
-        context.tell(context.system.odds_line(context, who))
+        with giving_way.to_clicks():
+            context.tell(context.system.odds_line(context, who))
     else:
         _offer_opponents(context)
 

@@ -1,9 +1,11 @@
 """A realm's rulebooks as systems. Each is compiled when a worker first needs it."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 
 from engine.rulebook.loader import load
 from engine.rulebook.model import Rulebook
+from service import giving_way
 from service.play.system import AnySystem
 from service.realm.shelf import Shelved
 from service.store import rulebooks
@@ -16,15 +18,20 @@ _CACHED_REALMS = 256
 # By digest, so that no upload or restore can make an entry wrong.
 _books: dict[str, Rulebook] = {}
 _shelves: dict[str, "Shelf"] = {}
+# A long text takes most of a second, so clicks that arrive together wait for the first one's.
+_compiling = threading.Lock()
 
 
 def compiled(digest: str, text_of: Callable[[str], str]) -> Rulebook:
-    if (book := _books.get(digest)) is None:
-        book = load(text_of(digest))
-        if len(_books) >= _CACHED_BOOKS:
-            _books.clear()
-        _books[digest] = book
-    return book
+    if book := _books.get(digest):
+        return book
+    text = text_of(digest)
+    with _compiling, giving_way.to_clicks():
+        if digest not in _books:
+            if len(_books) >= _CACHED_BOOKS:
+                _books.clear()
+            _books[digest] = load(text)
+        return _books[digest]
 
 
 class Shelf(Mapping[str, AnySystem]):
