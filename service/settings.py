@@ -35,6 +35,8 @@ class Settings:
     backup_folder: Path | None = None
     # Sites besides Discord that staff may post the feed to, each as `https://host[:port]`.
     webhook_origins: tuple[str, ...] = ()
+    # Start-up fills this in too.
+    incident_folder: Path | None = None
 
     @property
     def token_is_short(self) -> bool:

@@ -56,6 +56,7 @@ class DataFolder:
         self.snapshot = self.path / "embedded.msgpack"
         self.redis = self.path / "redis"
         self.backups = self.path / "backups"
+        self.incidents = self.path / "incidents"
         self.external_marker = self.path / "used-with-redis-url"
         # Locks, the socket and metrics: nothing worth a backup.
         self.run = self.path / "run"

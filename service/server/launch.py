@@ -31,7 +31,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
     # Each worker checks this too, but only here does a failure reach the host as a plain message.
     catalogue.check_built_in()
     folder = DataFolder(data)
-    settings = replace(settings, backup_folder=folder.backups)
+    settings = replace(settings, backup_folder=folder.backups, incident_folder=folder.incidents)
     token_from_folder = not settings.admin_token
     master = os.getpid()
     # Until gunicorn has its own handlers, SIGTERM must still pass through the clean-up.

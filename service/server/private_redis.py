@@ -58,6 +58,7 @@ class PrivateRedis:
         self._files = files
         self._lock_file = folder.run / "redis.lock"
         self._log = folder.path / "redis.log"
+        self._incident_folder = folder.incidents
         self._socket = folder.run / "redis.sock"
         self._scratch: Path | None = None
         if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
@@ -68,7 +69,7 @@ class PrivateRedis:
     def __enter__(self) -> "PrivateRedis":
         self._files.mkdir(mode=0o700, exist_ok=True)
         lock = self._claim()
-        self.output = RedisOutput(self._log)
+        self.output = RedisOutput(self._log, self._incident_folder)
         self._start_keeper(lock)
         try:
             self._wait_until_loaded()

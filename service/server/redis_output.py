@@ -6,6 +6,7 @@ import os
 from collections import deque
 from pathlib import Path
 
+from service import incidents
 from service.server import keeper
 
 _CUT_SHORT = "loaded anyway because aof-load-truncated is enabled"
@@ -22,8 +23,9 @@ log = logging.getLogger("knucklebone.redis")
 class RedisOutput:
     """It comes through a pipe, since a file would lose it just when the disk is full."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, incident_folder: Path) -> None:
         self.file = file
+        self._incident_folder = incident_folder
         self.file.write_bytes(b"")
         self.last_lines: deque[str] = deque(maxlen=6)
         self.has_ended = False
@@ -47,7 +49,9 @@ class RedisOutput:
         *lines, self._unfinished = (self._unfinished + printed).split(b"\n")
         for line in (each.decode(errors="replace") for each in lines):
             self.has_ended |= line.startswith(keeper.ENDED)
-            self.was_cut_short |= _CUT_SHORT in line
+            if _CUT_SHORT in line:
+                self.was_cut_short = True
+                incidents.record(self._incident_folder, "cut-short")
             if explain:
                 self._explain(line)
             if line.startswith(keeper.NO_ROOM):
@@ -75,4 +79,6 @@ class RedisOutput:
             # The log itself may have been on the full disk, so the cause is given again.
             cause = "the disk was full" if self._told_no_room else "it ended unexpectedly"
             log.warning("Redis is running again, and play goes on. It was down because %s.", cause)
+            if self._told_no_room:
+                incidents.record(self._incident_folder, "disk-full")
             self._down = self._told_no_room = False

@@ -5,15 +5,19 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
+from fakeredis import FakeRedis
 
+from engine.rules import DAY
 from tests.faults.arena import Arena
 from tests.server.clients import Hud, fetch, logged, player_key, roll
 from tests.server.inspection import metric, private_redis, still_running, workers
 from tests.support.processes import RedisServer, Server, require, wait_until
-from tests.support.service import Service
+from tests.support.service import Clock, Service
+from tests.web.visitor import Visitor
 
 
 class OnSmallDisk(Server):
@@ -36,6 +40,12 @@ class OnSmallDisk(Server):
         return Path(f"/proc/{self.process.pid}/root{self.data}/filler")
 
 
+def console_page(incident_folder, seconds_later=0):
+    clock = Clock(time.time() + seconds_later)
+    service = Service(FakeRedis(), clock, incident_folder=incident_folder)
+    return Visitor(service).log_in(service.token).page.text
+
+
 def test_the_disk_fills_during_play_and_is_freed():
     require("redis-server")
     with OnSmallDisk() as server, Arena(server, duels=4) as arena:
@@ -53,6 +63,8 @@ def test_the_disk_fills_during_play_and_is_freed():
         server.filler.unlink()
         arena.until(lambda: "down because the disk was full" in server.output, "the all-clear")
         assert server.healthy()
+        folder = server.filler.with_name("incidents")
+        wait_until(lambda: "disk was full" in console_page(folder), "the console's notice")
         assert "SIGBUS" not in server.output
 
 
@@ -67,12 +79,15 @@ def test_a_lost_keeper_is_replaced_and_a_file_that_was_cut_short_is_reported():
             assert hud.send(server, f"roll d20 {label}").line("say")
         server.stop()
         assert "in the middle of an action" not in server.output
+        assert "in the middle of an action" not in console_page(server.data / "incidents")
         (file,) = server.data.glob("redis/appendonlydir/*.incr.aof")
         os.truncate(file, file.read_bytes().rindex(b"dropped"))
         server.start()
         wait_until(lambda: "Note: Redis's file ended in the middle" in server.output, "the note")
         (event,) = logged(server)
         assert "kept" in event["text"]
+        assert "in the middle of an action" in console_page(server.data / "incidents")
+        assert "in the middle of an action" not in console_page(server.data / "incidents", 4 * DAY)
 
 
 def test_a_redis_without_info_will_do():

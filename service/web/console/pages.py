@@ -8,6 +8,7 @@ from urllib.parse import quote
 from flask import Response, abort, request
 
 from engine.refusal import Refusal
+from service import incidents
 from service.admin.auth import require_role
 from service.admin.errors import ApiError
 from service.play.action import Action
@@ -89,6 +90,7 @@ class Visit:
             visit=self,
             tabs=tabs_for(self.staff),
             notice=notice,
+            incidents=incidents.notices(self.referee.settings.incident_folder, self.referee.now()),
             now=self.referee.now(),
             **values,
         )
