@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from engine.refusal import Refusal
 from engine.rulebook import model, runner
 from engine.rulebook.dice import Supposed
 from engine.rulebook.model import Action, Rulebook
+from engine.rulebook.stage import Stage
 from engine.rulebook.state import BookSheet, Frame, Job, Work
 from service.balance.groups import Chances, Inexact, chances_of
 from service.balance.sandbox import FIRST, SECOND, QuickDice, Sandbox
@@ -27,6 +29,8 @@ class Result(NamedTuple):
     target: int = 0
     own: int = 0
     flees: bool = False
+    # The foe is out, whatever their health.
+    defeats: bool = False
     # What went wrong, if a formula failed.
     fault: str = ""
 
@@ -73,47 +77,88 @@ class _EveryWay(Supposed):
         return False
 
 
+class Setting(NamedTuple):
+    """Who uses an action on whom. A friendly action is used on the actor."""
+
+    actor: BookSheet
+    target: BookSheet
+    # Their fight is under way, so nothing is refilled and no rule for its start is played again.
+    mid_fight: bool = False
+    # The actor is at 1 HP, since healing would do nothing for someone who is unhurt.
+    wounded: bool = False
+
+
 class _Trial:
-    def __init__(self, book: Rulebook, action: Action, actor: BookSheet, target: BookSheet) -> None:
-        self._action = action
-        self._target = SECOND if action.aim.foes else FIRST
-        self._sandbox = Sandbox(book)
-        self._sandbox.seat(actor, target)
-        dice = QuickDice(random.Random(0))
-        if action.in_fights:
+    def __init__(self, book: Rulebook, action: Action, setting: Setting) -> None:
+        self._action, self._setting = action, setting
+        self._target = SECOND if action.hostile else FIRST
+        # Without initiative it is the actor's turn.
+        self._sandbox = Sandbox(replace(book, fight=replace(book.fight, initiative=None)))
+        self._sandbox.seat(setting.actor, setting.target)
+        seated, dice = self._sandbox.save(), QuickDice(random.Random(0))
+        self._prepare(dice)
+        # Dice that a fight's start throws are then part of each play.
+        self.starts_by_chance = dice.thrown > 0 and not setting.mid_fight
+        self._start = seated if self.starts_by_chance else self._sandbox.save()
+
+    def _prepare(self, dice: Dice) -> None:
+        setting = self._setting
+        if self._action.in_fights:
             self._sandbox.begin(dice)
-        if not action.aim.foes:
-            # Healing would do nothing for someone who is unhurt.
-            self._sandbox.table(dice).sheet(FIRST).hp = 1
-        self._start = self._sandbox.save()
+        table = self._sandbox.table(dice)
+        if setting.mid_fight:
+            table.character(FIRST).sheet = deepcopy(setting.actor)
+            table.character(SECOND).sheet = deepcopy(setting.target)
+        if setting.wounded:
+            table.sheet(FIRST).hp = 1
 
     def play(self, dice: Dice) -> Result:
         self._sandbox.load(self._start)
+        if self.starts_by_chance:
+            self._prepare(dice)
         table, action = self._sandbox.table(dice), self._action
         actor, target = table.sheet(FIRST), table.sheet(self._target)
         before = actor.hp, target.hp
         kind = "attack" if action.is_attack else "action"
         job = Job(kind, action.name, action.title, FIRST, self._target, [Frame(action.rule.block)])  # type: ignore[arg-type]
-        job.values["targets"] = 1
+        job.values["targets"], job.begun = 1, True
         work = Work([job])
         try:
+            if action.costs:
+                stage = Stage(table, work, job)
+                stage.pay(stage.actor, action.costs)
             runner.play(table, work, strict=True)
         except Refusal as refusal:
             return Result(fault=refusal.text)
         own = 0 if actor is target else actor.hp - before[0]
-        return Result(job.outcome, target.hp - before[1], own, FIRST in work.leaving)
+        defeats = work.leaving.get(SECOND) == "defeated"
+        return Result(job.outcome, target.hp - before[1], own, FIRST in work.leaving, defeats)
 
 
-def odds_of(book: Rulebook, action: Action, actor: BookSheet, target: BookSheet) -> Odds:
-    """Exact if the dice can fall in few enough ways, and otherwise an estimate."""
+def odds_of(
+    book: Rulebook, action: Action, actor: BookSheet, target: BookSheet, mid_fight: bool = False
+) -> Odds:
+    """Exact if the dice can fall in few enough ways, and otherwise an estimate.
+
+    The action is taken as allowed, and each question gets its default answer.
+    """
+    setting = Setting(actor, target, mid_fight)
+    if not action.hostile:
+        odds = _odds(book, action, setting._replace(wounded=True))
+        if not any(result.target < 0 for result in odds.chances) or odds.mean("target") > 0:
+            return odds
+    return _odds(book, action, setting)
+
+
+def _odds(book: Rulebook, action: Action, setting: Setting) -> Odds:
     chances: dict[Result, float] = defaultdict(float)
     plays = 0
     try:
-        for result, chance in _every_way(book, action, actor, target):
+        for result, chance in _every_way(book, action, setting):
             chances[result] += chance
             plays += 1
     except Inexact:
-        trial, dice = _Trial(book, action, actor, target), QuickDice(random.Random(0))
+        trial, dice = _Trial(book, action, setting), QuickDice(random.Random(0))
         counts = Counter(trial.play(dice) for _ in range(SAMPLES))
         return Odds(False, plays + SAMPLES, {each: n / SAMPLES for each, n in counts.items()})
     # What was rolled again is left out, so the rest is scaled back up to certainty.
@@ -121,15 +166,16 @@ def odds_of(book: Rulebook, action: Action, actor: BookSheet, target: BookSheet)
     return Odds(True, plays, {result: chance / whole for result, chance in chances.items()})
 
 
-def _every_way(
-    book: Rulebook, action: Action, actor: BookSheet, target: BookSheet
-) -> Iterator[tuple[Result, float]]:
+def _every_way(book: Rulebook, action: Action, setting: Setting) -> Iterator[tuple[Result, float]]:
     if book.tallies:
         # Supposed dice have totals, but no faces to count.
         raise Inexact
     again = fresh_starts(book, action)
     emptied = {action.rule.outcomes[row - 1].block: () for row in again}
-    trial = _Trial(replace(book, blocks=book.blocks | emptied), action, actor, target)
+    trial = _Trial(replace(book, blocks=book.blocks | emptied), action, setting)
+    if again and trial.starts_by_chance:
+        # Rolling again would not throw those dice afresh, so the rest cannot just be scaled up.
+        raise Inexact
     dice, settled = _EveryWay(), False
     for _ in range(MOST_WAYS):
         result = trial.play(dice)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.refusal import Refusal
 from engine.rulebook import editing, sheets
-from engine.rulebook.model import Choice, Rulebook, Stat
+from engine.rulebook.model import Choice, Option, Rulebook, Stat
 from engine.rulebook.scope import Person
 from engine.rulebook.state import BookSheet
 
@@ -44,13 +44,23 @@ def having(book: Rulebook, action: str) -> Build | None:
     for choice in book.choices.values():
         for option in choice.options.values():
             if action in option.grants:
-                return Build(option.title, _picking(book, choice, option.name))
+                return Build(_title(book, choice, option), _picking(book, choice, option.name))
     return None
 
 
 def _by_option(book: Rulebook, choice: Choice, new: Build) -> list[Build]:
-    builds = [Build(o.title, _picking(book, choice, o.name)) for o in choice.options.values()]
+    builds = [
+        Build(_title(book, choice, option), _picking(book, choice, option.name))
+        for option in choice.options.values()
+    ]
     return builds if choice.pick == 1 else [new, *builds]
+
+
+def _title(book: Rulebook, choice: Choice, option: Option) -> str:
+    """Two choices may each have an option such as None, and a report tells builds by title."""
+    others = [each for each in book.choices.values() if each is not choice]
+    is_shared = any(o.title == option.title for each in others for o in each.options.values())
+    return f"{choice.title}: {option.title}" if is_shared else option.title
 
 
 def _picking(book: Rulebook, choice: Choice, option: str) -> BookSheet:

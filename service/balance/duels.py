@@ -93,7 +93,9 @@ def _click(table: BookTable, uses: Mapping[str, Use], source: random.Random) -> 
         return
     key = fight.turn or FIRST
     legal = queries.legal_actions(table, key)
-    if not (wanted := [each for each in legal if not uses.get(each.name, Use()).flees]):
+    # In a duel, a friendly action that is not for oneself could only help the foe.
+    useful = [each for each in legal if each.hostile or each.aim.oneself]
+    if not (wanted := [each for each in useful if not uses.get(each.name, Use()).flees]):
         pacing.pass_over(table) if legal else pacing.pass_turn(table, key)
         return
     action = _pick(wanted, table.sheet(key), uses, source)

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 from math import sqrt
 
 from engine.phrases import count, listing
-from engine.rulebook import queries, sheets
+from engine.rulebook import limits, queries, sheets
 from engine.rulebook.model import Action, Rulebook
 from service import costly
 from service.balance import actions, builds, duels
@@ -20,6 +20,8 @@ from service.play.odds import OddsTable
 MOST_PLAYS = 120_000
 MOST_CLICKS = 25_000
 MOST_FIGHTS = 1000
+
+_ANSWERS = " Any question gets its default answer."
 
 _Rows = list[tuple[str, list[float | None]]]
 
@@ -112,7 +114,9 @@ def _outcomes(book: Rulebook, action: Action, by_build: dict[str, Odds]) -> Odds
         columns[None] = "Nothing happens"
     rows: _Rows = [(title, list(map(odds.of_row, columns))) for title, odds in by_build.items()]
     note = f"{_method(list(by_build.values()))} How it ends, at the start of a fight"
-    note += " against a new character." if action.aim.foes else "."
+    note += " against a new character." if action.hostile else "."
+    note += " What it needs is taken as met." * bool(action.needs)
+    note += _ANSWERS * bool(book.questions)
     note += " A roll that is made again counts by how it ends." * bool(again)
     merged = _merged(rows, by_build)
     return OddsTable(
@@ -135,6 +139,7 @@ def _health_moved(book: Rulebook, known: dict[str, dict[str, Odds]]) -> OddsTabl
         "to one target's health at once, misses included. Attacks are on an unhurt new character, "
         "and healing is on someone at 1. What an effect does on later turns is not counted here."
     )
+    note += _ANSWERS * bool(book.questions)
     columns = ["Damage", "Healing", "Harm to its user"]
     return (
         OddsTable("On average", note, "number", "Action", "Health", columns, rows) if rows else None
@@ -143,7 +148,7 @@ def _health_moved(book: Rulebook, known: dict[str, dict[str, Odds]]) -> OddsTabl
 
 def _means(action: Action, odds: Odds) -> list[float | None]:
     target, own = odds.mean("target"), odds.mean("own")
-    on_foe, on_self = (target, own) if action.aim.foes else (0.0, target)
+    on_foe, on_self = (target, own) if action.hostile else (0.0, target)
     parts = (-on_foe, max(on_foe, 0) + max(on_self, 0), -on_self)
     return [part if part > 1e-9 else None for part in parts]
 
@@ -152,7 +157,9 @@ def _use_of(action: Action, by_build: dict[str, Odds]) -> Use:
     odds = next(iter(by_build.values()))
     target = odds.mean("target")
     flees = any(result.flees for result in odds.chances) and not action.is_attack
-    return Use(harm=-target, flees=flees) if action.aim.foes else Use(healing=target, flees=flees)
+    # Ending the fight outright is worth more than any damage.
+    harm = odds.mean("defeats") * limits.MAGNITUDE - target
+    return Use(harm=harm, flees=flees) if action.hostile else Use(healing=target, flees=flees)
 
 
 def _warnings_about(book: Rulebook, action: Action, by_build: dict[str, Odds]) -> Iterator[str]:

@@ -21,9 +21,10 @@ _DECODER = msgspec.json.Decoder(_State)
 
 class QuickDice(Dice):
     def __init__(self, source: random.Random) -> None:
-        self._source = source
+        self._source, self.thrown = source, 0
 
     def face(self, index: int, sides: int) -> int:
+        self.thrown += 1
         return self._source.randint(1, sides)
 
 

@@ -297,3 +297,15 @@ def test_a_value_is_not_read_as_part_of_a_stats_name(service):
     [bob] = seat(service, DUEL + "[stats.skill]\nmax = 9\n[stats.skill2]\nmin = -3\nmax = 9\n", 1)
     bob.do("set skill 2 skill2 -1")
     assert service.sheet(bob).items() >= {"skill": 2, "skill2": -1}.items()
+
+
+def test_odds_go_by_what_can_be_used_as_the_fight_stands(service):
+    finish = (
+        '[actions.finish]\nneeds = "target\'s hp < 3"\nroll = "d4 - target\'s hp"\n'
+        'outcomes = [{ when = "roll > 0", do = "target is defeated" }]\n'
+    )
+    bob, susan = seat(service, DUEL + finish)
+    assert "Finish" not in bob.do("odds susan").told
+    begin(service, bob, susan)
+    service.edit(susan, hp=2)
+    assert "Your Finish wins outright 50% of the time." in bob.do("odds susan").told

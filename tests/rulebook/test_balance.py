@@ -39,7 +39,7 @@ def group_of(notation):
 
     book = attack(f'roll = "{notation}"')
     new = sheets.blank(book)
-    actions._Trial(book, book.actions["attack"], new, new).play(Noting())
+    actions._Trial(book, book.actions["attack"], actions.Setting(new, new)).play(Noting())
     return seen[0]
 
 
@@ -153,3 +153,36 @@ def test_a_best_stat_is_as_high_as_the_budget_allows():
     assert [build.title for build in builds.lineups(book)[-1].builds][1] == "Strength 5"
     poorer = load(templates.texts()["dice-pools"].replace("points = 6", "points = 4"))
     assert [build.title for build in builds.lineups(poorer)[-1].builds][1] == "Strength 3"
+
+
+def test_dice_thrown_as_a_fight_starts_are_part_of_exact_odds():
+    mood = '[pools.mood]\nmax = 4\nstart = 0\n[on.fight_start]\ndo = "bearer gains d4 mood"'
+    found = odds(attack('do = "target loses mood hp"', more=mood))
+    assert (found.exact, found.mean("target")) == (True, pytest.approx(-2.5))
+
+
+def test_a_cost_is_paid_before_the_roll():
+    book = attack('cost = "2 mana"\ndo = "target loses mana hp"', more="[pools.mana]\nmax = 5")
+    assert odds(book).mean("target") == -3
+
+
+def test_healing_for_anyone_and_harm_to_oneself_are_counted_in_full():
+    more = (
+        '[actions.bandage]\ntarget = "anyone"\ndo = "target gains d4 hp"\n'
+        '[actions.bleed]\ntarget = "self"\ndo = "actor loses 3 hp"'
+    )
+    averages = report.work_out(attack('do = "target loses 5 hp"', hp=9, more=more)).actions[0]
+    assert [cells for _, cells in averages.rows] == [
+        [None, 2.5, None],
+        [None, None, 3],
+        [5, None, None],
+    ]
+
+
+def test_options_of_two_choices_that_share_a_title_are_kept_apart():
+    more = (
+        "[numbers]\nblow = 1\n[choices.weapon]\nlight.adds.blow = 0\nheavy.adds.blow = 2\n"
+        "[choices.armour]\nlight.adds.blow = 0\nheavy.adds.blow = 1"
+    )
+    rows = dict(report.work_out(attack('do = "target loses blow hp"', 4, more)).actions[0].rows)
+    assert (rows["Attack: Weapon: Heavy"][0], rows["Attack: Armour: Heavy"][0]) == (3, 2)
