@@ -140,7 +140,7 @@ def _period(book: Rulebook, person: Person, name: str) -> int | None:
 def bring_up_to_date(book: Rulebook, sheet: BookSheet, now: int) -> None:
     """For a sheet in no fight: this version's names and maxima, and what time has done."""
     person = Person("", sheet)
-    _follow_renames(book, sheet)
+    follow_renames(book, sheet)
     fit(book, person, keep_full=True)
     # An effect may change the pace of a refill, so time is taken up to the end of each in turn.
     for moment in sorted({b.until for b in sheet.effects if b.until and b.until <= now} | {now}):
@@ -171,7 +171,7 @@ def _refill_by_clock(book: Rulebook, person: Person, now: int) -> None:
                 person.sheet.refilling[name] = since + times * period
 
 
-def _follow_renames(book: Rulebook, sheet: BookSheet) -> None:
+def follow_renames(book: Rulebook, sheet: BookSheet) -> None:
     """Copy what is stored under an old name. The old value stays, for the old version."""
     for name, stat in book.stats.items():
         _copy(sheet.stats, name, stat.was)

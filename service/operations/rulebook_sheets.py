@@ -1,22 +1,27 @@
 """What a new version of a rulebook would do to the sheets that exist."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 from msgspec import Struct
 
 from engine.phrases import count, listing
-from engine.rulebook import editing
+from engine.rulebook import editing, sheets
 from engine.rulebook.model import Rulebook
 from engine.rulebook.state import BookSheet
 from engine.state import Character
 from service import catalogue
+from service.play.action import Action
+from service.referee import Referee
 from service.store import directory, layout, roster
 from service.store.codec import decode
 from service.store.transaction import Transaction
 
 _MOST_EFFECTS = 60
 _MOST_NAMED = 3
+_BATCH = 100
 
 
 class Effect(Struct):
@@ -52,6 +57,33 @@ def effects(tx: Transaction, name: str, new: Rulebook) -> list[Effect]:
         keys = list({key: None for _, keys in rest for key in keys})
         found.append(_effect(tx, f"{count(len(rest), 'rarer change')} besides.", keys))
     return found
+
+
+def settle_renames(referee: Referee, realm: str, name: str, staff: str) -> None:
+    """Store what the version in force has renamed, before another takes its place.
+
+    A sheet follows a `was` only when it is read, and the next version may no longer have that
+    line. Whoever had not played in between would lose the value.
+    """
+    tx = referee.open(realm)
+    book, collection = catalogue.rulebook(tx, name), layout.characters(name)
+
+    def follow(character: Character[BookSheet]) -> bool:
+        before = msgspec.json.encode(character)
+        for sheet in _sheets_of(character):
+            sheets.follow_renames(book, sheet)
+        return msgspec.json.encode(character) != before
+
+    def work(action: Action, batch: Sequence[str]) -> None:
+        action.tx.prefetch(collection, batch)
+        for key in batch:
+            if character := action.tx.get(collection, key, Character[BookSheet]):
+                follow(character)
+
+    stored = dict(roster.documents(tx, collection))
+    behind = [key for key, raw in stored.items() if follow(decode(raw, Character[BookSheet]))]
+    for batch in roster.batches(behind, _BATCH):
+        referee.run(realm, partial(work, batch=batch), staff)
 
 
 def _sheets_of(character: Character[BookSheet]) -> list[BookSheet]:

@@ -135,6 +135,8 @@ def publish(
     """`based_on` is the version that was edited, or 0 for none. It guards a colleague's work."""
     # Going through every sheet is slow, so it is kept out of the commit, which may be retried.
     report = preview(referee.open(realm), upload)
+    if report["based_on"] and report["changed"]:
+        rulebook_sheets.settle_renames(referee, realm, upload.name, staff)
 
     def work(action: Action) -> dict[str, Any]:
         rulebook_names.checked(action.tx, upload.name)

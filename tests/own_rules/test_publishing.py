@@ -222,3 +222,14 @@ def test_the_command_line(tmp_path):
         assert run("show", NAME).output == TEMPLATES["simple-duel"]
         assert run("show", NAME, "--version", 2).output == DUEL
         assert "is retired" in run("retire", NAME).output
+
+
+def test_a_rename_reaches_a_player_who_was_away_for_that_whole_version(service):
+    [bob] = seat(service, STATS, 1)
+    bob.do("set might 4")
+    power = STATS.replace("might", "power")
+    publish(service, power + 'was = "might"\n')
+    publish(service, power)
+    assert service.sheet(bob)["power"] == 4
+    publish(service, STATS.replace("might", "brawn") + 'was = "power"\n')
+    assert service.sheet(bob)["brawn"] == 4
