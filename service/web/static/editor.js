@@ -21,6 +21,12 @@ function selectMistake() {
   box.focus({ preventScroll: true });
   box.setSelectionRange(start, start + (lines[mistake - 1]?.length ?? 0));
   box.scrollTop = ((mistake - 5) * box.scrollHeight) / lines.length;
+  gutter.scrollTop = box.scrollTop;
+  // The message goes where it stays in sight, and the page moves until the line is clear of it.
+  const bar = document.querySelector(".save-bar");
+  bar.prepend(document.querySelector("[role=alert]"));
+  const line = gutter.querySelector("mark")?.getBoundingClientRect();
+  if (line) scrollBy(0, Math.max(0, line.bottom + 3 * line.height + bar.offsetHeight - innerHeight));
 }
 
 gutter.hidden = false;
