@@ -15,6 +15,7 @@ from service.operations import backup_daily, bans, characters, erasure, sheet_ed
 from service.operations.expected import find_or_expect
 from service.operations.lookup import find_avatar
 from service.play.action import Action
+from service.play.system import AnySystem
 from service.text import clip
 
 # The fields that may be sent depend on the system in the path.
@@ -106,7 +107,8 @@ def show(call: Call, who: str, system: str) -> dict[str, Any]:
 def edit(call: Call, who: str, system: str) -> dict[str, Any]:
     """Change fields of a character's sheet. A number given as "+5" or "-5" is added."""
     found, body = call.system(system), read_body()
-    schema = found.sheet_schema()
+    played = _as_played(call, found, who)
+    schema = played.sheet_schema()
     require_known(schema, body)
     if not body:
         problem = f"Name a field to change: {', '.join(schema.load_fields)}."
@@ -122,10 +124,22 @@ def edit(call: Call, who: str, system: str) -> dict[str, Any]:
         return characters.edit(action, found, avatar, changes, number)
 
     try:
-        changes = sheet_edits.read(found, body)
+        changes = sheet_edits.read(played, body)
         return call.run(work)
     except sheet_edits.BadValue as error:
         raise Refusal(error.code, error.by_field_name) from None
+
+
+def _as_played(call: Call, system: AnySystem, who: str) -> AnySystem:
+    def look(action: Action) -> AnySystem:
+        avatar = find_avatar(action.tx, who)
+        number = characters.meant(action, system, avatar, who, call.query.get("character", ""))
+        return characters.as_played(action, system, avatar, number)
+
+    try:
+        return call.referee.read_only().run(call.realm, look, call.staff)
+    except Refusal:
+        return system  # The edit itself will make the character, or say what is wrong.
 
 
 def _refuse_a_lost_plus(name: str, value: Any) -> None:

@@ -95,6 +95,12 @@ def show_everyone(action: Action, system: AnySystem, avatar: Avatar) -> list[dic
     return [show(action, system, avatar, each.number) for each in everyone]
 
 
+def as_played(action: Action, system: AnySystem, avatar: Avatar, number: int = 0) -> AnySystem:
+    """The system to read an edit of this character with."""
+    with at(action, system, avatar, number) as table:
+        return system.as_played(table)
+
+
 def edit(
     action: Action, system: AnySystem, avatar: Avatar, changes: dict[str, Any], number: int = 0
 ) -> dict[str, Any]:
@@ -107,12 +113,19 @@ def edit(
 
 def change(table: AnyTable, system: AnySystem, key: str, changes: dict[str, Any]) -> None:
     before, earlier = system.sheet_view(table, key), len(table.events)
-    changes = sheet_edits.apply(system, table, key, changes)
+    played = system.as_played(table)
+    if played is not system and (missing := [name for name in changes if name not in before]):
+        raise Refusal(
+            "busy",
+            f"{table.name(key)} is in a fight that keeps an earlier version of the rules, which "
+            f"has no {sheet_edits.label(system, missing[0])}. Set it after the fight.",
+        )
+    changes = sheet_edits.apply(played, table, key, changes)
     after = system.sheet_view(table, key)
     changed = {name: value for name, value in after.items() if value != before.get(name)}
     if changed or table.events[earlier:]:
         said = {name: value for name, value in changed.items() if name in changes} or changes
-        text = sheet_edits.in_words(system, said, before)
+        text = sheet_edits.in_words(played, said, before)
         # The edit is told before its consequences, which the system has emitted already.
         table.emit("edit", None, key, changes=text, before={n: before.get(n) for n in changed})
         table.events.insert(earlier, table.events.pop())

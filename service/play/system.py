@@ -98,6 +98,10 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
         """Its commands under this table's rules, which in a fight are those it began with."""
         return self.commands
 
+    def as_played(self, table: Table[SheetT, RulesT, StateT]) -> System[SheetT, RulesT, StateT]:
+        """Whose `sheet_schema` fits this table. A fight may keep a version with other fields."""
+        return self
+
     def on_refusal(self, context: Context[SheetT, RulesT, StateT], refusal: Refusal) -> None:
         """A command was refused and its changes dropped. What is done here is committed."""
 

@@ -39,7 +39,8 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
     def __init__(
         self, name: str, channel: int, version: int, book: Callable[[int], Rulebook]
     ) -> None:
-        self.version = version
+        self.version, self._book = version, book
+        self._earlier: dict[int, BookSystem] = {}
         self.book = current = book(version)
         self.ruleset = BookRuleset(name, current.title, book)
         self.channel, self.colour, self.script = channel, colour_of(channel), f"{name}.lsl"
@@ -60,6 +61,14 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
 
     def commands_at(self, table: BookTable) -> Commands:
         return commands_of(book_of(table))
+
+    def as_played(self, table: BookTable) -> "BookSystem":
+        version = table.rules.version
+        if version == self.version:
+            return self
+        if version not in self._earlier:
+            self._earlier[version] = BookSystem(self.name, self.channel, version, self._book)
+        return self._earlier[version]
 
     def default_roll(self, table: BookTable) -> str:
         return main_die.notation(book_of(table))

@@ -81,7 +81,8 @@ def character(visit: Visit, who: str, system: str) -> Response:
     )
     everyone = visit.run(lambda action: operations.show_everyone(action, found, avatar))
     sheet = next((each for each in everyone if each["number"] == number), everyone[0])
-    fields = sheet_fields(found, sheet)
+    played = visit.run(lambda action: operations.as_played(action, found, avatar, sheet["number"]))
+    fields = sheet_fields(played, sheet)
     hidden = _SHOWN_ELSEWHERE | {each.name for each in fields}
     return visit.page(
         "console/character.html",
@@ -111,9 +112,19 @@ def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
 @character.action(needs="staff")
 def edit(visit: Visit, who: str, system: str) -> str:
     found = find_system(system, visit.open())
-    if not (changes := sheet_changes(found, request.form)):
-        return "Nothing was changed."
     avatar = find_avatar(visit.open(), who)
+    played = visit.referee.read_only().run(
+        visit.realm,
+        lambda action: operations.as_played(
+            action, found, avatar, shown_number(action, found, avatar)
+        ),
+    )
+    shown = {name.removeprefix("sheet.") for name in request.form if name.startswith("sheet.")}
+    if shown - played.sheet_schema().load_fields.keys():
+        problem = "The rules of this sheet have changed since you opened it, so nothing was saved."
+        raise Refusal("stale_sheet", f"{problem} Look at it again.")
+    if not (changes := sheet_changes(played, request.form)):
+        return "Nothing was changed."
     if visit.changes(
         lambda action: operations.edit(
             action, found, avatar, changes, shown_number(action, found, avatar)
