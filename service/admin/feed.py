@@ -26,7 +26,7 @@ class PublicEvent(Reply):
 
     receipt = fields.String()
     time = fields.Integer()
-    system = fields.String()
+    system = optional_text("Null for an announcement")
     kind = fields.String()
     actor = optional_text()
     target = optional_text()

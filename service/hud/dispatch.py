@@ -201,7 +201,8 @@ class _Attempt:
             _run(context, command, rest)
         except Refusal as refusal:
             # Drop the refused command's changes, but still record that the player is present.
-            context = self._context(self.tx.again())
+            refused, context = context.action, self._context(self.tx.again())
+            context.action.take_place_of(refused)
             if not (command and command.automatic):
                 _click(context)
             # Both of a staff member's HUDs hear a typed line. A refusal from their player HUD must

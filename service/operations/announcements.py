@@ -25,7 +25,7 @@ def announce(action: Action, text: str, region: str | None = None) -> dict[str, 
     for each in regions:
         action.announce(each.name, text)
     names = [each.name for each in regions]
-    action.note("announcement", text, regions=names)
+    action.proclaim("announcement", text, regions=names)
     silent = [each.name for each in regions if not each.on_duty(action.now)]
     return {"text": text, "regions": names, "without_announcer": silent}
 

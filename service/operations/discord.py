@@ -13,7 +13,7 @@ from service.store import webhooks
 from service.store.transaction import Transaction
 from service.store.webhooks import Webhook
 
-# What staff can choose to post. All but the last two are the kinds of region-wide news.
+# What staff can choose to post. All but the last three are the kinds of region-wide news.
 TOPICS = {
     "start": "A fight starts",
     "end": "A fight ends",
@@ -22,6 +22,7 @@ TOPICS = {
     "wound": "A grievous wound",
     "post": "A post changes hands",
     "reset": "Staff reset a character",
+    "announcement": "Staff's announcements",
     "moves": "Every attack and every other move",
     "rolls": "Free rolls",
 }

@@ -16,7 +16,7 @@ from engine import cast, pacing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
-from service.operations import characters, erasure_unloaded
+from service.operations import characters, erasure_unloaded, pairing
 from service.operations.backup_take_back import referee_of_copy
 from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
@@ -46,17 +46,21 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
     for place in filter(None, (copy, referee)):
         if avatar := place.open(realm).peek(layout.AVATARS, key, Avatar):
             redacted = _erase_from(place, realm, staff, avatar)
+    # A restore leaves pairings alone, so theirs can outlast the rest of them.
+    referee.run(realm, lambda action: pairings.forget(action.tx, key), staff)
     return {"erased": key, "log_entries": redacted}
 
 
 def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:
-    """The avatar's key. A restore may have left them in the copy alone."""
+    """The avatar's key. A restore may have left them in the copy alone, or only paired."""
     try:
         return find_avatar(tx, who).key
     except NotFound:
         if copy:
             with suppress(NotFound):
                 return find_avatar(copy, who).key
+        if paired := pairing.paired_key(tx, who):
+            return paired
         raise
 
 

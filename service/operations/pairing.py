@@ -78,10 +78,16 @@ def _key_of(tx: Transaction, who: str) -> str:
     try:
         return find_avatar(tx, who).key
     except NotFound:
-        for each in listed(tx):
-            if each["username"] == username_of(clean(who)):
-                return str(each["key"])
+        if paired := paired_key(tx, who):
+            return paired
         raise
+
+
+def paired_key(tx: Transaction, who: str) -> str | None:
+    """The key of whoever is paired under this key or username, known to the realm or not."""
+    wanted = {who.strip().lower(), username_of(clean(who))}
+    found = (each["key"] for each in listed(tx) if wanted & {each["key"], each["username"]})
+    return next(found, None)
 
 
 def unpair(action: Action, who: str) -> dict[str, Any]:

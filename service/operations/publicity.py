@@ -30,8 +30,10 @@ class Publicity:
 
     def events(self, entry: Entry) -> Events:
         events = {at: event for at, event in enumerate(entry.events) if event.audience is None}
+        if entry.system is None:
+            return events
         # Only its system knows which kinds of event it tells to the player alone.
-        system = self._systems.get(entry.system or "")
+        system = self._systems.get(entry.system)
         if not events or system is None or self._is_quiet(system, entry):
             return {}
         if entry.events[0].kind == "undo":

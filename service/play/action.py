@@ -72,6 +72,7 @@ class Action:
         self._dice = make_dice(self._seed, self._key, self._request_id, self._count)
         self._tables: list[tuple[AnySystem, AnyTable]] = []
         self._notes: list[Event] = []
+        self._saw_dropped_dice = False
 
     def world(self, system: AnySystem, catching_up: bool = False) -> StoredWorld:
         return StoredWorld(self.tx, system.ruleset, catching_up)
@@ -97,6 +98,14 @@ class Action:
         """Log something that belongs to no system, such as a ban. Only staff can read it."""
         actor = self.avatar.key if self.avatar else None
         self._notes.append(Event(kind, self.now, actor, target, [], facts, [], text))
+
+    def proclaim(self, kind: str, text: str, **facts: Any) -> None:
+        """Like a note, but public: it is in the feed, and its receipt has a page."""
+        self._notes.append(Event(kind, self.now, None, None, [], facts, None, text))
+
+    def take_place_of(self, refused: Action) -> None:
+        """A refusal can hint at how the dice fell, so they must never fall that way again."""
+        self._saw_dropped_dice = refused._dice.thrown > 0
 
     def mail(self, system: AnySystem, key: str, text: str, region: str | None = None) -> None:
         """Put a line in a character's mailbox and poke them. `region` saves looking it up."""
@@ -148,8 +157,9 @@ class Action:
             forfeits.tell_staff(self, system, table)
             system.on_logged(self, table)
         if self._notes:
-            self._log(self._entry(None, self._notes, ""), undoable=False)
-        if self.avatar and self.entries:
+            line = " ".join(note.text for note in self._notes if note.audience is None)
+            self._log(self._entry(None, self._notes, line), undoable=False)
+        if self.avatar and (self.entries or self._saw_dropped_dice):
             self.avatar.actions += 1
 
     def _entry(self, system: str | None, events: list[Event], line: str) -> Entry:

@@ -55,6 +55,8 @@ def _line(text: str, ending: str) -> str:
 
 def _topics_of(publicity: Publicity, entry: Entry) -> set[str]:
     """An undo goes wherever its action went."""
+    if entry.system is None:
+        return {event.kind for event in publicity.events(entry).values()}
     entry = publicity.undone_by(entry) or entry
     topics = {kind for kind, _ in publicity.news(entry).values()}
     if any(event.kind == "roll" for event in entry.events):

@@ -7,6 +7,7 @@ import pytest
 from redis.connection import AbstractConnection
 
 from tests.lsl.scenes import DICE, LINK, TYPED, hearts, load_hit, player
+from tests.own_rules.support import DUEL, publish
 from tests.region.memory import BUDGET
 from tests.support.hud import signed
 from tests.web.visitor import Visitor
@@ -209,6 +210,35 @@ def test_unpairing_stops_one_avatar_and_no_restore_undoes_it(region, service):
     assert who_is_paired(service) == {"sue.jones": 1}
     service.ok("DELETE", "/pairings")
     assert not plays(sue)
+
+
+@pytest.mark.parametrize("copy_is_kept", [True, False])
+def test_erasure_unpairs_someone_whom_a_restore_has_lost(region, service, copy_is_kept):
+    turn_on(region, service)
+    backup = service.admin("GET", "/backup").data
+    bob = paired(region, "Bob Smith")
+    bob.hud.detach()
+    service.ok("PUT", "/backup?replace=true", backup)
+    if not copy_is_kept:
+        service.ok("DELETE", "/backup/replaced")
+    assert service.ok("DELETE", "/characters/bob.smith")["erased"] == bob.key
+    assert who_is_paired(service) == {}
+    assert service.admin("DELETE", "/characters/bob.smith").status == 404
+
+
+def test_a_rulebooks_hud_pairs_and_only_then_gets_a_sheet_that_waited(region, service):
+    publish(service, DUEL)
+    turn_on(region, service)
+    service.ok("PATCH", "/characters/bob.smith/ours?new=true", {"hp": 2})
+    eve, bob = paired(region, "Eve Black"), region.avatar("Bob Smith")
+    forge(service, eve, "status", secret_of(eve.hud), name="Bob Smith")
+    forge(service, bob, "status")
+    hud = bob.wear("ours.lsl")
+    assert "is paired with you" in confirm(bob)
+    sheet = service.ok("GET", "/characters/bob.smith/ours")
+    assert (sheet["key"], sheet["hp"]) == (bob.key, 2)
+    hud.click()
+    assert "Status" in bob.buttons
 
 
 def test_a_backup_from_before_pairing_does_not_turn_it_off(region, service):

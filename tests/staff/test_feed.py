@@ -15,6 +15,9 @@ from tests.staff.helpers import (
     restore,
     strike,
 )
+from tests.web.visitor import Visitor
+
+CONSOLE = "/console/main/feed"
 
 
 class Follower:
@@ -143,3 +146,25 @@ def test_a_cursor_within_an_action_survives_a_restore(service):
 def test_a_cursor_that_is_not_ours_is_refused(service):
     for wrong in ("yesterday", "12", "a.1.0.5.-.", "a.１.0.5.-"):
         assert refusal(service.admin("GET", f"/feed?after={wrong}")) == (400, "bad_value")
+
+
+def test_an_announcement_is_public_with_a_receipt_that_opens(service):
+    service.player("Bob Smith")
+    service.ok("POST", "/announcements", {"text": "Court at eight"})
+    [event] = Follower(service)()
+    assert (event["kind"], event["text"]) == ("announcement", "Court at eight")
+    assert (event["regions"], event["system"], event["actor"]) == (["Mauve"], None, None)
+    assert "Court at eight" in Visitor(service).get(f"/r/main/receipts/{event['receipt']}").text
+    assert "Court at eight" in Visitor(service).log_in(service.token).get(CONSOLE).text
+    assert restore(service, backup_of(service)).status == 200
+    assert Follower(service)() == [event]
+
+
+def test_a_secret_roll_is_left_out_and_so_is_its_receipt(service):
+    bob, _ = duel(service)
+    follower = Follower(service)
+    follower()
+    receipt = bob.do("secret d20 # hush").told.rpartition("#")[2][:10]
+    assert follower() == []
+    assert service.events("roll")[-1]["receipt"] == receipt
+    assert receipt not in follower.after

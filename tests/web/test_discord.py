@@ -119,6 +119,18 @@ def test_only_the_chosen_events_go_and_an_undo_follows_its_action(service, disco
     assert body["allowed_mentions"] == {"parse": []}
 
 
+def test_announcements_are_posted_only_when_chosen(service, discord, bob):
+    service.ok("PATCH", "/discord", {"events": "moves rolls"})
+    service.ok("POST", "/announcements", {"text": "Unwanted"})
+    later(service)
+    service.ok("PATCH", "/discord", {"events": "announcement"})
+    service.ok("POST", "/announcements", {"text": "@everyone to *court*"})
+    service.ok("POST", "/characters/bob.smith/ban", {"reason": "Spam"})
+    later(service)
+    receipt = service.events("announcement")[-1]["receipt"]
+    assert discord.lines == [rf"＠everyone to \*court\* #{receipt}"]
+
+
 def test_a_quiet_scene_is_not_posted(service, discord):
     players = open_scene(service, "vos")
     service.ok("PATCH", "/discord", {"url": discord.url, "events": "moves rolls end"})

@@ -1,5 +1,6 @@
 """Each role of token, against every route, page and button that there is."""
 
+import json
 import re
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from service.admin.routing import ROUTES
 from service.realm import tickets
 from service.realm.roles import ROLES
 from service.web.console.pages import PAGES
+from tests.own_rules.support import DUEL, begin
 from tests.staff.helpers import backup_of, duel, refusal, restore, strike, traces
 from tests.web.visitor import Visitor
 
@@ -131,6 +133,28 @@ def test_a_staff_token_runs_the_realm(busy):
     moderator = Visitor(busy).log_in(token)
     moderator.get("/console/main/access")
     assert "The roster is now private." in moderator.press("Make it private").text
+    moderator.get("/console/main/characters")
+    assert "The limit is saved" in moderator.press("Save the limit", {"most": "5"}).text
+
+
+def test_a_rule_that_fails_gives_its_author_no_look_at_a_later_roll(service):
+    """This rule is refused just when the die shows 20, which marks that request id as lucky."""
+    peek = '[actions.peek]\ntarget = "self"\nroll = "1 / (d20 - 20)"\n'
+    service.ok("PUT", "/rulebooks/ours", DUEL + peek, token=token_for(service, "staff"))
+    mod = service.player("Mo Derator", "ours")
+    begin(service, mod, service.player("Sue Jones", "ours"))
+
+    def counted():
+        proof = Visitor(service).get(f"/r/main/receipts/{mod.do('roll d20').receipt}.json")
+        return json.loads(proof.html)["entry"]["count"]
+
+    before = counted()
+    for attempt in ("first", "second", "third"):
+        service.dice.load(20)
+        assert mod("peek", id=attempt).denied == mod("peek", id=attempt).denied == "rule_failed"
+    assert mod("nonsense").denied
+    # The earlier roll, and each look. Neither a repeat nor a refusal without dice counts.
+    assert counted() == before + 1 + 3
 
 
 def test_a_role_is_chosen_when_a_token_is_made_and_kept_by_a_restore(service, owner):

@@ -85,7 +85,7 @@ def prepare(visit: Visit) -> Response:
     return go("console_character", realm=visit.realm, who=visit.run(work), system=found.name)
 
 
-@characters.action
+@characters.action(needs="staff")
 def set_limit(visit: Visit) -> str:
     system = find_system(field("limited"), visit.open()) if field("limited") else None
     most = whole_number(field("most"), "The limit")
