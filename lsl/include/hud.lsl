@@ -163,7 +163,8 @@ work()
     if (llGetOwner() != gOwner)
     {
 #if pairs
-        llLinksetDataWriteProtected(llSHA256String(KEY), "", KEY);
+        // Only the secret's mark stays. It proves nothing, but shows which secret was handed out.
+        llLinksetDataWriteProtected(llSHA256String(KEY), llGetSubString(gSecret, 16, 23), KEY);
 #endif
         llResetScript();
     }

@@ -69,7 +69,9 @@ def _offer(
     if obstacle := witness.why_not_ask(pairings.asking(tx, request.avatar), request.object):
         return [denial("unpaired", f"{lead} {obstacle}")]
     ticket = _ticket_for(tx, request)
-    words = f"{ticket} {'typed' if request.typed else 'dialog'} {system.name}"
+    # If the HUD was paired when it was given away, its proof starts with that secret's mark.
+    mark = tickets.name_in(request.proof)[: tickets.MARK_LENGTH]
+    words = f"{ticket} {'typed' if request.typed else 'dialog'} {system.name} {mark}"
     advice = (
         f"The announcer will ask you about number {tickets.number_of(ticket)}: answer Pair. "
         "It asks only about a worn HUD from this realm's builder. "

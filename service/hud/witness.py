@@ -37,8 +37,8 @@ class Report:
     speaker_name: str
     channel: int
     text: str
-    # Whether the avatar is the creator of that object.
-    is_maker: bool
+    # Who made that object.
+    creator: str
 
 
 def _read_report(encoded: str) -> Report | None:
@@ -56,7 +56,7 @@ def _read_report(encoded: str) -> Report | None:
         speaker_name=clip(clean(speaker_name), 63) or "An object",
         channel=int(channel),
         text=clean(text),
-        is_maker=creator == avatar,
+        creator=creator if is_key(creator) else "",
     )
 
 
@@ -112,9 +112,11 @@ def why_not_ask(state: Asking, thing: str) -> str:
 
 def _ask(action: Action, report: Report) -> list[str]:
     tx, avatar = action.tx, report.avatar
-    ticket, how, system = [*report.text.split(), "", "", ""][:3]
+    ticket, how, system, mark = [*report.text.split(), "", "", "", ""][:4]
     if not tickets.is_valid(tx.realm, avatar, ticket, tx.now) or pairings.is_spent(tx, ticket):
         return []
+    if report.creator not in ("", avatar):
+        pairing.end_if_handed_out(action, report.creator, mark)
     state = pairings.asking(tx, avatar)
     if why_not_ask(state, report.speaker) or _is_too_soon(state, report.speaker, tx.now):
         return []
@@ -129,7 +131,7 @@ def _ask(action: Action, report: Report) -> list[str]:
         "It will be able to play as you. Say No unless you had it from staff or from this "
         "announcer, and it has just told you that number.",
     ]
-    if report.is_maker:
+    if report.creator == avatar:
         lines.append("You made it: once this copy is paired, never hand it out.")
     if channel > 0:
         lines.append(f"With no dialog, stand by the announcer and type: /{channel} pair")

@@ -9,6 +9,7 @@ from service import catalogue
 from service.operations.lookup import find_avatar
 from service.play import links
 from service.play.action import Action
+from service.play.system import AnySystem
 from service.realm import tickets
 from service.settings import Settings
 from service.store import directory, layout, pairings, roster
@@ -24,13 +25,35 @@ def bind(action: Action, avatar: str, legacy_name: str, question: Question, regi
     secret = tickets.secret_for(tx.realm, avatar, question.ticket)
     huds = [*(known.huds if known else ()), PairedHud(secret, tx.now, question.name, region)]
     tx.put(layout.PAIRINGS, avatar, Pairing(avatar, legacy_name, huds[-pairings.MAX_HUDS :]))
-    if known is None:
+    for system in _played_by(tx, avatar) if known else ():
+        news = f"“{question.name}” was paired with you in {region}."
+        advice = f"If that was not your doing, type: {system.typed('unpair')}"
+        action.mail(system, avatar, f"{news} {advice}", region)
+
+
+def _played_by(tx: Transaction, avatar: str) -> list[AnySystem]:
+    systems = catalogue.systems(tx).values()
+    return [each for each in systems if tx.raw(layout.characters(each.name), avatar)]
+
+
+def end_if_handed_out(action: Action, builder: str, mark: str) -> None:
+    """End the builder's secret that has this mark, since every copy that they hand out holds it."""
+    tx = action.tx
+    pairing = tx.get(layout.PAIRINGS, builder, Pairing)
+    huds = pairing.huds if pairing else []
+    leaked = next((hud for hud in huds if tickets.mark_of(hud.secret) == mark), None)
+    if pairing is None or leaked is None:
         return
-    for system in catalogue.systems(tx).values():
-        if tx.raw(layout.characters(system.name), avatar):
-            news = f"“{question.name}” was paired with you in {region}."
-            advice = f"If that was not your doing, type: {system.typed('unpair')}"
-            action.mail(system, avatar, f"{news} {advice}", region)
+    huds.remove(leaked)
+    if not huds:
+        tx.put(layout.PAIRINGS, builder, None)
+    text = (
+        f"“{leaked.name}” was handed out after its builder had paired it, so that pairing has "
+        "ended. The copies are safe to hand out now, and the builder's own must pair again."
+    )
+    action.note("pairing", text, builder if tx.raw(layout.AVATARS, builder) else None)
+    for system in _played_by(tx, builder):
+        action.mail(system, builder, text)
 
 
 def require_https(settings: Settings) -> None:

@@ -13,6 +13,7 @@ from engine.rules import MINUTE
 from service.realm import Realm
 
 TICKET_LENGTH = 24
+MARK_LENGTH = 8
 TICKET_SECONDS = 10 * MINUTE
 _TICKET = re.compile(f"[0-9a-f]{{{TICKET_LENGTH}}}")
 
@@ -50,6 +51,11 @@ def is_valid(realm: Realm, avatar: str, ticket: str, at: int) -> bool:
 
 def secret_for(realm: Realm, avatar: str, ticket: str) -> str:
     return ticket + _derived(realm, "secret", avatar, ticket)[:32]
+
+
+def mark_of(secret: str) -> str:
+    """The ticket's seal, which is all that a HUD keeps of its secret when it gets a new owner."""
+    return secret[TICKET_LENGTH - MARK_LENGTH : TICKET_LENGTH]
 
 
 def number_of(ticket: str) -> int:

@@ -155,6 +155,27 @@ def test_a_copy_pairs_afresh_and_keeps_nothing_of_the_givers(region, service):
     assert (plays(sue), plays(bob)) == (True, True)
 
 
+def test_a_builders_secret_ends_when_a_copy_that_holds_it_is_first_worn(any_region, service):
+    announcer, builder = turn_on(any_region, service), any_region.avatar("Builder")
+    builder.wear("titler.lsl", creator=builder, point=2).put_in(announcer)
+    other = builder.wear("vos_ccs_roller.lsl", creator=builder)
+    confirm(builder)
+    master = builder.wear(DICE, creator=builder)
+    confirm(builder)
+    leaked, sue = secret_of(master), any_region.avatar("Sue Jones")
+    assert forge(service, builder, "status", leaked).denied is None
+    copy = master.copy_for(sue)
+    assert leaked[24:] not in str(copy.locked_data)
+    confirm(sue)
+    assert forge(service, builder, "status", leaked).denied == "unpaired"
+    assert forge(service, builder, "status", secret_of(other)).denied is None
+    assert "handed out after its builder had paired it" in builder.read()
+    assert (len(service.events("pairing")), plays(sue)) == (1, True)
+    master.click()
+    confirm(builder)
+    assert plays(builder)
+
+
 def test_a_second_hud_is_reported_to_the_first_and_its_wearer_can_unpair_both(region, service):
     turn_on(region, service)
     bob = paired(region, "Bob Smith")
