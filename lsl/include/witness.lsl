@@ -24,5 +24,5 @@ witness(integer channel, key speaker, string text)
     // One report for each avatar and channel, so that nobody can fill the queue.
     string about = llDumpList2String([llGetOwnerKey(speaker), channel, ""], "\n");
     if (llGetListLength(gReports) < room && llSubStringIndex((string)gReports, about) < 0)
-        gReports += (string)speaker + "\n" + about + llGetSubString(text, 0, 63);
+        gReports += (string)speaker + "\n" + about + llGetSubString(text, 0, 80);
 }

@@ -248,15 +248,17 @@ def test_erasure_unpairs_someone_whom_a_restore_has_lost(region, service, copy_i
 
 
 def test_a_rulebooks_hud_pairs_and_only_then_gets_a_sheet_that_waited(region, service):
-    publish(service, DUEL)
+    name = "the-longest-name-that-a-rulebook-can-use"
+    publish(service, DUEL, name)
     turn_on(region, service)
-    service.ok("PATCH", "/characters/bob.smith/ours?new=true", {"hp": 2})
+    service.ok("PATCH", f"/characters/bob.smith/{name}?new=true", {"hp": 2})
     eve, bob = paired(region, "Eve Black"), region.avatar("Bob Smith")
     forge(service, eve, "status", secret_of(eve.hud), name="Bob Smith")
     forge(service, bob, "status")
-    hud = bob.wear("ours.lsl")
+    hud = bob.wear(f"{name}.lsl")
     assert "is paired with you" in confirm(bob)
-    sheet = service.ok("GET", "/characters/bob.smith/ours")
+    assert hud.hover == "Duel\n2/3 HP"
+    sheet = service.ok("GET", f"/characters/bob.smith/{name}")
     assert (sheet["key"], sheet["hp"]) == (bob.key, 2)
     hud.click()
     assert "Status" in bob.buttons
