@@ -240,6 +240,10 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
         self.reset(table, healed)
         return "" if healed.sheet == table.sheet(key) else "has not recovered yet"
 
+    def obligation(self, table: Table[SheetT, RulesT, StateT], key: str) -> str:
+        """What a player would shed by deleting this character, other than harm: "holds a post"."""
+        return ""
+
     def on_switch(self, table: Table[SheetT, RulesT, StateT], key: str, left: SheetT) -> None:
         """Another character has become active. Carry over from `left` what follows the avatar."""
 

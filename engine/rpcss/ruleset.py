@@ -64,9 +64,10 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
 
     def lasting_harm(self, table: RpcssTable, key: str) -> str:
         sheet = table.sheet(key)
-        if sheet.hp < sheet.max_hp or sheet.needs_treatment:
-            return "has not recovered yet"
-        return "holds a post" if track_of(sheet.role) else ""
+        return "has not recovered yet" if sheet.hp < sheet.max_hp or sheet.needs_treatment else ""
+
+    def obligation(self, table: RpcssTable, key: str) -> str:
+        return "holds a post" if track_of(table.sheet(key).role) else ""
 
     def is_decided(self, table: RpcssTable) -> bool:
         return ambush.are_settled(table.require_fight())

@@ -78,9 +78,15 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
                 return f"still has {book.effects[borne.name].title}"
         for name, pool in book.pools.items():
             recovers = not pool.by_clock.drains if pool.by_clock else name == HP
-            if recovers and sheet.left(name) < sheets.starting_value(pool, person):
-                return "has not recovered yet"
+            # As in `reset`, a pool with a start is a possession, and spending it is no harm.
+            gone = not (recovers or pool.by_clock or pool.each_turn or pool.start)
+            if (recovers or gone) and sheet.left(name) < sheets.starting_value(pool, person):
+                return f"has lost {pool.title}" if gone else "has not recovered yet"
         return ""
+
+    def obligation(self, table: BookTable, key: str) -> str:
+        wait = max(table.sheet(key).ready_at.values(), default=0) - table.now
+        return f"has a cooldown for {duration(wait)} more" if wait > 0 else ""
 
     def is_sound(self, fight: Fight[BookState]) -> bool:
         known, state = {fighter.id for fighter in fight.fighters}, fight.state

@@ -12,6 +12,7 @@ from msgspec import Raw, structs
 
 from engine import cast
 from engine.names import look
+from engine.phrases import listing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
@@ -19,7 +20,7 @@ from service.operations import preview
 from service.operations.lookup import find_avatar
 from service.play import character_names
 from service.play.system import AnySystem
-from service.store import directory, held, layout
+from service.store import directory, held, layout, roster
 from service.store.codec import decode
 from service.store.transaction import Transaction
 from service.text import STAND_IN_START, clean, is_key, mentions_as_keys, username_of
@@ -27,6 +28,9 @@ from service.text import STAND_IN_START, clean, is_key, mentions_as_keys, userna
 USERNAME = re.compile(r"[a-z0-9][a-z0-9_'-]{1,30}(?:\.[a-z0-9][a-z0-9_'-]{0,30})?")
 # How alike a new username and a known name must be for the first to pass as a slip of the finger.
 _LIKE_A_WORD, _LIKE_A_FULL_NAME = 0.8, 0.88
+# Shorter names, such as Tom and Tim, often differ by one letter.
+_SHORTEST_WITH_SLIPS = 5
+_MOST_SUGGESTED = 5
 
 
 def stand_in_key(username: str) -> str:
@@ -55,20 +59,51 @@ def find_or_expect(tx: Transaction, who: str, surely_new: bool = False) -> Avata
             return expect(tx, key=name)
         if not USERNAME.fullmatch(name):
             raise
-        if not surely_new and _looks_mistyped(tx, name, unknown.choices):
-            advice = "If this is someone who has never worn a HUD, add ?new=true"
-            raise NotFound(unknown.code, f"{unknown.text} {advice}", unknown.choices) from None
+        if not surely_new and (meant := _perhaps_meant(tx, name)):
+            problem = (
+                f"Nobody here is called '{name}'. Did you mean {listing(meant, 'or')}? "
+                "If this is someone who has never worn a HUD, add ?new=true"
+            )
+            raise NotFound(unknown.code, problem, meant) from None
         return expect(tx, username=name)
 
 
-def _looks_mistyped(tx: Transaction, username: str, suggested: list[str]) -> bool:
-    known = [a for each in suggested for a in directory.with_username(tx, each) if a.region]
-    names = [look(name) for a in known for name in (a.username, a.name, *a.character_names())]
+def _perhaps_meant(tx: Transaction, username: str) -> list[str]:
+    """The players of whose names this may be a mistyping. The slip can be in any letter."""
+    typed, slips = look(username), _slips(look(username))
     cutoff = _LIKE_A_FULL_NAME if "." in username else _LIKE_A_WORD
-    typed = look(username)
-    return any(name.startswith(typed) for name in names) or bool(
-        difflib.get_close_matches(typed, names, cutoff=cutoff)
-    )
+    players = [
+        (look(name), avatar.username or avatar.key)
+        for batch in roster.avatar_batches(tx)
+        for avatar in batch
+        if avatar.region
+        for name in (avatar.username, avatar.name, *avatar.character_names())
+    ]
+    close = difflib.get_close_matches(typed, {name for name, _ in players}, cutoff=cutoff)
+    meant = [
+        player
+        for name, player in players
+        if name in close or name.startswith(typed) or slips & _slips(name)
+    ]
+    return list(dict.fromkeys(meant))[:_MOST_SUGGESTED]
+
+
+def _slips(name: str) -> set[str]:
+    """Two names share one of these if a letter is added, dropped, changed or moved."""
+    if len(name) < _SHORTEST_WITH_SLIPS:
+        return set()
+    return {name[:at] + name[at + 1 :] for at in range(len(name) + 1)}
+
+
+def notice(avatar: Avatar) -> dict[str, str]:
+    """To add to a reply, so that a mistyped name or key does not pass for success."""
+    if avatar.region:
+        return {}
+    who = avatar.username or avatar.key
+    return {
+        "notice": f"{who} has never worn a HUD here, so this waits for their first request. "
+        f"If that was a typing mistake, remove them with DELETE /characters/{avatar.key}"
+    }
 
 
 def take_over(tx: Transaction, avatar: Avatar) -> bool:
@@ -102,12 +137,15 @@ def _move_characters(tx: Transaction, system: AnySystem, old: str, new: str) -> 
         tx.put(layout.characters(system.name), new, own)
         _rekey_ledgers(tx, system.name, system.ruleset.ledger_type, old, new)
     else:
-        # They have played under another username. Nothing is lost, but no second post is taken.
-        for member in cast.everyone(prepared):
+        # They have played under another username. These join theirs, but hold no second post.
+        # The bound holds even for someone who forges one awaited username after another.
+        room = cast.MAX_CHARACTERS - len(cast.everyone(own))
+        for place, member in enumerate(cast.everyone(prepared)):
             with cast.visiting(table, old, member.number):
                 system.ruleset.on_erase(table, old)
-            own.made += 1
-            own.others.append(structs.replace(member, number=own.made))
+            if place < room:
+                own.made += 1
+                own.others.append(structs.replace(member, number=own.made))
     character_names.copy_to_avatar(tx, system.name, new, own)
 
 

@@ -1,6 +1,7 @@
 """Finding what staff have named. Unlike in chat, the start of a name is not enough."""
 
 import difflib
+import re
 
 from engine.names import alike, look, plain
 from engine.phrases import listing
@@ -14,11 +15,14 @@ from service.store.transaction import Transaction
 from service.text import clean, clip, is_key, mentions_as_keys, username_of
 from service.text.names import Candidate, best_matches
 
+_DOTTED_USERNAME = re.compile(r"[^\s.]+\.[^\s.]+")
 
-def find_avatar(tx: Transaction, who: str) -> Avatar:
+
+def find_avatar(tx: Transaction, who: str, by_character: bool = True) -> Avatar:
     """By key, `bob.smith`, `Bob Smith`, `bob`, `bob.resident` or `Bob Resident`.
 
-    Failing those, by the whole name of one of their characters.
+    Failing those, by the whole name of one of their characters. Anyone can name a character after
+    someone who has yet to come, so turn that off before giving powers or erasing.
     """
     who = clip(mentions_as_keys(clean(who)), 100)
     username = username_of(who)
@@ -26,7 +30,8 @@ def find_avatar(tx: Transaction, who: str) -> Avatar:
         found = directory.avatars(tx, [username])
     elif username:
         found = directory.with_username(tx, username) or _with_folded_username(tx, who)
-        found = found or _with_character(tx, who)
+        if by_character and not found and not _DOTTED_USERNAME.fullmatch(who):
+            found = _with_character(tx, who)
     else:
         raise NotFound("unknown_avatar", "Say who: give a username or an avatar key.")
     if len(found) > 1:
@@ -36,6 +41,11 @@ def find_avatar(tx: Transaction, who: str) -> Avatar:
         )
     if found:
         return found[0]
+    if players := [avatar.username or avatar.key for avatar in _with_character(tx, who)]:
+        problem = (
+            f"'{who}' is no player's username here, but {players[0]} has a character so named."
+        )
+        raise NotFound("unknown_avatar", f"{problem} Give a username or an avatar key.", players)
     close = _near_matches(tx, who)
     hint = f"Did you mean {listing(close, 'or')}?" if close else "Have they worn a HUD yet?"
     raise NotFound("unknown_avatar", f"Nobody here is called '{who}'. {hint}", close)

@@ -152,7 +152,7 @@ def set_listed(action: Action, name: str, who: str, on: bool) -> dict[str, Any]:
 
 def _key_of(tx: Transaction, who: str) -> str:
     key = who.strip().lower()
-    key = key if is_key(key) else find_avatar(tx, who).key
+    key = key if is_key(key) else find_avatar(tx, who, by_character=False).key
     if key.startswith(STAND_IN_START):
         raise NotFound(
             "unknown_avatar",

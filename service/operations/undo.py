@@ -143,7 +143,8 @@ def _require_all_may_return(
 def summary(entry: Entry) -> str:
     """What an action was, without anything that was secret."""
     public = " ".join(event.text for event in entry.events if event.audience is None)
-    return clip(public, 300) or "A secret action."
+    of_cast = entry.events[0].kind.startswith("character_")
+    return clip(public, 300) or ("A change of character." if of_cast else "A secret action.")
 
 
 def undo_action(

@@ -86,6 +86,18 @@ def claim(tx: Transaction, system: str, key: str, name: str, by_staff: bool = Fa
             # Their character has no name of its own, so it goes by their display name.
             register.add(rival.key, rival.name)
     register.require_free(key, name)
+    mark_namesakes(tx, {name: key})
+
+
+def mark_namesakes(tx: Transaction, players: dict[str, str]) -> None:
+    """Characters have got these names, so others whose display name is one show their username."""
+    given = Register()
+    for name, key in players.items():
+        given.add(key, name)
+    for rival in directory.displayed_as(tx, players):
+        copies = not rival.namesake and given.taken_as(rival.key, rival.name)
+        if copies and (stored := tx.get(layout.AVATARS, rival.key, Avatar)):
+            stored.namesake = True
 
 
 def require_distinct(character: Character[Any], name: str, number: int | None = None) -> None:

@@ -94,6 +94,15 @@ def with_character_like(tx: Transaction, names: Iterable[str]) -> list[Avatar]:
     return avatars(tx, name_index.keys_starting(tx, searches))
 
 
+def displayed_as(tx: Transaction, names: Iterable[str]) -> list[Avatar]:
+    """Everyone whose display name is one of these, however decorated, and perhaps others."""
+    spellings = {each for name in names for each in (name, plain(name), *guises(name)) if each}
+    searches = [(layout.DISPLAY_NAMES, each + "\0") for each in spellings]
+    # A display name that is the start of the username has no entry of its own.
+    searches += [(layout.USERNAMES, username_of(each)) for each in spellings if username_of(each)]
+    return avatars(tx, name_index.keys_starting(tx, searches))
+
+
 def possible_namesakes(tx: Transaction, name: str) -> list[Avatar]:
     """As `with_character_like`, but by usernames and display names too."""
     searches = [(layout.USERNAMES, username_of(name)), (layout.DISPLAY_NAMES, name)]

@@ -72,6 +72,53 @@ def test_a_display_name_that_copies_a_character_shows_its_username(service):
     )
 
 
+def test_so_does_one_that_was_there_before_the_character(service):
+    eve = service.player("Eve Adams", name="Aldric")
+    eve.do("character new Other")
+    bob = service.player("Bob Smith")
+    bob.do("character rename Aldric")
+    eve.do("character switch 1")
+    assert eve.do("roll").said.startswith("Aldric (eve.adams)")
+    bob.do("character rename Cedric")
+    eve.do("hello")
+    assert eve.do("roll").said.startswith("Aldric rolls")
+
+
+def test_a_character_named_after_someone_gets_nothing_that_was_meant_for_them(service):
+    eve = service.player("Eve Adams")
+    eve.do("character rename Greta Moor")
+    for path in ("/staff/greta.moor", "/staff/Greta Moor", "/gms/Greta Moor"):
+        assert service.admin("PUT", path).error["choices"] == ["eve.adams"]
+    service.ok("PATCH", "/characters/greta.moor/rptools?new=true", {"level": 400})
+    assert service.sheet(eve)["level"] == 1
+    assert service.sheet(service.player("Greta Moor"))["level"] == 400
+
+
+def test_the_hurt_cannot_hand_their_name_to_a_fresh_character(service):
+    bob = service.player("Bob Smith", "rpcss")
+    service.edit(bob, hp=1)
+    bob.do("character rename Aldric")
+    assert bob("character rename Junk").denied == "lasting_harm"
+    assert "Rename…" not in bob.do("character").buttons
+    service.edit(bob, role="head-warlord", faction="Ravens")
+    service.ok("POST", "/characters/bob.smith/reset")
+    bob.do("character rename Cedric")
+    assert "holds a post" in bob("character delete 1").one("deny")
+
+
+def test_deleting_sheds_neither_a_rulebooks_cooldown_nor_a_pool_that_never_refills(service):
+    book = service.admin("GET", "/rulebook-templates/lasting-wounds").text
+    service.ok("PUT", "/rulebooks/grim", f'{book}\n[pools.sanity]\nmax = 9\nrefill = "never"\n')
+    bob, susan = service.player("Bob Smith", "grim"), service.player("Susan Jones", "grim")
+    service.edit(bob, trade="healer", coins=0)
+    service.edit(susan, hp=3, sanity=8)
+    bob.do("treat susan")
+    assert "cooldown" in bob("character delete 1").one("deny")
+    assert "has lost Sanity" in susan("character delete 1").one("deny")
+    service.clock.advance(3600)
+    bob.do("character delete 1")
+
+
 def test_rpcss_allows_one_and_its_wounds_cannot_be_deleted(service):
     bob = service.player("Bob Smith", "rpcss")
     assert bob("character new Mira").denied == "too_many_characters"
@@ -112,6 +159,8 @@ def test_the_dead_keep_their_place_and_the_recruit_penalty_follows_the_avatar(se
     service.edit(bob, dead=True)
     assert bob("character delete aldric").denied == "dead"
     assert bob("character rename Other").denied == "dead"
+    assert "New recruit" not in bob.do("menu").buttons
+    assert bob("recruit").denied == "too_many_characters"
     bob.do("character switch spare")
     assert service.sheet(bob)["recruit"] == 1
     assert bob("character switch aldric").denied == "dead"

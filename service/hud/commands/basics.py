@@ -2,7 +2,7 @@
 
 from service.hud.commands import paging, rolling, verifying
 from service.hud.commands.pages import fight_to_link
-from service.play import scene_menu, scene_wording
+from service.play import character_names, scene_menu, scene_wording
 from service.play.command import Commands, split_verb
 from service.play.context import AnyContext
 from service.play.menus import Button
@@ -14,6 +14,8 @@ _opening, _looking, _helping = Commands(), Commands(), Commands()
 @_opening.add("hello", "", automatic=True)
 def hello(context: AnyContext, rest: str) -> None:
     system = context.system
+    # The character whom their display name resembled may have gone, or come back.
+    context.avatar.namesake = character_names.is_namesake(context.action.tx, context.avatar)
     context.tell(f"{system.title} is ready. Click the dice, or type: {system.typed('help')}")
     _tell_status(context, context.me)
     _show_prompt(context, spell_out=True)

@@ -82,14 +82,19 @@ def _require_deletable(context: AnyContext, member: Member) -> None:
         raise Refusal("dead", f"{name} is dead, and keeps their place until staff release it.")
     scratch = _scratch(context)
     with cast.visiting(scratch, context.me, member.number):
-        if harm := scratch.ruleset.lasting_harm(scratch, context.me):
-            raise Refusal("lasting_harm", f"{name} {harm}, so only staff can delete them now.")
+        ruleset, me = scratch.ruleset, context.me
+        if why := ruleset.lasting_harm(scratch, me) or ruleset.obligation(scratch, me):
+            raise Refusal("lasting_harm", f"{name} {why}, so only staff can delete them now.")
 
 
-def _require_alive(context: AnyContext) -> None:
-    """Otherwise a new character could take a dead one's name."""
-    if context.table.ruleset.is_dead(context.table.character(context.me)):
+def _require_renamable(context: AnyContext) -> None:
+    """Otherwise a new, unhurt character could take the name of one who is dead or hurt."""
+    table, me = context.table, context.me
+    name = table.character(me).name
+    if table.ruleset.is_dead(table.character(me)):
         raise Refusal("dead", "The dead keep their names. Ask staff.")
+    if name and (harm := table.ruleset.lasting_harm(table, me)):
+        raise Refusal("lasting_harm", f"{name} {harm}, so only staff can rename them now.")
 
 
 @_steps.add("list", "")
@@ -103,7 +108,7 @@ def show(context: AnyContext, rest: str) -> None:
         buttons = _buttons(context, "switch", _playable(context), "Play ")
         if allowed(partial(_require_room, context)):
             buttons.append(Button("New…", "character new"))
-        if allowed(partial(_require_alive, context)):
+        if allowed(partial(_require_renamable, context)):
             buttons.append(Button("Rename…", "character rename"))
         if _deletable(context):
             buttons.append(Button("Delete…", "character delete"))
@@ -161,7 +166,7 @@ def new(context: AnyContext, rest: str) -> None:
     try:
         _require_room(context)
     except Refusal as full:
-        if not allowed(partial(_require_alive, context)):
+        if not allowed(partial(_require_renamable, context)):
             raise
         advice = "To name the one you are playing, say: character rename NAME"
         raise Refusal(full.code, f"{full.text} {advice}") from None
@@ -209,7 +214,7 @@ def _named(context: AnyContext, text: str, whole: bool) -> Member:
 @_steps.add("rename NAME", "", aliases=("name",))
 def rename(context: AnyContext, rest: str) -> None:
     _require_settled(context)
-    _require_alive(context)
+    _require_renamable(context)
     if not rest:
         context.ask("character rename", f"What shall {context.table.name(context.me)} be called?")
         return

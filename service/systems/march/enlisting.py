@@ -210,19 +210,36 @@ def repair(context: MarchContext, rest: str) -> None:
     vehicles.repair(context.table, context.me)
 
 
+def _has_room(context: MarchContext) -> bool:
+    most = context.system.most_characters(context.action.realm)
+    return len(context.table.character(context.me).others) + 1 < most
+
+
+def _require_can_recruit(context: MarchContext) -> None:
+    """The named dead give up their place only to a player who would have nobody to play."""
+    soldiers.require_can_recruit(context.table, context.me)
+    dead = context.table.character(context.me)
+    if dead.name and not _has_room(context) and any(not each.sheet.dead for each in dead.others):
+        raise Refusal(
+            "too_many_characters",
+            f"{dead.name} keeps their place until staff release it, and you have no other free. "
+            "To play another of yours, say: character switch",
+        )
+
+
 @commands.add(
     "recruit",
     "after a death, start again as a recruit",
     aliases=("enlist",),
     button="New recruit",
-    when=passes(soldiers.require_can_recruit),
+    when=lambda context: allowed(partial(_require_can_recruit, context)),
 )
 def recruit(context: MarchContext, rest: str) -> None:
     refuse_leftovers("recruit", rest, ("new soldier",))
     table, me, action = context.table, context.me, context.action
-    dead = table.character(me)
-    name, has_room = dead.name, len(dead.others) + 1 < context.system.most_characters(action.realm)
-    soldiers.recruit(table, me, keep_dead=bool(name) and has_room)
+    _require_can_recruit(context)
+    name = table.character(me).name
+    soldiers.recruit(table, me, keep_dead=bool(name) and _has_room(context))
     character_names.copy_to_avatar(action.tx, context.system.name, me, table.character(me))
     if name:
         context.tell(f"To name your recruit, type {context.system.typed('character rename NAME')}.")
