@@ -37,6 +37,8 @@ _BUILDERS = (
     ),
 )
 _running = []
+# Marks a script's own calls. Python's default, "<string>", also names a parallel test's start-up.
+_SCRIPT_FILE = "<lsl>"
 
 # lummao does not know llHMAC, so it is declared here and replaced on the instance.
 _PRELUDE = 'string llHMAC(string a, string b, string c) { return ""; }\n'
@@ -52,7 +54,7 @@ class Compiled:
 @functools.lru_cache(maxsize=16)
 def compiled(source):
     namespace = {}
-    exec(lummao.convert_script(_PRELUDE + source), namespace)
+    exec(compile(lummao.convert_script(_PRELUDE + source), _SCRIPT_FILE, "exec"), namespace)
     for name in ("radd", "typecast"):
         namespace[name] = _measuring(namespace[name])
     program = lummao.convert_script_to_ir(_PRELUDE + source)
@@ -186,7 +188,7 @@ class Script:
         values = [getattr(self.instance, name) for name in type(self.instance).__annotations__]
         frame = inspect.currentframe()
         while frame:
-            if frame.f_code.co_filename == "<string>":
+            if frame.f_code.co_filename == _SCRIPT_FILE:
                 values += [value for name, value in frame.f_locals.items() if name != "self"]
             frame = frame.f_back
         used = self.compiled.code_bytes + memory.data_bytes(values, temporaries)
