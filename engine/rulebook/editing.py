@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
+from msgspec.structs import replace
+
 from engine import entering
 from engine.phrases import count, listing
 from engine.refusal import Refusal
@@ -40,7 +42,13 @@ def points_left(book: Rulebook, sheet: BookSheet) -> int | None:
     """None without a budget. Staff or a new version can leave it below 0."""
     if book.points is None:
         return None
-    return book.points.of(Person("", sheet)) - sheets.points_spent(book, sheet)
+    return book.points.of(_as_built(Person("", sheet))) - sheets.points_spent(book, sheet)
+
+
+def _as_built(person: Person) -> Person:
+    """Without the effects that wear off, or a potion could buy a perk for good."""
+    lasting = [borne for borne in person.sheet.effects if borne.lasting]
+    return person._replace(sheet=replace(person.sheet, effects=lasting))
 
 
 def edit(table: BookTable, who: str, changes: Mapping[str, Value]) -> None:
@@ -112,7 +120,7 @@ def set_own(table: BookTable, key: str, changes: Mapping[str, Value]) -> None:
         raise Refusal(
             "over_budget", f"That is {count(-left, 'point')} too many. Lower something else first."
         )
-    _require_needs_met(book, old, person)
+    _require_needs_met(book, _as_built(old), _as_built(person))
     _require_no_free_refill(book, old.sheet, person.sheet)
     before, after = view(book, old.sheet), view(book, person.sheet)
     table.emit(

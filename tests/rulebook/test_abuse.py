@@ -39,3 +39,29 @@ def test_long_formulas_count_toward_the_limit_of_a_click(step):
     game = Game(f"{HEAD}{HEALTH}{numbers}{perks}[actions.attack]\n{once}", "ann", "bob")
     game.begin("ann", "bob")
     assert game.refused("ann", "attack") == "rule_failed"
+
+
+def test_a_potion_buys_no_points_and_no_perk():
+    game = Game(
+        f"""{HEAD}points = "might"{HEALTH}
+        [stats.might]
+        max = 5
+        set_by = "staff"
+        [stats.skill]
+        max = 5
+        [choices.perks]
+        pick = 2
+        brute.needs = "might >= 3"
+        [effects.potion]
+        lasts = "1 hour"
+        adds.might = 3
+        [actions.drink]
+        target = "self"
+        usable = "any time"
+        do = "actor gains potion"
+        """,
+        "ann",
+    )
+    game.use("ann", "drink")
+    assert game.refusal("ann", editing.set_own, {"skill": 1}) == "over_budget"
+    assert game.refusal("ann", editing.set_own, {"perks": ["brute"]}) == "needs_unmet"

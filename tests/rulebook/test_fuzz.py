@@ -75,8 +75,9 @@ class Author:
     def number(self, people):
         who = self.pick(people)
         theirs = ["%s's might", "(%s's might)d6>=4", "%s's hp", "6 / %s's might", "%s's edge"]
-        plain = ["1", "2", "d4", "2d6kh1", "d3!", "dealt", "round", "foes"]
-        return self.pick(plain + [each % who for each in theirs])
+        plain = ["1", "2", "d4", "2d6kh1", "d3!", "dealt", "excess", "round mod 3", "foes"]
+        # A division may be by 0, so it comes twice to make faults common.
+        return self.pick(plain + [each % who for each in (*theirs, theirs[3])])
 
     def step(self, people, asks):
         who = self.pick([*people, *people, "each foe", "each ally", "everyone"])
@@ -108,7 +109,7 @@ class Author:
         return (
             f'roll = "d6 + {self.number(people)}"\nagainst = "d6"\noutcomes = [\n'
             f'{{ when = "margin = 0", do = "roll again" }},\n'
-            f'{{ when = "margin > 0", do = {steps()} }},\n{{ do = {steps()} }}]\n'
+            f'{{ when = "margin > showing(1)", do = {steps()} }},\n{{ do = {steps()} }}]\n'
         )
 
     def triggers(self, heading, more=()):
@@ -131,7 +132,8 @@ class Author:
         )
         text += '[pools.mana]\nmax = 3\nrefill = "1 each turn"\n'
         text += '[pools.ward]\nmax = 3\nstart = 0\nprotects = "hp"\n[fight]\n'
-        text += self.some('start = "ambush"', 'initiative = "d6"', 'at_zero = "down"')
+        order = 'initiative = "d6"' + pick(["", "\ninitiative_each_round = true"])
+        text += self.some('start = "ambush"', order, 'at_zero = "down"')
         text += self.some("defender_rolls = true", 'actions_per_turn = "1 + might / 2"')
         for name in "abc":
             text += f"[effects.{name}]\n" + self.some(
@@ -149,7 +151,7 @@ class Author:
             text += f'[actions.{name}]\ntarget = "{aim}"\n' + self.rule(both, ["pick", "share"])
             text += self.some(pick(['cost = "2 mana"', 'cost = "2 hp"']), 'cooldown = "1 turn"')
             text += self.some('takes = "nothing"')
-        text += '[questions.pick]\ntext = "Which?"\n'
+        text += '[questions.pick]\ntext = "Which?"\n' + self.some("secret = true")
         for name in ("left", "right"):
             text += f"[questions.pick.{name}]\n" + self.rule([*both, "chooser"])
         text += '[questions.share]\ntext = "How?"\ndivide = "d4"\namong = "everyone"\n'

@@ -1,4 +1,4 @@
-"""Ten kinds of system that communities play, each with cases worked by hand from its rules."""
+"""Ten kinds of system that communities play, each with cases worked out from its rules."""
 
 import pytest
 
