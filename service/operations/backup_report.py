@@ -125,7 +125,19 @@ def _warnings(plan: Plan) -> list[str]:
             found.append("This file has just been restored. The copy from before that will stay.")
         elif not plan.takes_back:
             found.append(f"The copy of this realm kept on {moment(last.time)} will be deleted.")
-    return found + _about_unused(plan.contents)
+    return found + _about_rulebooks(plan) + _about_unused(plan.contents)
+
+
+def _about_rulebooks(plan: Plan) -> list[str]:
+    found = []
+    for name, now in plan.tx.realm.rulebooks.items():
+        saved = plan.contents.realm.rulebooks.get(name)
+        if saved is None:
+            found.append(f"The rulebook {name} will be gone, and its HUDs will stop working.")
+        elif saved.current.digest != now.current.digest:
+            versions = f"version {now.current.number} to version {saved.current.number}"
+            found.append(f"The rulebook {name} will go from {versions}, with other rules.")
+    return found
 
 
 def _systems_of(contents: Contents) -> catalogue.Systems:

@@ -233,3 +233,15 @@ def test_a_rename_reaches_a_player_who_was_away_for_that_whole_version(service):
     assert service.sheet(bob)["power"] == 4
     publish(service, STATS.replace("might", "brawn") + 'was = "power"\n')
     assert service.sheet(bob)["brawn"] == 4
+
+
+def test_a_restore_warns_of_the_rulebooks_that_it_would_change(service):
+    publish(service, DUEL)
+    publish(service, DUEL, "untouched")
+    saved = service.admin("GET", "/backup").data
+    publish(service, with_hp(4))
+    publish(service, DUEL, "later")
+    assert service.ok("PUT", "/backup?preview=true", saved)["warnings"] == [
+        f"The rulebook {NAME} will go from version 2 to version 1, with other rules.",
+        "The rulebook later will be gone, and its HUDs will stop working.",
+    ]
