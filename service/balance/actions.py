@@ -12,6 +12,7 @@ from engine.expression.groups import Group
 from engine.refusal import Refusal
 from engine.rulebook import model, runner
 from engine.rulebook.dice import Supposed
+from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Action, Rulebook
 from engine.rulebook.stage import Stage
 from engine.rulebook.state import BookSheet, Frame, Job, Work
@@ -128,6 +129,8 @@ class _Trial:
                 stage = Stage(table, work, job)
                 stage.pay(stage.actor, action.costs)
             runner.play(table, work, strict=True)
+        except RuleFailed as failure:
+            return Result(fault=f"Line {failure.line}: {failure.problem}")
         except Refusal as refusal:
             return Result(fault=refusal.text)
         own = 0 if actor is target else actor.hp - before[0]

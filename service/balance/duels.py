@@ -42,6 +42,9 @@ class Tally:
     clicks: int = 0
     fault: str = ""
 
+    def note_fault(self, line: int, problem: str) -> None:
+        self.fault = f"Line {line} can fail in play. {problem}"
+
 
 def simulate(
     book: Rulebook,
@@ -75,8 +78,12 @@ def _fight(
                 return table.fight.winners
             tally.clicks += 1
             _click(table, uses, source)
+            # A rule that fails between moves refuses nothing, and only leaves this event.
+            for event in table.events:
+                if event.kind == "fault":
+                    tally.note_fault(**event.facts)
     except RuleFailed as failure:
-        tally.fault = f"Line {failure.line} can fail in play. {failure.problem}"
+        tally.note_fault(failure.line, failure.problem)
     except Refusal:
         pass  # Neither has a move that the stand-in would make.
     tally.unfinished += 1

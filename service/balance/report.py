@@ -100,6 +100,8 @@ def _merged(rows: _Rows, by_build: dict[str, Odds]) -> _Rows:
 def _method(all_odds: list[Odds]) -> str:
     if all(odds.exact for odds in all_odds):
         return "Exact."
+    if not any(odds.exact for odds in all_odds):
+        return f"These are estimates from {actions.SAMPLES:,} tries."
     return f"Exact, except where marked: those are estimates from {actions.SAMPLES:,} tries."
 
 
@@ -162,10 +164,14 @@ def _use_of(action: Action, by_build: dict[str, Odds]) -> Use:
     return Use(harm=harm, flees=flees) if action.hostile else Use(healing=target, flees=flees)
 
 
+def _mid_sentence(title: str) -> str:
+    return title.lower() if title == builds.NEW else title
+
+
 def _warnings_about(book: Rulebook, action: Action, by_build: dict[str, Odds]) -> Iterator[str]:
     for title, odds in by_build.items():
         if fault := next((result.fault for result in odds.chances if result.fault), ""):
-            yield f"{action.title} can fail for {title.lower()}. {fault}"
+            yield f"{action.title} can fail for {_mid_sentence(title)}. {fault}"
             return
 
 
@@ -206,8 +212,9 @@ def _add_fights(
             report.warnings.append(tally.fault)
         elif tally.unfinished * 10 > tally.fights:
             report.warnings.append(
-                f"{titles[a]} against {titles[b].lower()} often has no end: {tally.unfinished} of "
-                f"{tally.fights} duels were undecided after {duels.LONGEST_FIGHT} actions."
+                f"{titles[a]} against {_mid_sentence(titles[b])} often has no end: "
+                f"{tally.unfinished} of {tally.fights} duels were undecided after "
+                f"{duels.LONGEST_FIGHT} actions."
             )
 
 

@@ -186,3 +186,9 @@ def test_options_of_two_choices_that_share_a_title_are_kept_apart():
     )
     rows = dict(report.work_out(attack('do = "target loses blow hp"', 4, more)).actions[0].rows)
     assert (rows["Attack: Weapon: Heavy"][0], rows["Attack: Armour: Heavy"][0]) == (3, 2)
+
+
+def test_the_writer_is_warned_of_a_rule_that_fails_between_moves():
+    more = '[on.turn_end]\ndo = "bearer gains 1 / (hp - 1) hp"'
+    [warning] = report.work_out(attack('do = "target loses 1 hp"', 2, more)).warnings
+    assert "divides by zero" in warning
