@@ -1,5 +1,6 @@
 """Post order: who is in it, whose turn it is, who may be struck, and how it ends."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import convert, to_builtins
@@ -39,7 +40,7 @@ def enter(table: AnyTable, fighter: Fighter) -> None:
     sheet = table.sheet(fighter.id)
     health = sheet.hp, sheet.max_hp
     if not fighter.npc:
-        fighter.came_with = {name: to_builtins(getattr(sheet, name)) for name in ruleset.lasting}
+        fighter.came_with = _lasting_fields(table, fighter)
     ruleset.on_enter(table, fighter)
     if fighter.npc and sheet.max_hp != health[1]:
         # The GM's choice of health stands, whatever the rules would give a player.
@@ -52,10 +53,32 @@ def _see_out(table: AnyTable, fighter: Fighter) -> None:
     """Someone's part in a scene is over. If it was practice, they leave as they came."""
     came_with, fighter.came_with = fighter.came_with, None
     if came_with and table.require_fight().practice:
-        sheet = table.sheet(fighter.id)
-        before = convert(to_builtins(sheet) | came_with, type(sheet))
-        for name in came_with:
-            setattr(sheet, name, getattr(before, name))
+        _put_back(table, fighter, came_with)
+
+
+def _lasting_fields(table: AnyTable, fighter: Fighter) -> dict[str, Any]:
+    sheet = table.sheet(fighter.id)
+    return {name: to_builtins(getattr(sheet, name)) for name in table.ruleset.lasting}
+
+
+def _put_back(table: AnyTable, fighter: Fighter, fields: dict[str, Any]) -> None:
+    sheet = table.sheet(fighter.id)
+    before = convert(to_builtins(sheet) | fields, type(sheet))
+    for name in fields:
+        setattr(sheet, name, getattr(before, name))
+
+
+def edit_as_they_came(table: AnyTable, key: str, edit: Callable[[], None]) -> None:
+    """Repeat a staff edit on what a practice scene will put back, so that the edit outlasts it."""
+    fighter = table.fight.fighter(key) if table.fight else None
+    if fighter is None or not fighter.came_with:
+        return
+    now, told = _lasting_fields(table, fighter), len(table.events)
+    _put_back(table, fighter, fighter.came_with)
+    edit()
+    fighter.came_with = _lasting_fields(table, fighter)
+    _put_back(table, fighter, now)
+    del table.events[told:]
 
 
 def sides(fight: Fight[Any]) -> list[list[str]]:

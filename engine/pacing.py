@@ -9,7 +9,7 @@ from engine.phrases import count, duration
 from engine.refusal import Refusal
 from engine.rules import CommonRules
 from engine.state import Fight, Fighter, Motion
-from engine.table import AnyTable
+from engine.table import AnyTable, Ruleset
 
 Lapse = tuple[int, Callable[[AnyTable], None]]
 
@@ -207,6 +207,17 @@ def _resume(table: AnyTable, by: str | None = None) -> None:
     table.emit("resume", by)
 
 
+def lapse_under(ruleset: Ruleset[Any, Any, Any], fight: Fight[Any]) -> Lapse | None:
+    """As `next_lapse`, with all that the fight's own system and rules add."""
+    common, rules = ruleset.rules_under(fight.rules)
+    lapse = next_lapse(fight, common, ruleset.takes_turns)
+    if lapse and fight.practice and len(fight.attending()) == 1 and ruleset.allows_ambush(rules):
+        # Alone in a scene, paused or not, a player is safe for no longer than by `afk`.
+        ends = fight.last_active + max(common.afk_seconds, common.challenge_seconds)
+        return (ends, _end_idle) if ends < lapse[0] else lapse
+    return lapse
+
+
 def next_lapse(fight: Fight[Any], common: CommonRules, takes_turns: bool) -> Lapse | None:
     """When time alone next changes this fight, and what it does then."""
     if fight.phase == "over":
@@ -256,7 +267,7 @@ def _end_idle(table: AnyTable) -> None:
 def catch_up(table: AnyTable) -> None:
     """Apply, in order and each at its own time, whatever has lapsed while nobody looked."""
     fight, now = table.require_fight(), table.now
-    while (lapse := next_lapse(fight, table.common, table.ruleset.takes_turns)) and lapse[0] <= now:
+    while (lapse := lapse_under(table.ruleset, fight)) and lapse[0] <= now:
         table.now = lapse[0]
         lapse[1](table)
     table.now = now

@@ -220,6 +220,10 @@ class Ruleset(ABC, Generic[SheetT, RulesT, StateT]):
     def reset(self, table: Table[SheetT, RulesT, StateT], character: Character[SheetT]) -> None:
         """Full health, no wounds or effects. Level, role and stats stay."""
 
+    def allows_ambush(self, rules: RulesT) -> bool:
+        """Whether a fight can be forced on someone, so that being in a scene is a shelter."""
+        return False
+
     def refresh(self, character: Character[SheetT], rules: RulesT, now: int) -> None:
         """Bring a sheet just read up to the present: recovery, changed tables."""
 

@@ -28,6 +28,9 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
     def stock_npcs(self, rules: RpcssRules) -> dict[str, dict[str, Any]]:
         return {"Thug": {}, "Guard": {"role": "agent-warlord"}, "Captain": {"role": "head-warlord"}}
 
+    def allows_ambush(self, rules: RpcssRules) -> bool:
+        return True
+
     def new_sheet(self, rules: RpcssRules) -> RpcssSheet:
         return RpcssSheet(rules.row(FOUNDLING).hp, rules.row(FOUNDLING).hp)
 

@@ -31,6 +31,9 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         self.name, self.title = name, title
         self.book = lru_cache(maxsize=8)(load_version)
 
+    def allows_ambush(self, rules: BookRules) -> bool:
+        return self.book(rules.version).fight.ambush
+
     def new_sheet(self, rules: BookRules) -> BookSheet:
         return sheets.blank(self.book(rules.version))
 

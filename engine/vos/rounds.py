@@ -111,17 +111,11 @@ def done(table: VosTable, key: str) -> None:
     order.end_turn(table)
 
 
-def require_can_end(table: VosTable, key: str) -> Fighter:
+def pass_round(table: VosTable, key: str) -> None:
+    """As `done`, but under every system's limit on passes in a row."""
     fighter = order.require_turn(table, key)
     if pacing.is_idling(table, fighter):
         pacing.require_not_stalling(table, fighter)
-    return fighter
-
-
-def end_round(table: VosTable, key: str) -> None:
-    """`done` as a player may use it: a round with no strike in it counts as a pass."""
-    fighter = require_can_end(table, key)
-    if pacing.is_idling(table, fighter):
         pacing.count_pass(table, fighter)
     done(table, key)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
+from engine import order
 from engine.refusal import Refusal
 from engine.table import AnyTable
 from service.operations.rule_words import label as label_of
@@ -106,6 +107,7 @@ def apply(
                 raise BadValue(system, f"{error.by_field_name} {working}") from None
     try:
         system.edit(table, key, values)
+        order.edit_as_they_came(table, key, lambda: system.edit(table, key, values))
     except Refusal as refusal:
         raise BadValue(system, refusal.text, refusal.code) from None
     return values

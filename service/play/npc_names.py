@@ -53,7 +53,8 @@ def listed_as(name: str, names: Collection[str], plural: bool = False) -> str | 
 
 
 def reserved_names(context: AnyContext, name: str) -> list[str]:
-    """No NPC takes a player's name, or a GM could get a true receipt for their death."""
+    """No NPC takes a player's or a character's name, or a true receipt could tell of their death."""
     known = directory.with_name_starting(context.action.tx, name) if name else []
-    taken = any(look(a.shown) == look(name) or a.username == username_of(name) for a in known)
+    names = [each for avatar in known for each in (avatar.name, *avatar.character_names())]
+    taken = alike(name, names) or any(avatar.username == username_of(name) for avatar in known)
     return [name] if taken else []

@@ -90,8 +90,7 @@ class StoredWorld:
         ruleset = self._ruleset
         fight = self._tx.get(layout.FIGHTS, fight_id, fight_type(ruleset))
         if fight and not self._catching_up:
-            common, _ = ruleset.rules_under(fight.rules)
-            lapse = pacing.next_lapse(fight, common, ruleset.takes_turns)
+            lapse = pacing.lapse_under(ruleset, fight)
             if lapse and lapse[0] <= self._tx.now:
                 raise Overdue(ruleset.name, fight_id)
         return fight

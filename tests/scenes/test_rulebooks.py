@@ -92,3 +92,13 @@ def test_a_gm_plays_an_npc_in_every_template(service, template):
             for command in ("answer default", "attack", "pass", "status wolf", "odds", "menu"):
                 assert player(command).denied != "unavailable"
     assert any(e["actor"] == "npc-wolf" and e["target"] == bob.key for e in service.events())
+
+
+def test_a_staff_edit_outlasts_practice_and_the_gms_harm_does_not(service):
+    publish(service)
+    ann, bob = scene(service, "grit", listed=False)
+    ann.do("effect bob curse")
+    service.edit(bob, hp=2)
+    ann.do("harm bob by 1")
+    ann.do("scene end")
+    assert (hp(service, bob), service.sheet(bob)["effects"]) == (2, [])

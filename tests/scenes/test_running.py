@@ -181,3 +181,47 @@ def test_a_scene_survives_backup_and_restore(service, system):
     service.ok("PUT", "/backup?replace=true", saved)
     assert text(ann.do("heal wolf by 1")).endswith("Wolf 3/3.")
     assert "“limping”" in ann("status").told
+
+
+def test_a_comma_may_be_part_of_one_name(service):
+    ann, _ = scene(service, "vos", npc="2 Grom, the Bold")
+    assert "as one name" in ann.do("npc Zed, Lord of Ash").told
+    assert ann("npc Wolf, Guard").denied == ann("npc Wolf, 2 Bears").denied == "bad_name"
+    assert npcs(service) == ["Grom, the Bold", "Grom, the Bold 2", "Zed, Lord of Ash"]
+
+
+@pytest.mark.parametrize("system", ["rptools", "march"])
+def test_no_npc_passes_for_a_character(service, system):
+    ann, _ = scene(service, system)
+    [eve] = people(service, system, "Eve")
+    eve.do("character rename Lady Åsa")
+    ann.do("scene add lady asa")
+    assert npcs(service) == ["Wolf", "lady asa 2"]
+
+
+def test_a_staff_edit_outlasts_a_practice_scene(service):
+    [bob] = people(service, "rpcss", "Bob")
+    service.edit(bob, role="head-warlord", faction="North")
+    most = service.edit(bob, hp=2)["max_hp"]
+    ann, bob = scene(service, "rpcss", listed=False)
+    ann.do("heal bob fully")
+    service.edit(bob, healer=True)
+    assert hp(service, bob) == most
+    service.edit(bob, hp=3, needs_treatment=True)
+    ann.do("harm bob by 2")
+    ann.do("scene end")
+    sheet = service.sheet(bob)
+    assert (sheet["hp"], sheet["needs_treatment"], sheet["healer"]) == (3, True, True)
+
+
+@pytest.mark.parametrize("paused", [False, True])
+def test_a_scene_of_ones_own_shelters_no_longer_than_afk(service, paused):
+    service.edit_realm(rules={"common": {"afk_seconds": 10 * MINUTE}})
+    ann, eve = people(service, "rpcss", "Ann", "Eve")
+    ann.do("scene open")
+    for command in ("npc Wolf x2", "scene side wolf 2 alone", "begin", "pause") * paused:
+        ann.do(command)
+    service.clock.advance(9 * MINUTE)
+    assert eve("attack ann").denied == "target_busy"
+    service.clock.advance(MINUTE)
+    assert "Eve attacks Ann" in eve.do("attack ann").said

@@ -59,12 +59,19 @@ def test_whoever_will_only_pass_forfeits(service, system):
         assert sue("pass").denied == "not_your_turn"
         bob.do("pass")
     assert sue("pass").denied == "must_attack"
-    assert not {"Pass", "Done"} & set(sue("menu").buttons)
+    assert "Pass" not in sue("menu").buttons
     service.clock.advance(20 * MINUTE)
     bob.do("skip")
     service.clock.advance(20 * MINUTE)
     bob("menu")
     assert service.events("end")[-1]["winners"] == [bob.key]
+
+
+def test_vos_done_ends_any_number_of_rounds_as_in_the_first_release(service):
+    bob, sue = duel(service, "vos")
+    for _ in range(4):
+        assert text(sue.do("done")).endswith("Next: Bob.")
+        bob.do("done")
 
 
 def test_an_attack_starts_the_count_of_passes_again(service):

@@ -1,6 +1,7 @@
 """Adding NPCs to a scene, and changing them."""
 
 import re
+from collections.abc import Collection
 
 from engine import entering, npcs, scenes
 from engine.names import look
@@ -27,13 +28,23 @@ def add(context: AnyContext, rest: str) -> None:
     # A ready-made name is taken whole, even if it is Level 2 Guard.
     text, number = (rest, None) if listed_as(rest, ready) else counted(rest)
     typed_name = text if listed_as(text, ready) else kit.name_in(system, text)
-    if re.search(r"[,;] *\S", typed_name):
-        raise Refusal("bad_name", "Add one kind of NPC at a time, with no comma in its name.")
+    _check_for_a_list(context, rest, typed_name, ready)
     listed = listed_as(typed_name, ready, plural=(number or 1) > 1)
     name, values = (listed, kit.load(system, ready[listed])) if listed else (typed_name, {})
     text = "" if listed and text == typed_name else text
     kit.add(system, table, context.me, name, number, values, text, reserved_names(context, name))
     show_again(context)
+
+
+def _check_for_a_list(context: AnyContext, text: str, name: str, ready: Collection[str]) -> None:
+    """`Grom, the Bold` is one NPC, but `Guard, Wolf x2` means several kinds."""
+    others = list(filter(None, map(str.strip, re.split("[,;]", name))))[1:]
+    if not others:
+        return
+    counted_later = counted(text)[1] is not None and not text[0].isdigit()
+    if counted_later or any(part[0].isdigit() or listed_as(part, ready) for part in others):
+        raise Refusal("bad_name", "Add one kind of NPC at a time, with no comma in its name.")
+    context.tell(f"I took “{name}” as one name. Add different kinds of NPC one at a time.")
 
 
 def _offer(context: AnyContext, names: list[str]) -> None:

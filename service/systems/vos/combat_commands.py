@@ -127,19 +127,20 @@ for _verb in ("stun", "blind"):
 
 
 def _can_end_round(context: AnyContext) -> bool:
-    return allowed(partial(rounds.require_can_end, context.table, context.me))
+    return allowed(partial(order.require_turn, context.table, context.me))
 
 
-@commands.add(
-    "done",
-    "end your round",
-    aliases=("pass",),
-    button="Done",
-    when=_can_end_round,
-)
+@commands.add("done", "end your round", button="Done", when=_can_end_round)
 def done(context: AnyContext, rest: str) -> None:
     refuse_leftovers("done", rest)
-    rounds.end_round(context.table, context.me)
+    rounds.done(context.table, context.me)
+    offer_more(context)
+
+
+@commands.add("pass", "give up your round")
+def pass_round(context: AnyContext, rest: str) -> None:
+    refuse_leftovers("pass", rest)
+    rounds.pass_round(context.table, context.me)
     offer_more(context)
 
 
