@@ -53,7 +53,7 @@ def listed_as(name: str, names: Collection[str], plural: bool = False) -> str | 
 
 
 def reserved_names(context: AnyContext, name: str) -> list[str]:
-    """No NPC takes a player's or a character's name, or a true receipt could tell of their death."""
+    """No NPC takes a player's or a character's name, or a receipt could tell of their death."""
     known = directory.with_name_starting(context.action.tx, name) if name else []
     names = [each for avatar in known for each in (avatar.name, *avatar.character_names())]
     taken = alike(name, names) or any(avatar.username == username_of(name) for avatar in known)
