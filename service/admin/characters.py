@@ -3,7 +3,7 @@
 from typing import Any
 
 from flask import request
-from marshmallow import Schema, fields
+from marshmallow import INCLUDE, Schema, fields
 
 from engine.refusal import Refusal
 from service import catalogue
@@ -12,7 +12,7 @@ from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
 from service.operations import backup_daily, bans, characters, erasure, sheet_edits
-from service.operations.expected import find_or_expect
+from service.operations.expected import find_or_expect, notice
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.play.system import AnySystem
@@ -57,6 +57,11 @@ class BanFields(Schema):
 
 
 class Standing(Person):
+    """A ban of someone who has never worn a HUD adds `notice`, a sentence that says so."""
+
+    class Meta:
+        unknown = INCLUDE
+
     banned = fields.Boolean()
 
 
@@ -121,7 +126,7 @@ def edit(call: Call, who: str, system: str) -> dict[str, Any]:
         avatar = find_or_expect(action.tx, who, call.query.get("new", False))
         action.world(found).ensure_character(avatar.key)
         number = characters.meant(action, found, avatar, who, call.query.get("character", ""))
-        return characters.edit(action, found, avatar, changes, number)
+        return characters.edit(action, found, avatar, changes, number) | notice(avatar)
 
     try:
         changes = sheet_edits.read(played, body)
@@ -201,10 +206,12 @@ def forfeit(call: Call, who: str, system: str) -> dict[str, Any]:
 )
 def ban(call: Call, who: str) -> dict[str, Any]:
     """Refuse an avatar's HUDs, and take them out of any fight. Their sheets are kept."""
-    new = call.query.get("new", False)
-    return call.run(
-        lambda action: bans.ban(action, find_or_expect(action.tx, who, new), **call.body)
-    )
+
+    def work(action: Action) -> dict[str, Any]:
+        avatar = find_or_expect(action.tx, who, call.query.get("new", False))
+        return bans.ban(action, avatar, **call.body) | notice(avatar)
+
+    return call.run(work)
 
 
 @route("POST", "/characters/<who>/unban", body=Schema, reply=Standing, needs="staff")

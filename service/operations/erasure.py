@@ -54,11 +54,11 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
 def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:
     """The avatar's key. A restore may have left them in the copy alone, or only paired."""
     try:
-        return find_avatar(tx, who).key
+        return find_avatar(tx, who, by_character=False).key
     except NotFound:
         if copy:
             with suppress(NotFound):
-                return find_avatar(copy, who).key
+                return find_avatar(copy, who, by_character=False).key
         if paired := pairing.paired_key(tx, who):
             return paired
         raise

@@ -52,7 +52,7 @@ def expect(tx: Transaction, key: str = "", username: str = "") -> Avatar:
 def find_or_expect(tx: Transaction, who: str, surely_new: bool = False) -> Avatar:
     """As `find_avatar`, but a stranger is expected, unless they look like a known name mistyped."""
     try:
-        return find_avatar(tx, who)
+        return find_avatar(tx, who, by_character=not surely_new)
     except NotFound as unknown:
         name = username_of(mentions_as_keys(clean(who)))
         if is_key(name) and not name.startswith(STAND_IN_START):

@@ -33,6 +33,8 @@ _ALSO_CALLED = {
 }
 # The export puts an apostrophe before what a spreadsheet would take for a formula.
 _GUARDED = re.compile(r"^'(?=[-=+@＝＋－＠])")
+# What a spreadsheet saves in place of a formula that failed.
+_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|ERROR|SPILL|CALC)!)|Err:\d{3}")
 _NO_FRACTION = re.compile(r"([-+]?\d+)[.,]0{1,2}")
 _EXPONENT = re.compile(r"[-+]?\d(?:[.,]\d{1,20})?[Ee]\+?\d{1,2}")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,. '’])\d{3}(?:\1\d{3})*")
@@ -57,6 +59,10 @@ def column_key(heading: str) -> str:
     """What `Martial Arts` and `martial_arts` have in common."""
     key = look(heading.strip())
     return _ALSO_CALLED.get(key, key)
+
+
+def is_error(cell: str) -> bool:
+    return _ERROR.fullmatch(cell) is not None
 
 
 def _unreadable(problem: str) -> Refusal:

@@ -19,7 +19,7 @@ from service.operations import cast as members
 from service.operations import characters, expected, preview, roster_file, sheet_edits
 from service.operations.roster_rows import OWN_COLUMNS, RowReader, Wanted
 from service.play.action import Action
-from service.play.character_names import Register
+from service.play.character_names import Register, mark_namesakes
 from service.play.system import AnySystem
 from service.referee import Referee
 from service.store import directory, layout, roster
@@ -195,6 +195,7 @@ def _store_batch(action: Action, groups: Sequence[Group], in_bulk: bool) -> list
         if first.username:
             register.same_player(expected.stand_in_key(first.username), first.key)
     _prefetch(tx, groups)
+    mark_namesakes(tx, {each.character: each.key for g in groups for each in g if each.character})
     return [outcome for group in groups for outcome in _apply(action, group, register, in_bulk)]
 
 
@@ -308,5 +309,11 @@ def _edit(
 ) -> None:
     now = system.sheet_view(table, key)
     differing = {n: v for n, v in values.items() if v != now.get(n) and v != before.get(n)}
+    for name, value in differing.items():
+        if isinstance(value, str) and roster_file.is_error(value):
+            problem = (
+                f"The {sheet_edits.label(system, name)} cell holds {value}, a formula's error."
+            )
+            raise Refusal("bad_value", problem)
     if differing.keys() & now.keys():
         characters.change(table, system, key, differing)

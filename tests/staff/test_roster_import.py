@@ -112,8 +112,40 @@ def test_a_ban_works_ahead_of_time(service, who):
 
 def test_a_slip_of_the_finger_is_not_taken_for_a_newcomer(service):
     service.player("Bob Smith")
-    assert service.admin("POST", "/characters/bob.smitth/ban").error["choices"] == ["bob.smith"]
+    for slip in ("bob.smitth", "bob.smiht", "nob.smith", "ob.smith"):
+        assert service.admin("POST", f"/characters/{slip}/ban").error["choices"] == ["bob.smith"]
     assert service.ok("POST", "/characters/bob.smitth/ban?new=true")["banned"]
+    assert "never worn a HUD" in service.ok("POST", "/characters/eve.adams/ban")["notice"]
+    assert "never worn" in service.ok("PATCH", "/characters/amy/rptools", {"level": 2})["notice"]
+    assert "notice" not in service.ok("PATCH", "/characters/bob.smith/rptools", {"level": 2})
+
+
+def test_a_characters_name_does_not_erase_its_player(service):
+    load(service, ROSTER)
+    assert service.admin("DELETE", "/characters/Åldric").error["choices"] == ["bob.smith"]
+    assert len(listed(service, "key")) == 2
+
+
+def test_a_display_name_cannot_pass_for_a_character_that_a_roster_names(service):
+    copycat = service.player("Aldric Stone")
+    load(service, ROSTER)
+    assert copycat.do("roll").said.startswith("Aldric (aldric.stone)")
+
+
+def test_a_failed_formula_is_no_value(service):
+    message = load(service, "username,weapon\nbob.smith,#N/A", "?system=march").error["message"]
+    assert "Row 2" in message
+    assert "#N/A" in message
+
+
+def test_forged_usernames_gather_no_more_characters_than_can_be_stored(service):
+    service.ok("PATCH", "/settings", {"max_characters": 20})
+    rows = [f"bob.smith,Twin {letter}x" for letter in "abcdefghijklmnopqrst"]
+    assert load(service, "\n".join(["username,character", *rows])).json["made"] == 20
+    eve = service.player("Eve Adams")
+    eve.legacy_name = "Bob Smith"
+    eve.do("hello")
+    assert len(listed(service, "key")) == 20
 
 
 def test_every_rulebook_template_takes_characters_xp_and_its_own_export(service):
