@@ -13,6 +13,7 @@ from tests.rulebook.game import HEAD, Game, click, kinds, random_move
 from tests.support.dice import RandomDice
 
 PAGE = (Path(__file__).parents[2] / "docs" / "rulebook-reference.md").read_text()
+README = (Path(__file__).parents[2] / "README.md").read_text()
 HEALTH = "\n[pools.hp]\nmax = 6\n"
 ATTACK = '\n[actions.attack]\nroll = "d20"\nagainst = "d20"\ndo = "target loses 1 hp"\n'
 SHEET = f"""{HEAD}{HEALTH}
@@ -41,7 +42,7 @@ def codes(heading):
     return [code for row in rows(heading) for code in re.findall("`(.+?)`", row[0])]
 
 
-@pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL))
+@pytest.mark.parametrize("example", re.findall(r"(?s)```toml\n(.*?)```", PAGE + README))
 def test_an_example_plays_to_the_end(example):
     text = example if example.startswith("format") else HEAD + example
     text += HEALTH * ("[pools.hp]" not in text) + ATTACK * ("[actions." not in text)
