@@ -3,10 +3,14 @@
 import re
 
 from engine.rules import DAY, HOUR
+from tests.own_rules.support import publish
 from tests.web.visitor import Visitor
 
 
 def everything(redis):
+    # Keys expire by the real clock, which would look like a change on a slow machine.
+    for key in redis.scan_iter():
+        redis.persist(key)
     readers = {
         b"string": redis.get,
         b"hash": redis.hgetall,
@@ -33,6 +37,7 @@ def test_no_get_route_changes_the_store(service):
     service.edit(ann, role="head-warlord", faction="Ravens")
     ann.do("attack ben.lee")
     service.edit_realm(public_roster=True)
+    publish(service, "simple-duel", "simple-duel")
     service.clock.advance(30 * DAY)
     owner = Visitor(service).log_in(service.token)
     table = owner.post("/practice", {"system": "rptools"}).path
@@ -46,7 +51,7 @@ def test_no_get_route_changes_the_store(service):
     ]
     fixed = {"realm": "main", "code": receipt, "day": "2027-01-15", "filename": "site.css"}
     fixed |= {"faction": "Ravens", "track": "warlord", "file": "announcer.lsl"}
-    fixed |= {"table_id": table.rpartition("/")[2]}
+    fixed |= {"table_id": table.rpartition("/")[2], "name": "simple-duel"}
     rules = [rule for rule in service.app.url_map.iter_rules() if "GET" in rule.methods]
     paths = set()
     for who, system, fight in cases:
