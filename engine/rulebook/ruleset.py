@@ -183,6 +183,10 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         fight, work = table.require_fight(), Work()
         if fighter.id not in fight.state.fighters:
             return
+        if waiting := fight.state.waiting:
+            # Their part in a stopped move would never be played, and they may be erased next.
+            waiting.jobs[1:] = [job for job in waiting.jobs[1:] if job.actor != fighter.id]
+            waiting.raised = [job for job in waiting.raised if job.actor != fighter.id]
         victor = _victor_over(fight, fighter)
         if how in ("defeated", "yielded"):
             work = turns.happen(table, fighter.id, *LEAVING, other=by or victor)
