@@ -178,11 +178,12 @@ def upgrade_notes(old: Rulebook, new: Rulebook, sheet: BookSheet, now: int) -> l
         heir = renamed.get(name, name)
         if heir not in will_be:
             if name.removeprefix("max_") not in old.pools or name in old.pools:
-                notes.append(f"{name} is no longer used. Its value, {_shown(value)}, is kept.")
+                notes.append(f"{name} is no longer used. Its value is kept.")
+        elif will_be[heir] != value:
+            subject = name if heir == name else f"{name} becomes {heir}, and"
+            notes.append(f"{subject} goes from {_shown(value)} to {_shown(will_be[heir])}.")
         elif heir != name:
-            notes.append(f"{name} becomes {heir}, at {_shown(will_be[heir])}.")
-        elif will_be[name] != value:
-            notes.append(f"{name} goes from {_shown(value)} to {_shown(will_be[name])}.")
+            notes.append(f"{name} becomes {heir}, and keeps its value.")
     for name in [part.name for part in parts]:
         if name not in was and name not in map(renamed.get, was):
             notes.append(f"{name} is new, at {_shown(will_be[name])}.")

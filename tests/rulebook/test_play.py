@@ -176,12 +176,15 @@ def test_a_new_version_loses_no_stored_value_and_says_what_it_will_do():
     assert editing.upgrade_notes(game.books[0], load(new), game.sheet("ann"), game.now) == [
         "hp goes from 10 to 12.",
         "max_hp goes from 10 to 12.",
-        "str becomes might, at 4.",
+        "str becomes might, and keeps its value.",
         "wit goes from 8 to 5.",
-        "luck is no longer used. Its value, 2, is kept.",
+        "luck is no longer used. Its value is kept.",
         "job goes from b to a.",
         "grit is new, at 0.",
     ]
+    narrower = load(new.replace("max = 9", "max = 3"))
+    notes = editing.upgrade_notes(game.books[0], narrower, game.sheet("ann"), game.now)
+    assert "str becomes might, and goes from 4 to 3." in notes
     game.publish(new)
     assert game.view("ann") == {"hp": 12, "max_hp": 12, "might": 4, "wit": 5, "grit": 0, "job": "a"}
     game.store()
