@@ -14,6 +14,8 @@ _DEFUSED = str.maketrans(
 )
 _SLASHES = re.compile(r"/{2,}")
 _LINKED_HOST = re.compile(r"(?<=www)\.", re.IGNORECASE)
+# `clean` takes the dot in awww.kitten for part of a web address.
+_DEFUSED_USERNAME = re.compile(r"[a-z0-9]+www․[a-z0-9]+")
 _KEY = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # A viewer's link to an avatar, bare or as `[link label]`, before or after `clean`.
 _AGENT_LINK = rf"secondlife:/+app/agent/({_KEY.pattern})/[a-z]+"
@@ -61,7 +63,10 @@ def mentions_as_keys(text: str) -> str:
 
 def username_of(name: str) -> str:
     """`Bob Smith` is `bob.smith`; `Bob Resident` and `bob.resident` are `bob`."""
-    return ".".join(clean(name).casefold().split()).removesuffix(".resident")
+    username = ".".join(clean(name).casefold().split())
+    if _DEFUSED_USERNAME.fullmatch(username):
+        username = username.replace("․", ".")
+    return username.removesuffix(".resident")
 
 
 def fold(text: str) -> str:

@@ -132,6 +132,12 @@ def test_a_display_name_cannot_pass_for_a_character_that_a_roster_names(service)
     assert copycat.do("roll").said.startswith("Aldric (aldric.stone)")
 
 
+def test_a_username_may_look_like_a_web_address(service):
+    load(service, "username,level\nawww.kitten,9")
+    assert service.sheet(service.player("Awww Kitten"))["level"] == 9
+    assert service.ok("GET", "/characters/awww.kitten/rptools")["level"] == 9
+
+
 def test_a_failed_formula_is_no_value(service):
     message = load(service, "username,weapon\nbob.smith,#N/A", "?system=march").error["message"]
     assert "Row 2" in message
