@@ -1,6 +1,6 @@
 """Reading, editing and resetting one character, and settling their forfeit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -111,15 +111,23 @@ def edit(
         return view(table, system, avatar)
 
 
-def change(table: AnyTable, system: AnySystem, key: str, changes: dict[str, Any]) -> None:
-    before, earlier = system.sheet_view(table, key), len(table.events)
-    played = system.as_played(table)
-    if played is not system and (missing := [name for name in changes if name not in before]):
+def require_in_version(table: AnyTable, system: AnySystem, key: str, names: Iterable[str]) -> None:
+    """Refuse a field that is newer than the rules of this character's fight."""
+    if system.as_played(table) is system:
+        return
+    sheet = system.sheet_view(table, key)
+    if missing := [name for name in names if name not in sheet]:
         raise Refusal(
             "busy",
             f"{table.name(key)} is in a fight that keeps an earlier version of the rules, which "
             f"has no {sheet_edits.label(system, missing[0])}. Set it after the fight.",
         )
+
+
+def change(table: AnyTable, system: AnySystem, key: str, changes: dict[str, Any]) -> None:
+    before, earlier = system.sheet_view(table, key), len(table.events)
+    played = system.as_played(table)
+    require_in_version(table, system, key, changes)
     changes = sheet_edits.apply(played, table, key, changes)
     after = system.sheet_view(table, key)
     changed = {name: value for name, value in after.items() if value != before.get(name)}

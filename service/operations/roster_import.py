@@ -284,6 +284,7 @@ def _set_values(
     """Only what differs is edited, so that an export's untouched rows change nothing."""
     system, key, values, said = wanted.system, avatar.key, dict(wanted.values), []
     with characters.at(action, system, avatar, number) as table:
+        characters.require_in_version(table, system, key, values)
         before = system.sheet_view(table, key)
         if wanted.xp is not None and wanted.xp != (xp := table.character(key).xp):
             cast.give_xp(table, key, wanted.xp - xp)

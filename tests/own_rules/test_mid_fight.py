@@ -3,7 +3,7 @@
 import pytest
 
 from tests.own_rules.support import DUEL, NAME, begin, line, publish, seat
-from tests.staff.helpers import backup_of, restore, traces
+from tests.staff.helpers import backup_of, restore, staff_member, traces
 from tests.web.visitor import Visitor
 
 SWEEP = """format = 1
@@ -44,6 +44,9 @@ def test_a_fighters_sheet_is_edited_under_the_version_that_their_fight_keeps(ser
     assert service.edit(bob, might="+4")["might"] == 4
     refused = service.admin("PATCH", f"/characters/{bob.key}/{NAME}", {"power": "+1"})
     assert refused.error["choices"] == ["hp", "might"]
+    told = staff_member(service, NAME)("staff set bob power 1").one("deny")
+    loaded = service.admin("POST", "/characters.csv", f"username,system,power\nbob.smith,{NAME},1")
+    assert all("has no Power. Set it after the fight." in text for text in (told, loaded.text))
 
     owner = Visitor(service).log_in(service.token)
     owner.get(f"/console/main/characters/{bob.key}/{NAME}")

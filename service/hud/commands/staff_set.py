@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.names import plain
 from engine.refusal import Refusal
 from service.hud.commands.staff_orders import Order, propose
-from service.operations import preview, sheet_edits
+from service.operations import characters, preview, sheet_edits
 from service.play.context import AnyContext
 from service.play.menus import Button
 from service.play.system import AnySystem
@@ -76,7 +76,9 @@ def continue_setting(context: AnyContext, who: str, called: str, setting: Settin
     # The edit makes the character if there is none yet.
     sheet = {}
     if context.table.world.character(who):
-        sheet = system.sheet_view(preview.of_character(context.action.tx, system, who), who)
+        theirs = preview.of_character(context.action.tx, system, who)
+        characters.require_in_version(theirs, system, who, [field])
+        sheet = system.sheet_view(theirs, who)
     known = system.sheet_schema().load_fields[field]
     what = sheet_edits.mid_sentence(sheet_edits.label(system, field))
     if sheet and field not in sheet:
