@@ -5,7 +5,7 @@ can simply be asked for again.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -85,11 +85,15 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
         number for number, raw in roster.documents(tx, layout.ENTRIES) if redaction.concerns(raw)
     ]
     # Undo records go first, so that no undo can bring the avatar back meanwhile.
-    _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
+    _drop_undo_records(run, tx, redaction)
     _rewrite_boxes(run, tx, redaction)
     redact_entry = partial(records.rewritten_entry, key=avatar.key, change=redaction.entry)
     redacted = _rewrite(run, layout.ENTRIES, entries, redact_entry)
-    changes = dict.fromkeys(_FIGHTS, redaction.fight)
+    for collection in _FIGHTS:
+        fights = [fight_id for fight_id, _ in _fights_naming(tx, collection, redaction)]
+        _rewrite(run, collection, fights, redaction.fight)
+    run(partial(_drop_ready_made, redaction=redaction))
+    changes: dict[str, Callable[[bytes], bytes]] = {}
     for system in _systems(tx):
         changes[layout.characters(system)] = redaction.character
         changes[layout.ledgers(system)] = redaction.rekeyed
@@ -99,8 +103,28 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     for collection, change in changes.items():
         _rewrite(run, collection, _holding(tx, collection, key), change)
     # Others may have played on in the avatar's fights meanwhile, making new undo records of them.
-    _rewrite(run, layout.UNDO, _holding(tx, layout.UNDO, key), lambda _: b"")
+    _drop_undo_records(run, tx, redaction)
     return redacted
+
+
+def _drop_undo_records(run: Run, tx: Transaction, redaction: Redaction) -> None:
+    held = [field for field, raw in roster.documents(tx, layout.UNDO) if redaction.is_named_in(raw)]
+    _rewrite(run, layout.UNDO, held, lambda _: b"")
+
+
+def _fights_naming(
+    tx: Transaction, collection: str, redaction: Redaction
+) -> Iterator[tuple[str, bytes]]:
+    for fight_id, raw in roster.documents(tx, collection):
+        if fight_id in redaction.fights or redaction.is_named_in(raw):
+            yield fight_id, raw
+
+
+def _drop_ready_made(action: Action, redaction: Redaction) -> None:
+    """Delete the ready-made NPCs that were called after them."""
+    kept = [npc for npc in action.realm.npcs if redaction.unrelated_text(npc.name) == npc.name]
+    if kept != action.realm.npcs:
+        action.tx.edit_realm().npcs = kept
 
 
 def _systems(tx: Transaction) -> list[str]:
@@ -154,6 +178,9 @@ def _study(tx: Transaction, avatar: Avatar) -> Redaction:
                 redaction.learn_fight(msgspec.json.decode(raw))
     redaction.others.update(*(took_part[fight_id] for fight_id in redaction.fights))
     redaction.finish_learning(directory.avatars(tx, list(redaction.others - {avatar.key})))
+    for collection in _FIGHTS:
+        for _, raw in _fights_naming(tx, collection, redaction):
+            redaction.learn_scene(msgspec.json.decode(raw))
     return redaction
 
 

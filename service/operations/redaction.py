@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from engine.state import Avatar, Event
+from service.operations import redaction_scenes
 from service.realm.entry import Entry
 from service.store import log
 from service.store.codec import decode, encode
@@ -17,9 +18,10 @@ NAME = "Someone"
 TEXT = "(Erased.)"
 
 
-def _pattern(names: Iterable[str]) -> re.Pattern[str]:
+def _pattern(names: set[str], in_any_case: set[str]) -> re.Pattern[str]:
     longest_first = sorted(filter(None, names), key=len, reverse=True)
-    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
+    each = (f"(?{'i' * (name in in_any_case)}:{re.escape(name)})" for name in longest_first)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(each)})(?!\w)")
 
 
 class Redaction:
@@ -40,6 +42,8 @@ class Redaction:
         self._usernames = {avatar.username}
         self._others_names: set[str] = set()
         self._own_words: set[str] = set()
+        # By fight, the new ids of NPCs and names of factions that were called after them.
+        self._labels: dict[str, dict[str, str]] = {}
 
     def learn_fight(self, fight: dict[str, Any]) -> None:
         self.fights.add(fight["id"])
@@ -78,19 +82,38 @@ class Redaction:
             name for a in others for name in (a.shown, a.username, *a.character_names())
         }
         # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
-        self._all_names = _pattern(self._mine | theirs)
-        self._sure_names = _pattern(sure_names)
-        self._telltales = [name.encode() for name in sure_names]
+        self._all_names = _pattern(self._mine | theirs, sure_names)
+        self._sure_names = _pattern(sure_names, sure_names)
+        self._others_only = theirs - self._mine
+        self._telltales = [name.encode().lower() for name in sure_names]
+
+    def is_named_in(self, stored: bytes) -> bool:
+        """Whether a record may hold their key, or a name that can mean nobody else."""
+        lower = stored.lower()
+        return any(name in lower for name in self._telltales)
+
+    def learn_scene(self, fight: dict[str, Any]) -> None:
+        """After `finish_learning`, pass each fight of theirs, and each that names them."""
+        if labels := redaction_scenes.new_labels(fight, self._scrub_for(fight["id"])):
+            self._labels[fight["id"]] = labels
+        self.others.update(filter(is_key, (fighter["id"] for fighter in fight["fighters"])))
+        self.others.update(filter(None, [fight["judge"]]))
+
+    def _scrub_for(self, fight_id: str) -> Callable[[str], str]:
+        return self.text if fight_id in self.fights else self.unrelated_text
 
     def concerns(self, stored_entry: bytes) -> bool:
         """Whether a stored entry may need rewriting. It runs on the whole log, so it is cheap."""
-        return any(name in stored_entry for name in self._telltales) or not self.fights.isdisjoint(
-            log.filed_under(stored_entry)
+        return self.is_named_in(stored_entry) or any(
+            subject in self.fights or subject in self._labels
+            for subject in log.filed_under(stored_entry)
         )
 
     def text(self, text: str) -> str:
         """Replace every name of theirs, even an ambiguous one, in text that concerns them."""
-        return self._all_names.sub(lambda name: NAME if name[0] in self._mine else name[0], text)
+        return self._all_names.sub(
+            lambda name: name[0] if name[0] in self._others_only else NAME, text
+        )
 
     def mail(self, text: str) -> str:
         for words in filter(None, self._own_words):
@@ -108,6 +131,7 @@ class Redaction:
         involved = self.key.encode() in raw
         related = (involved and not original.is_mass_reset()) or original.fight in self.fights
         scrub = self.text if related else self.unrelated_text
+        raw = redaction_scenes.relabelled(raw, self._labels.get(original.fight or "", {}))
         entry = decode(self.rekeyed(raw), Entry)
         if entry.staff and entry.avatar == self.stand_in:
             entry.staff = NAME
@@ -121,10 +145,10 @@ class Redaction:
         return entry
 
     def fight(self, raw: bytes) -> bytes:
+        fight_id = msgspec.json.decode(raw)["id"]
+        raw = redaction_scenes.relabelled(raw, self._labels.get(fight_id, {}))
         fight = msgspec.json.decode(self.rekeyed(raw))
-        fight["title"] = self.text(fight["title"])
-        if question := fight.get("question"):
-            question["text"] = self.text(question["text"])
+        redaction_scenes.reword(fight, self._scrub_for(fight_id))
         if fight["phase"] != "over":
             # A system may look up the sheet of anyone listed, and theirs is gone.
             fight["fighters"] = [f for f in fight["fighters"] if f["id"] != self.stand_in]
