@@ -69,7 +69,9 @@ class Action:
         self._count = avatar.actions if avatar else 0
         self._seeded = tx.realm.with_secret_seeds(tx.now)
         self._seed = self._seeded.seed_at(tx.now)
+        self._make_dice = make_dice
         self._dice = make_dice(self._seed, self._key, self._request_id, self._count)
+        self._secret_requests: dict[AnyTable, str] = {}
         self._tables: list[tuple[AnySystem, AnyTable]] = []
         self._notes: list[Event] = []
         self._saw_dropped_dice = False
@@ -89,6 +91,15 @@ class Action:
         table = self.table(system, world)
         if fight := table.fight_of(key):
             table.sit(fight)
+        return table
+
+    def secret_table(self, system: AnySystem) -> AnyTable:
+        """A table whose dice nobody can work out from a public receipt of the same action."""
+        table = self.table(system)
+        if self.event_count():
+            # That receipt shows the request's id, and the day's seed is published later.
+            request_id = self._secret_requests[table] = secrets.token_hex(16)
+            table.dice = self._make_dice(self._seed, self._key, request_id, self._count)
         return table
 
     def event_count(self) -> int:
@@ -147,6 +158,7 @@ class Action:
                 event.text = event.text or system.word(table, event)
             fight = table.fight
             entry = self._entry(system.name, table.events, system.line(table))
+            entry.request = self._secret_requests.get(table, entry.request)
             entry.fight = fight.id if fight else None
             entry.round = fight.round if fight else 0
             entry.region = fight.region if fight else entry.region

@@ -1,8 +1,11 @@
 """Secret rolls, passing, and challenges that name both sides."""
 
+import json
+
 import pytest
 
-from engine.rules import HOUR, MINUTE
+from engine.dice import SeededDice
+from engine.rules import DAY, HOUR, MINUTE
 from tests.rpcss.cast import news
 from tests.scenes.table import SYSTEMS, TURN_BASED, fight, people, scene, text
 
@@ -38,6 +41,20 @@ def test_a_secret_roll_with_no_scene_is_for_the_roller(service):
     service.dice.load(2, 3)
     assert "Secret, for Bob only: Bob rolls 2d6: 5 (2+3)." in bob.do("secret").told
     assert "rolls" not in sue("sync").body
+
+
+def test_a_secret_roll_cannot_be_worked_out_from_a_public_receipt(service):
+    ann, bob = scene(service, "rptools")
+    service.clock.advance(20 * MINUTE)
+    ann.do("skip")
+    back = bob.do("secret 10d1000")
+    assert back.said.startswith("Bob is back.")
+    [secret] = service.events("roll")
+    service.clock.advance(3 * DAY)
+    proof = json.loads(service.send("GET", f"/r/main/receipts/{back.receipt}.json")[1])
+    seed, entry = bytes.fromhex(proof["seed"]["seed"]), proof["entry"]
+    dice = SeededDice(seed, entry["avatar"], entry["request"], entry["count"])
+    assert [dice.face(index, 1000) for index in range(10)] != secret["rolls"][0]["dice"]
 
 
 def duel(service, system):

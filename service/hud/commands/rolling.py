@@ -59,12 +59,13 @@ def _roll(context: AnyContext, rest: str, audience: list[str] | None) -> None:
     wanted = notation.parse(rest, context.system.default_roll(table))
     if len(wanted.label) > MAX_LABEL:
         raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
-    outcome = wanted.outcome(table.dice, context.me)
     if audience is None:
+        outcome = wanted.outcome(table.dice, context.me)
         table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
     else:
         # At a table of its own, so that the fight's page does not even show that it happened.
-        apart = context.action.table(context.system)
+        apart = context.action.secret_table(context.system)
+        outcome = wanted.outcome(apart.dice, context.me)
         event = apart.emit(
             "roll", context.me, None, outcome.rolls, audience, **_facts(wanted, outcome)
         )
