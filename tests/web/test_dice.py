@@ -64,7 +64,7 @@ def test_the_recipe_in_the_docs_gives_the_faces_and_the_receipt(
     service, visitor, receipt, tmp_path
 ):
     service.clock.advance(DAY)
-    docs = (Path(__file__).parents[2] / "docs/dice.md").read_text()
+    docs = (Path(__file__).parents[2] / "docs/recomputing.md").read_text()
     recipe = {}
     exec(re.search(r"```python\n(.*?)```", docs, re.DOTALL)[1], recipe)
     proof = proof_of(visitor, receipt)
