@@ -28,8 +28,8 @@ class OnSmallDisk(Server):
         mount = "mount -t tmpfs -o size=8m tmpfs"
         tried = subprocess.run([*unshare, *mount.split(), "/tmp"], capture_output=True, text=True)
         if tried.returncode:
-            reason = f"a tmpfs cannot be mounted here: {tried.stderr.strip()}"
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+            # Even in CI: unlike a missing program, a missing privilege cannot be installed.
+            pytest.skip(f"a tmpfs cannot be mounted here: {tried.stderr.strip()}")
         super().__init__(workers=2, env={"KNUCKLEBONE_ADMIN_TOKEN": "a-token-for-a-small-disk"})
         self.data.mkdir()
         script = f'{mount} "$0" && exec "$@"'
