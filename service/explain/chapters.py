@@ -139,7 +139,7 @@ def _trait(book: Rulebook, trait: Trait) -> list[str]:
     for name, amount in trait.adds.items():
         number, what = in_words(book, amount), title_of(book, name)
         is_loss = amount.tree.data == "negation"
-        parts.append(f"takes {number[1:]} from {what}" if is_loss else f"adds {number} to {what}")
+        parts.append(f"lowers {what} by {number[1:]}" if is_loss else f"raises {what} by {number}")
     if trait.grants:
         parts.append(f"gives {listing(book.actions[name].title for name in trait.grants)}")
     if "all" in trait.forbids:

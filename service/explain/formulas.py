@@ -1,5 +1,6 @@
 """A formula in words. Sums keep their signs, as on any character sheet."""
 
+import re
 from typing import Any
 
 from lark import Token, Tree
@@ -40,6 +41,29 @@ _COMPARISONS = {
     "<": "is less than",
     "<=": "is at most",
     "=": "is",
+}
+_FACES = {
+    ">": "more than {}",
+    ">=": "{} or more",
+    "<": "less than {}",
+    "<=": "{} or less",
+    "=": "{}",
+}
+_MODIFIERS = {
+    "": "counting the dice that show {}",
+    "f": "less those that show {}",
+    "kh": "keeping the highest {}",
+    "kl": "keeping the lowest {}",
+    "dh": "dropping the highest {}",
+    "dl": "dropping the lowest {}",
+    "r": "rolling again any that shows {}",
+    "ro": "rolling once more any that shows {}",
+    "min": "each counting as at least {}",
+    "max": "each counting as at most {}",
+    "!": "with another die whenever one shows {}",
+    "!!": "adding another roll to a die whenever it shows {}",
+    "!o": "with one more die for each that shows {}",
+    "!p": "with another die, less 1, whenever one shows {}",
 }
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷"}
 _TIGHT = ("number", "name", "owned", "group", "call", "atom", "negation")
@@ -162,11 +186,22 @@ class _Teller:
 
     def _on_group(self, count: Tree[Token] | None, die: Token, *rest: Any) -> str:
         told = f"({self.tell(count.children[0])}){die}" if count else str(die)
+        rules = []
         for part in filter(None, rest):
             if isinstance(part, Token):
-                told += part
+                rules.append(_modifier(part))
             elif part.data == "mark":
-                told += f"{part.children[0]}{self.tell(part.children[1])})"
+                faces = _FACES[part.children[0].removesuffix("(")].format(
+                    self.tell(part.children[1])
+                )
+                rules.append(_MODIFIERS[""].format(faces))
             else:
                 told += f"{self.tell(part.children[0])})"
-        return told.replace(">=", "≥").replace("<=", "≤")
+        return f"{told} ({', '.join(rules)})" if rules else told
+
+
+def _modifier(text: str) -> str:
+    """Such as `kh3` or `>=7`."""
+    mark, symbol, digits = re.findall(r"([a-z!]*)([<>=]*)([0-9]*)", text)[0]
+    faces = _FACES[symbol or "="].format(digits or ("its best" if "!" in mark else 1))
+    return _MODIFIERS[mark].format(faces)

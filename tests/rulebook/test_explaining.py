@@ -35,6 +35,9 @@ def test_every_action_and_effect_is_told_with_no_trace_of_the_file(name):
         ("roll>=15", "The roll is at least 15"),
         ("face = 1 or margin < 0", "The natural roll is 1, or the margin is less than 0"),
         ("roll > against", "The roll is more than the number to beat"),
+        ("5d10>=7f1 > 1", "5d10 (counting the dice that show 7 or more, less those that show 1)"),
+        ("(hp)d6>(roll) > 1", "(HP)d6 (counting the dice that show more than the roll)"),
+        ("3d6!kh > 1", "3d6 (with another die whenever one shows its best, keeping the highest 1)"),
         ("roll between 2 and 5", "The roll is from 2 to 5"),
         (
             "(roll - 1) * 2 > target's max_hp",
