@@ -18,6 +18,7 @@ from engine.state import Avatar
 from service import catalogue
 from service.operations import characters, erasure_unloaded, pairing
 from service.operations.backup_take_back import referee_of_copy
+from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
 from service.operations.redaction import Redaction
 from service.play.action import Action
@@ -108,8 +109,13 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
 
 
 def _drop_undo_records(run: Run, tx: Transaction, redaction: Redaction) -> None:
-    held = [field for field, raw in roster.documents(tx, layout.UNDO) if redaction.is_named_in(raw)]
-    _rewrite(run, layout.UNDO, held, lambda _: b"")
+    """A scene that they handed over no longer holds their key, but may hold their name."""
+    theirs = [
+        field
+        for field, raw in roster.documents(tx, layout.UNDO)
+        if redaction.is_named_in(raw) or redaction.fights & {*FIGHT_ID.findall(raw.decode())}
+    ]
+    _rewrite(run, layout.UNDO, theirs, lambda _: b"")
 
 
 def _fights_naming(

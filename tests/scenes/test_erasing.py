@@ -41,3 +41,15 @@ def test_erasing_a_namesake_of_a_kind_of_unit_leaves_the_mission_playable(servic
     service.ok("DELETE", "/characters/truck.test")
     ann.do("begin")
     assert [each["health"] for each in fight(service)["fighters"] if each["npc"]] != [None]
+
+
+def test_a_gm_is_erased_from_a_scene_that_they_handed_over(service):
+    ann, bob = scene(service, "rptools", npc="Ann's pet")
+    [cat] = people(service, "rptools", "Cat")
+    bob.do("secret d6")
+    ann.do("scene hand cat")
+    cat.do("accept")
+    bob.do("attack")
+    service.ok("DELETE", "/characters/ann.test")
+    assert traces(service, r"\bann\b") == []
+    assert cat.do("attack").said.startswith("Someone's pet attacks Bob")
