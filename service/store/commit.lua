@@ -1,8 +1,7 @@
 -- Writes an action, all of it, but only if nothing that it read has changed. Returns 1 if written.
 -- ARGV: the realm's revision, the seconds that a throw-away realm has left (else 0), and the steps.
 -- A step is a name and its arguments. A "same" step checks that a document is unchanged, and all of
--- those come before the first write. The steps arrive as one string, with byte 255 (which UTF-8
--- never uses) after each word, because redis-py is slow to encode many separate arguments.
+-- those come before the first write.
 -- A step names a key by its place in KEYS, whose second is scripts.py's NEVER_STORED.
 local rev, _, tick, last_entry, heads, entries, receipts, undos = unpack(KEYS, 1, 8)
 if redis.call('GET', rev) ~= ARGV[1] then return 0 end
@@ -18,11 +17,18 @@ if lifetime > 0 then
 end
 
 local function add_to_log(receipt, entry, undo, subjects, log_size, undo_size)
-  local number = write('INCR', last_entry)
-  local header = receipt
-  for subject in string.gmatch(subjects, '%S+') do
-    header = header .. ' ' .. subject .. '=' .. (redis.call('HGET', heads, subject) or 0)
-    write('HSET', heads, subject, number)
+  local number = string.format('%d', write('INCR', last_entry))
+  local header, names, newest = receipt, {}, {}
+  for subject in string.gmatch(subjects, '%S+') do names[#names + 1] = subject end
+  -- In batches, because Lua cannot unpack the thousands that a mass reset may name.
+  for first = 1, #names, 500 do
+    local last = math.min(first + 499, #names)
+    for at, before in ipairs(redis.call('HMGET', heads, unpack(names, first, last))) do
+      local subject = names[first + at - 1]
+      header = header .. ' ' .. subject .. '=' .. (before or '0')
+      newest[2 * at - 1], newest[2 * at] = subject, number
+    end
+    write('HSET', heads, unpack(newest, 1, 2 * (last - first + 1)))
   end
   write('HSET', entries, number, header .. '\n' .. entry)
   write('HSET', receipts, receipt, number)
@@ -49,16 +55,10 @@ local function archive(order, fights, fight_id, size)
   end
 end
 
-local words, steps, count, from = {}, ARGV[3], 0, 1
-while from <= #steps do
-  local stop = string.find(steps, '\255', from, true)
-  count = count + 1
-  words[count], from = string.sub(steps, from, stop - 1), stop + 1
-end
-
+local words = ARGV
 local function key_at(at) return KEYS[tonumber(words[at])] end
 
-local at = 1
+local at = 3
 while at <= #words do
   local step = words[at]
   if step == 'same' then

@@ -1,23 +1,24 @@
 -- Reads, in one step, all that a HUD's request usually needs. Returns nil if the realm has changed.
 -- Otherwise: the avatar's count of recent requests, the position of the realm's latest mail, the
--- unseen mail (newest first), and then a key, a field and a value for each document.
+-- unseen mail (newest first), and then a key, a field and a value for each document. A key is given
+-- as its place in KEYS, counted from 0.
 local rev, tick, avatars, regions, fights, characters, box, rate, unread, pairings, reply, heard =
   unpack(KEYS)
 local revision, avatar, system, region, seen, window, secret_name = unpack(ARGV)
-if redis.call('GET', rev) ~= revision then return nil end
+local singles = redis.call('MGET', rev, tick, reply, heard or reply)
+if singles[1] ~= revision then return nil end
 
-local result = {0, tonumber(redis.call('GET', tick) or 0), {}}
-local function read(key, field)
-  local value
-  if field == '' then
-    value = redis.call('GET', key)
-  else
-    value = redis.call('HGET', key, field)
-  end
-  local size = #result
-  result[size + 1], result[size + 2], result[size + 3] = key, field, value or ''
+local places = {}
+for place = 1, #KEYS do places[KEYS[place]] = place - 1 end
+
+local result, size = {0, tonumber(singles[2] or 0), {}}, 3
+local function give(key, field, value)
+  result[size + 1], result[size + 2], result[size + 3] = places[key], field, value or ''
+  size = size + 3
   return value
 end
+
+local function read(key, field) return give(key, field, redis.call('HGET', key, field)) end
 
 read(regions, region)
 -- With pairing on, a request that names none of the avatar's secrets may be anyone's, so it must
@@ -27,19 +28,31 @@ if secret_name ~= '' then
     return result
   end
 end
-read(reply, '')
-if heard then read(heard, '') end
+give(reply, '', singles[3])
+if heard then give(heard, '', singles[4]) end
 read(avatars, avatar)
+
 -- Fetch the avatar's fight and its fighters' characters too, to save round trips. Searching the
 -- JSON for one field at a time is cheaper than decoding it, and works in any order of fields.
 -- A wrong match only costs a spare read, and Python fetches whatever is missed.
-for fight_id in string.gmatch(read(characters, avatar) or '', '"fight":"(%w+)"') do
+local function values_after(json, name, pattern)
+  local values, _, stop = {}, string.find(json, name, 1, true)
+  while stop do
+    values[#values + 1] = string.match(json, pattern, stop + 1)
+    -- A plain search is many times quicker than one for a pattern.
+    _, stop = string.find(json, name, stop, true)
+  end
+  return values
+end
+
+local KEY = '^(%x+%-[%x%-]+)"'
+for _, fight_id in ipairs(values_after(read(characters, avatar) or '', '"fight":"', '^(%w+)"')) do
   local fight = read(fights, fight_id) or ''
-  for key in string.gmatch(fight, '"id":"(%x+%-[%x%-]+)"') do
+  for _, key in ipairs(values_after(fight, '"id":"', KEY)) do
     if key ~= avatar then read(characters, key) end
   end
   -- A judge or game master is not listed among the fighters, but is told of their moves.
-  local judge = string.match(fight, '"judge":"([%x%-]+)"')
+  local judge = values_after(fight, '"judge":"', KEY)[1]
   if judge and judge ~= avatar then
     read(characters, judge)
     read(avatars, judge)

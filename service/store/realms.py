@@ -117,6 +117,5 @@ class Store:
             raise Conflict
         requests, clock, mail = found[:3]
         for at in range(3, len(found), 3):
-            collection = found[at][len(prefix) :].decode()
-            tx.stored[collection, found[at + 1].decode()] = found[at + 2]
+            tx.stored[names[found[at]], found[at + 1].decode()] = found[at + 2]
         return tx, Inbox(clock, parse_items(mail, now - layout.MAIL_SECONDS)), requests

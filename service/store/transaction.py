@@ -211,10 +211,8 @@ class Transaction:
         if self._edited_realm:
             self.write("SET", "realm", encode(self._edited_realm))
             self.write("SET", "rev", new_revision())
-        words = [w if type(w) is bytes else str(w).encode() for w in args + self._steps]
-        steps = b"\xff".join(words) + b"\xff"
         keys = [self.prefix + name for name in self._key_places]
-        if not _COMMIT(self.client, keys, [self.revision, lifetime, steps]):
+        if not _COMMIT(self.client, keys, [self.revision, lifetime, *args, *self._steps]):
             raise Conflict(self.queue())
 
     def queue(self) -> str:
