@@ -1,6 +1,6 @@
 """Redis clients that keep to the request's deadline, and never send a command twice."""
 
-import threading
+import math
 import time
 from typing import Any
 
@@ -36,7 +36,10 @@ class KeepsDeadline(redis.connection.AbstractConnection):
     def send_packed_command(self, command: Any, check_health: bool = True) -> None:
         self.connect_check_health(check_health=False)
         if self._sock:
-            self._sock.settimeout(time_left(self.longest_wait))
+            # In whole tenths it is usually what is set already, which saves a system call.
+            seconds = math.ceil(time_left(self.longest_wait) * 10) / 10
+            if seconds != self._sock.gettimeout():
+                self._sock.settimeout(seconds)
         super().send_packed_command(command, check_health)  # type: ignore[no-untyped-call]
 
 
@@ -65,7 +68,7 @@ def connection_options(url: str) -> dict[str, Any]:
 
 
 class _Client(redis.Redis):
-    """Runs Lua scripts on a connection that each thread keeps for itself.
+    """Runs Lua scripts on connections that it keeps out of the pool between calls.
 
     A HUD's request usually sends nothing else. This saves it the cost of the pool's locks, and
     of redis-py's retry and telemetry layers, which we do not use.
@@ -73,22 +76,30 @@ class _Client(redis.Redis):
 
     def __init__(self, connection_pool: redis.ConnectionPool) -> None:
         super().__init__(connection_pool=connection_pool)
-        self._own = threading.local()
+        # Each with the time of its last use, latest last. Threads can pop and append unlocked.
+        self._idle: list[tuple[Any, float]] = []
 
     def evalsha(self, sha: str, numkeys: int, *keys_and_args: Any) -> Any:
-        own, now = self._own, time.monotonic()
-        if not hasattr(own, "connection"):
-            own.connection = self.connection_pool.get_connection()
-        elif now - own.used > RECHECK_SECONDS:
-            # Redis may have closed an idle connection. The pool checks each one that it hands out.
-            self.connection_pool.release(own.connection)
-            del own.connection
-            own.connection = self.connection_pool.get_connection()
-        own.used = now
         words: Any = ("EVALSHA", sha, numkeys, *keys_and_args)
         command = hiredis.pack_command(words)
-        own.connection.send_packed_command([command], check_health=False)
-        return own.connection.read_response()
+        connection = self._take_connection()
+        try:
+            connection.send_packed_command([command], check_health=False)
+            return connection.read_response()
+        finally:
+            # One that failed has closed itself, and will connect again when it is next used.
+            self._idle.append((connection, time.monotonic()))
+
+    def _take_connection(self) -> Any:
+        try:
+            connection, used = self._idle.pop()
+        except IndexError:
+            return self.connection_pool.get_connection()
+        if time.monotonic() - used <= RECHECK_SECONDS:
+            return connection
+        # Redis may have closed an idle connection. The pool checks each one that it hands out.
+        self.connection_pool.release(connection)
+        return self.connection_pool.get_connection()
 
 
 def connect(url: str) -> redis.Redis:
