@@ -3,6 +3,7 @@
 import hmac
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -12,7 +13,15 @@ MAX_SIDES = 1000
 
 def keyed_hash(key: bytes, message: bytes) -> bytes:
     """HMAC-SHA256. `hmac.digest` would hand the GIL to another thread for every die."""
-    return hmac.new(key, message, "sha256").digest()
+    keyed = _keyed(key).copy()
+    keyed.update(message)
+    return keyed.digest()
+
+
+@lru_cache(maxsize=1024)
+def _keyed(key: bytes) -> hmac.HMAC:
+    """Taking in a key costs more than a short message, and a day's dice all have the same."""
+    return hmac.new(key, digestmod="sha256")
 
 
 class Roll(Struct, omit_defaults=True):

@@ -5,7 +5,9 @@ import hashlib
 import hmac
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
@@ -118,6 +120,29 @@ class SignedForm(Schema):
     seen = fields.String(load_default="")
     script = fields.Integer(load_default=1)
 
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        return {name: f.load_default for name, f in self.load_fields.items() if not f.required}
+
+    @cached_property
+    def _any_text(self) -> set[str]:
+        known = self.load_fields.items()
+        return {name for name, f in known if type(f) is fields.String and not f.validators}
+
+    def read(self, sent: dict[str, str]) -> dict[str, Any]:
+        """What `load` gives, with less work: only the fields that could be wrong are tried."""
+        form, known = self._defaults.copy(), self.load_fields
+        with suppress(ValidationError):
+            for name, text in sent.items():
+                if name in self._any_text:
+                    form[name] = text
+                elif name in known:
+                    form[name] = known[name].deserialize(text)
+            if len(form) == len(known):
+                return form
+        # Something is wrong or missing, and `load` names it all.
+        return self.load(sent)  # type: ignore[no-any-return]
+
 
 class AnnouncerForm(SignedForm):
     busy = _Busy(load_default=False)
@@ -151,7 +176,8 @@ class Signed:
             sent = dict(parse_qsl(body.decode(), keep_blank_values=True, errors="strict"))
             if "cmd64" in sent:
                 sent["cmd"] = from_base64(sent["cmd64"], "cmd64")
-            self.form: dict[str, Any] = schema.load(sent)
+            read = schema.read if isinstance(schema, SignedForm) else schema.load
+            self.form: dict[str, Any] = read(sent)
         except UnicodeDecodeError:
             raise malformed("the body is not UTF-8") from None
         except ValidationError as error:
@@ -206,18 +232,19 @@ class Signed:
             )
         except ValueError:
             return None
-        keys = [(realm.keys[scope], Credential(scope)) for scope in scopes]
-        keys += [
-            (old.key, Credential(old.scope, old.until))
-            for old in realm.old_keys
-            if old.scope in scopes and old.until > now
-        ]
-        for key, credential in keys:
-            if hmac.compare_digest(given, keyed_hash(key.encode(), self._message)):
-                return credential
-            if len(text) == 64 and hmac.compare_digest(given, _nested_hash(key, self._message)):
-                return credential
+        for scope in scopes:
+            if self._is_signed_with(realm.keys[scope], given):
+                return Credential(scope)
+        for old in realm.old_keys:
+            if old.scope in scopes and old.until > now and self._is_signed_with(old.key, given):
+                return Credential(old.scope, old.until)
         return None
+
+    def _is_signed_with(self, key: str, given: bytes) -> bool:
+        if hmac.compare_digest(given, keyed_hash(key.encode(), self._message)):
+            return True
+        is_hex = len(self.signature) == 64
+        return is_hex and hmac.compare_digest(given, _nested_hash(key, self._message))
 
     def hud_request(self) -> HudRequest:
         form = self.form

@@ -6,8 +6,8 @@ from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from marshmallow import Schema
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
-from werkzeug.wsgi import get_input_stream
+from werkzeug.exceptions import HTTPException
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 from service.hud import announcer, dispatch, witness
 from service.hud.request import (
@@ -24,6 +24,8 @@ from service.referee import Referee
 from service.store.realms import UnknownRealm
 
 Respond = Callable[[Referee, Signed], str]
+
+_STATUS_LINES = {status.value: f"{status.value} {status.phrase}" for status in HTTPStatus}
 
 logger = logging.getLogger("knucklebone.hud")
 
@@ -79,7 +81,7 @@ class ScriptRoutes:
         ]
         if status == 405:
             headers.append(("Allow", "POST"))
-        start_response(f"{status} {HTTPStatus(status).phrase}", headers)
+        start_response(_STATUS_LINES[status], headers)
         return [body]
 
     def _answer(self, environ: WSGIEnvironment, form: Schema, respond: Respond) -> tuple[int, str]:
@@ -99,13 +101,12 @@ class ScriptRoutes:
 def _body(environ: WSGIEnvironment) -> bytes:
     if environ["REQUEST_METHOD"] != "POST":
         raise Rejected(405, "bad_request", "This address is for scripts, which POST to it.")
+    if (get_content_length(environ) or 0) > MAX_BODY_BYTES:
+        raise _too_large()
     try:
-        # One byte over, because a chunked body is cut at the limit rather than refused.
-        most = MAX_BODY_BYTES + 1
-        body = get_input_stream(environ, max_content_length=most).read(most)
-    except RequestEntityTooLarge:
-        raise _too_large() from None
-    except (HTTPException, OSError):
+        # One byte over, because a chunked body declares no length.
+        body = get_input_stream(environ).read(MAX_BODY_BYTES + 1)
+    except (HTTPException, OSError, ValueError):
         raise Rejected(400, "bad_request", "The request's body was cut short.") from None
     if len(body) > MAX_BODY_BYTES:
         raise _too_large()
