@@ -82,9 +82,9 @@ def measure(events_per_entry=2):
             began = time.monotonic()
             step()
             took = time.monotonic() - began
-            print(f"  {name:<44}{took:.1f} s, peak so far {peak_mb(server):.0f} MB", flush=True)
-        verdict = "met" if peak_mb(server) < TARGET_MB else "MISSED"
-        print(f"  {f'peak of a worker (target: under {TARGET_MB} MB)':<44}{verdict}")
+            print(f"  {name:<52}{took:.1f} s, peak so far {peak_mb(server):.0f} MB", flush=True)
+        name = f"peak of a worker (target: under {TARGET_MB} MB)"
+        print(f"  {name:<52}{peak_mb(server):.0f} MB")
 
 
 if __name__ == "__main__":

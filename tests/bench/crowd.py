@@ -29,14 +29,14 @@ def measure_crowd(bench, report):
         waited = time.perf_counter() - started
     refused = sum(reply.denied is not None for reply in attacks.result())
     print(f"{ATTACKERS} attacks at once in one mission")
-    report("  CPU (target: under 1 s)", f"{cpu() - before:.2f} s")
-    report("  refused (target: none)", refused)
-    report("  a bystander's click", f"{waited * 1000:.0f} ms")
+    report("CPU (target: under 1 s)", f"{cpu() - before:.2f} s")
+    report("refused (target: none)", refused)
+    report("a bystander's click", f"{waited * 1000:.0f} ms")
 
 
 def click_p99(bench, jobs=()):
-    """Over three seconds of rolls, in which each job is done again and again."""
-    players = [player for pair in bench.pairs[:150] for player in pair]
+    """Over four seconds of rolls, in which each job is done again and again."""
+    players = [player for pair in bench.pairs * 2 for player in pair]
     scripts = [(request for request in [player.request("roll")]) for player in players]
     over = False
 
@@ -74,15 +74,13 @@ def measure_neighbours(bench, report):
 
     service.ok("PATCH", "/rules/vos", {"chain_from_base": True})
     idle = click_p99(bench)
-    print("A click's p99 (target: within 5 times idle)")
-    report("  idle", f"{idle * 1000:.1f} ms")
+    print(f"A click's p99, at {RATE} a second (target: within 5 times idle)")
+    report("idle", f"{idle * 1000:.1f} ms")
     for name, jobs in {
         "8 visitors to a cold odds page": visit("/r/main/odds/vos"),
         "8 visitors to the dice page": visit("/r/main/dice"),
         "backups": staff("/backup"),
         "reading the log": staff("/log?limit=1000"),
     }.items():
-        before = cpu_seconds(bench.server.process.pid)
         p99 = click_p99(bench, jobs)
-        cpu = cpu_seconds(bench.server.process.pid) - before
-        report(f"  during {name}", f"{p99 * 1000:.1f} ms, {p99 / idle:.1f} times; CPU {cpu:.1f} s")
+        report(f"during {name}", f"{p99 * 1000:.1f} ms, {p99 / idle:.1f} times")

@@ -74,3 +74,9 @@ def cpu_seconds(pid):
 def resident_mb(pid):
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.split("VmRSS:")[1].split()[0]) * 1024 / 1e6
+
+
+def shared_out_mb(pid):
+    """Memory of a process and its children, counting once the pages that they share."""
+    own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+    return own * 1024 / 1e6 + sum(map(shared_out_mb, children(pid)))
