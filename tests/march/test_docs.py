@@ -21,7 +21,8 @@ def test_the_walk_through_can_be_played(service):
 
 
 def test_the_example_change_adds_a_vehicle(service):
-    service.ok("PATCH", "/rules/march", json.loads(RULES.split("```json")[1].split("```")[0]))
+    change = WALK_THROUGH.split("```json")[1].split("```")[0]
+    service.ok("PATCH", "/rules/march", json.loads(change))
     gm, _, _ = two_factions(service)
     assert said(gm.do("spawn armoured car")) == "Armoured car (2 HP) arrives for the enemy."
 

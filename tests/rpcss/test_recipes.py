@@ -1,4 +1,4 @@
-"""The curl recipes of docs/rpcss.md, run as written against a real server."""
+"""The curl recipes of docs/rpcss-staff.md, run as written against a real server."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ from tests.rpcss.cast import cast, line_of
 from tests.support.processes import Server, host_environment, require
 from tests.support.service import RemoteService
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "rpcss.md").read_text()
+PAGE = (Path(__file__).resolve().parents[2] / "docs" / "rpcss-staff.md").read_text()
 
 
 def test_the_recipes():
