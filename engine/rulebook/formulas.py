@@ -1,91 +1,25 @@
 """Compiles a formula, once, into nested functions of our own. No text is ever run as Python."""
 
-import re
-from functools import cache
-from itertools import accumulate
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedInput
-from lark.load_grammar import FromPackageLoader
+from lark import Token, Tree
 
 from engine.expression.grammar import whole
 from engine.expression.tree import COMPARATORS
 from engine.refusal import Refusal
 from engine.rulebook import dice, limits, slips
+from engine.rulebook.formula_names import Names
+from engine.rulebook.formula_parser import Node, parse
 from engine.rulebook.mistakes import Mistake, mend, quoted, unknown
 from engine.rulebook.scope import Formula, Person, Reader, Scope
-from engine.rulebook.section import folded
 from engine.rulebook.source import Place
 from engine.rulebook.vocabulary import (
-    AGAINST_VALUES,
-    ALIKE,
     FUNCTIONS,
     ROLES,
-    ROLL_VALUES,
     SHOWING,
-    VALUES,
     Context,
     Vocabulary,
-    role_of,
 )
-
-Node = Tree[Token]
-
-_SPELLINGS = {
-    "'s ": ".",
-    "==": "=",
-    "≠": " is not ",
-    "≥": ">=",
-    "≤": "<=",
-    "×": "*",
-    "÷": "/",
-    "−": "-",
-    "–": "-",
-    " is between ": " between ",
-}
-# After a digit it may be dice that explode, as in d6!=5.
-_UNEQUAL = re.compile(r"(?<![0-9!])!=")
-_ON_A_SHEET = ("stat", "number", "pool", "maximum", "effect", "count")
-
-
-@cache
-def _parser() -> Lark:
-    return Lark.open(
-        "formula.lark",
-        rel_to=__file__,
-        start="expression",
-        parser="lalr",
-        import_paths=[FromPackageLoader("engine.expression")],
-    )
-
-
-def parse(text: str, place: Place) -> Node:
-    if not 0 < len(text) <= limits.FORMULA_LENGTH:
-        raise place.mistake(
-            f"A formula has from 1 to {limits.FORMULA_LENGTH} characters. "
-            "Parts of a long one can go under [numbers]."
-        )
-    text = folded(text)
-    for typed, ours in _SPELLINGS.items():
-        text = text.replace(typed, ours)
-    text = _UNEQUAL.sub(" is not ", text)
-    if advice := slips.in_formula(text):
-        raise place.mistake(advice)
-    if text.count("(") != text.count(")"):
-        raise place.mistake(f"The brackets in {quoted(text)} do not pair up.")
-    if max(accumulate((char == "(") - (char == ")") for char in text), default=0) > limits.NESTING:
-        raise place.mistake(f"Brackets go at most {limits.NESTING} deep.")
-    try:
-        return _parser().parse(text)
-    except UnexpectedInput as error:
-        if getattr(getattr(error, "token", None), "type", "") == "$END":
-            raise place.mistake(f"The formula {quoted(text)} stops short. Finish it.") from None
-        advice = (
-            slips.in_unreadable_formula(text)
-            or "Formulas look like d20 + strength, (level)d6, or roll > against and face = 20."
-        )
-        rest = quoted(text[error.pos_in_stream or 0 :])
-        raise place.mistake(f"I cannot read the formula from {rest}. {advice}") from None
 
 
 def formula(value: Any, place: Place, words: Vocabulary, context: Context) -> Formula:
@@ -102,8 +36,17 @@ def formula(value: Any, place: Place, words: Vocabulary, context: Context) -> Fo
         raise
     except Refusal as refusal:
         raise place.mistake(refusal.text) from None
-    used = map(frozenset, (compiler.names, compiler.roles, compiler.values))
-    made = Formula(" ".join(value.split()), place, tree, read, *used, compiler.has_dice)  # type: ignore[call-arg,arg-type]
+    used = compiler.names
+    made = Formula(
+        text=" ".join(value.split()),
+        place=place,
+        tree=tree,
+        read=read,
+        names=frozenset(used.on_sheets),
+        roles=frozenset(used.roles),
+        values=frozenset(used.values),
+        has_dice=compiler.has_dice,
+    )
     words.formulas.append((made, context.dice))
     return made
 
@@ -127,39 +70,12 @@ def _not_added(read: Reader) -> Reader:
     return marking
 
 
-def _is_foe(scope: Scope, one: Person, other: str) -> bool:
-    fight = scope.table.fight if scope.table else None
-    pair = [fight.fighter(who) for who in (one.id, other)] if fight else []
-    return len({fighter.side for fighter in pair if fighter}) == 2
-
-
-def _of_the_fight(name: str) -> Reader:
-    def read(scope: Scope, person: Person) -> int:
-        fight = scope.table.fight if scope.table else None
-        if fight is None or name == "round":
-            return fight.round if fight else 0
-        me = scope.people["actor"] or person
-        others = [fighter.id for fighter in fight.standing() if fighter.id != me.id]
-        return sum(_is_foe(scope, me, other) == (name == "foes") for other in others)
-
-    return read
-
-
-_VALUE_READERS: dict[str, Reader] = {
-    "margin": lambda scope, _: scope.values.get("roll", 0) - scope.values.get("against", 0),
-    "potency": lambda scope, _: scope.potency,
-    **{name: _of_the_fight(name) for name in ("round", "allies", "foes")},
-}
-
-
 class _Compiler:
     """Each rule of formula.lark has an `_on_` method, which gives the reader of such a node."""
 
     def __init__(self, place: Place, words: Vocabulary, context: Context) -> None:
-        self.place, self.words, self.context = place, words, context
-        self.names: set[str] = set()
-        self.roles: set[str] = set()
-        self.values: set[str] = set()
+        self.place, self.words = place, words
+        self.names = Names(place, words, context)
         self.has_dice = False
         self._depth = 0
 
@@ -243,7 +159,7 @@ class _Compiler:
     def _on_has(self, owner: Token | None, no: Token | None, name: str) -> Reader:
         if self.words.kinds.get(name) != "pool":
             self.words.require(name, "effect", self.place)
-        count = self._from_sheet(owner, name)
+        count = self.names.from_sheet(owner, name)
         return _unless(no, lambda scope, person: int(count(scope, person) > 0))
 
     def _on_same(self, first: Node, no: Token | None, second: Node) -> Reader:
@@ -253,103 +169,26 @@ class _Compiler:
             if word not in options:
                 raise self.place.mistake(unknown(choice, word, options))
             owner = str(first.children[0]) if first.data == "owned" else None
-            return _unless(no, self._whose(owner, choice, options[word]))
+            return _unless(no, self.names.whose(owner, choice, options[word]))
         if _word(first) in ROLES:
-            return _unless(no, self._same_person(_word(first), word))
+            return _unless(no, self.names.same_person(_word(first), word))
         return _unless(no, self._on_comparison(first, "=", second))
-
-    def _same_person(self, first: str, second: str) -> Reader:
-        role = self._role(first)
-        if self.words.kinds.get(second) == "effect":
-            raise self.place.mistake(f"For an effect, write: {first} has {second}")
-        for choice, options in self.words.options.items():
-            if second in options:
-                raise self.place.mistake(f"For an option, write: {first}'s {choice} is {second}")
-        by_side = second in ("ally", "foe")
-        other_role = "actor" if by_side else self._role(second)
-
-        def read(scope: Scope, person: Person) -> int:
-            one, other = scope.people.get(role), scope.people.get(other_role)
-            if one is None or other is None:
-                return 0
-            if by_side and one.id != other.id:
-                return int(_is_foe(scope, one, other.id) == (second == "foe"))
-            return int(not by_side and one.id == other.id)
-
-        return read
 
     def _choice(self, node: Node) -> str | None:
         name = str(node.children[-1]) if node.data in ("name", "owned") else ""
         return name if name in self.words.options else None
 
     def _on_name(self, token: Token) -> Reader:
-        name = str(token)
-        if name == ALIKE:
-            return self._tally(name)
-        is_let = self.words.kinds.get(name) == "value"
-        if name in self.context.values or (is_let and "amount" in self.context.values):
-            self.values.add(name)
-            return _VALUE_READERS.get(name) or (lambda scope, _: scope.values.get(name, 0))
-        if name in VALUES or is_let:
-            needed = "against" if name in AGAINST_VALUES else "roll" if name in ROLL_VALUES else ""
-            advice = f"It comes after the rule's own '{needed}'." if needed else "Take it out."
-            raise self.place.mistake(f"'{name}' has no value here. {advice}")
-        if name in ROLES:
-            raise self.place.mistake(f"'{name}' is a person. Say what of theirs: {name}'s hp")
-        return self._from_sheet(None, name)
-
-    def _tally(self, name: str) -> Reader:
-        if "roll" not in self.context.values:
-            raise self.place.mistake("No dice have fallen here. Put this after the rule's 'roll'.")
-        self.values.add(name)
-        self.words.tallies.add(name)
-        return lambda scope, _: scope.values.get(name, 0)
+        return self.names.bare(str(token))
 
     def _on_owned(self, owner: str, name: str) -> Reader:
-        if name in VALUES:
-            raise self.place.mistake(
-                f"'{name}' is on nobody's sheet. The actor's result is roll, with its face, and "
-                "the target's is against, with its against_face."
-            )
-        return self._from_sheet(owner, str(name))
-
-    def _from_sheet(self, owner: str | None, name: str) -> Reader:
-        kind, readers = self.words.kinds.get(name), self.words.readers
-        if kind == "choice":
-            example = next(iter(self.words.options[name]))
-            raise self.place.mistake(f"'{name}' is a choice. Test it, as in: {name} is {example}")
-        if kind == "table":
-            raise self.place.mistake(f"'{name}' is a table. Look something up: {name}(roll)")
-        if kind not in _ON_A_SHEET:
-            for choice, options in self.words.options.items():
-                if name in options:
-                    raise self.place.mistake(f"'{name}' is an option. Write: {choice} is {name}")
-            if advice := slips.for_name(name):
-                raise self.place.mistake(f"There is no stat or number '{name}'. {advice}")
-            known = [*self.words.all(*_ON_A_SHEET, "value"), *sorted(self.context.values)]
-            raise self.place.mistake(unknown("stat or number", name, known))
-        return self._whose(owner, name, lambda scope, person: readers[name](scope, person))
-
-    def _whose(self, owner: str | None, name: str, read: Reader) -> Reader:
-        self.names.add(str(name))
-        if owner is None and not self.context.bare_names:
-            ways = " or ".join(f"{word}'s {name}" for word in self.context.people[:2])
-            raise self.place.mistake(f"Whose {name} is meant here? Write {ways}.")
-        role = self._role(owner) if owner else ""
-        if not role or not self.context.people:
-            return read
-        return lambda scope, _: read(scope, who) if (who := scope.people.get(role)) else 0
-
-    def _role(self, word: str) -> str:
-        role = role_of(word, self.context, self.place)
-        self.roles.add(role)
-        return role
+        return self.names.owned(owner, str(name))
 
     def _on_call(self, name: str, *nodes: Node) -> Reader:
         if name == SHOWING:
             if [node.data for node in nodes] != ["number"]:
                 raise self.place.mistake("Give one face of the dice, as in showing(6).")
-            return self._tally(dice.showing(whole(str(nodes[0].children[0]))))
+            return self.names.tally(dice.showing(whole(str(nodes[0].children[0]))))
         parts, bands = list(map(self._inner, nodes)), self.words.tables.get(name)
         if name in ("min", "max"):
             if len(parts) < 2:
