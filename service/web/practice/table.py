@@ -1,4 +1,4 @@
-"""Opening a practice table, and playing the part of its scripts."""
+"""Opening a practice table, and what a visitor does there."""
 
 import hashlib
 import secrets
@@ -8,14 +8,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from msgspec import structs
-
 from engine.phrases import duration
 from engine.refusal import NotFound, Refusal
 from engine.rules import HOUR
 from service import catalogue
-from service.hud import announcer, dispatch
-from service.hud.request import MAX_COMMAND_BYTES, Credential, HudRequest, Rejected
+from service.hud.request import MAX_COMMAND_BYTES
 from service.operations import backup_sections, characters
 from service.operations.lookup import find_avatar
 from service.operations.rulebooks import Upload, shelve
@@ -26,7 +23,8 @@ from service.referee import Referee
 from service.store import layout, practice
 from service.store.realms import UnknownRealm
 from service.store.transaction import Transaction
-from service.text import clean, clean_name, username_of
+from service.text import clean_name, username_of
+from service.web.practice.huds import Huds
 from service.web.practice.script import directives_of, obey
 from service.web.practice.state import Line, PracticeState, Seat
 
@@ -38,11 +36,9 @@ MAX_COMMANDS = 1000
 MAX_CHAT_LINES = 150
 NAMES = ("Susan", "Bob", "Mira", "Tariq", "Ingrid", "Kenji")
 MAX_SEATS = len(NAMES)
-REGION = "Practice Yard"
 PREFIX = "practice-"
 
 _DOCUMENT = "practice"
-_ANNOUNCER = str(uuid.UUID(int=1))
 _MAX_SYNCS = 4 * MAX_SEATS
 
 
@@ -121,6 +117,10 @@ class Sitting:
         self.system = catalogue.systems(tx)[self.state.system]
         self.lines: list[Line] = []
         self._touched: set[int] = set()
+
+    @property
+    def _huds(self) -> Huds:
+        return Huds(self.referee, self.realm, self.system.name, self.state.seats)
 
     def clear_away(self) -> None:
         with suppress(UnknownRealm):
@@ -213,25 +213,7 @@ class Sitting:
     def seats_now(self) -> list[Seat]:
         """The seats, with what other players and time-outs have done to their HUDs since."""
         moment = self._moment()
-        return [self._seat_now(seat, moment) for seat in self.state.seats]
-
-    def _seat_now(self, seat: Seat, moment: str) -> Seat:
-        # To a HUD that has seen no mail, `sync` gives the hover text and any open question.
-        now = self._rehearse(seat, "sync")
-        if seat.dialog is None or (seat.dialog.moment, seat.hover) == (moment, now.hover):
-            return structs.replace(seat, hover=now.hover)
-        again = seat.dialog.opened_by and self._rehearse(seat, seat.dialog.opened_by).dialog
-        dialog = again or now.dialog or self._rehearse(seat, "menu").dialog
-        return structs.replace(seat, hover=now.hover, dialog=dialog)
-
-    def _rehearse(self, seat: Seat, command: str) -> Seat:
-        """What a seat's HUD would show after a command. Nothing is stored."""
-        copy = structs.replace(seat, seen="", dialog=None)
-        lines, _ = obey(copy, None, self._answer(self.referee.read_only(), copy, command))
-        if any(line.kind != "tell" for line in lines):
-            # The command no longer just opens a menu: it acts, or is refused.
-            copy.dialog = None
-        return copy
+        return [self._huds.seat_now(seat, moment) for seat in self.state.seats]
 
     def sheets(self) -> list[dict[str, Any]]:
         """Each seat's sheet; empty for one whose character staff have erased."""
@@ -265,7 +247,7 @@ class Sitting:
         seat = self.state.seats[index]
         self._touched.add(index)
         before = seat.dialog
-        reply = self._answer(self.referee, seat, command, request_id, typed)
+        reply = self._huds.answer(seat, command, request_id, typed)
         lines, poked = obey(seat, index, reply)
         self.lines += lines
         if seat.dialog and seat.dialog is not before:
@@ -274,38 +256,8 @@ class Sitting:
             seat.dialog.moment = self._moment()
         return poked
 
-    def _answer(
-        self, referee: Referee, seat: Seat, command: str, request_id: str = "", typed: bool = False
-    ) -> str:
-        request = HudRequest(
-            realm=self.realm,
-            system=self.system.name,
-            id=request_id or str(uuid.uuid4()),
-            cmd=clean(command),
-            avatar=seat.key,
-            username=seat.username,
-            region=REGION,
-            name=seat.name,
-            near=tuple(other.key for other in self.state.seats if other.key != seat.key),
-            seen=seat.seen,
-            typed=typed,
-        )
-        credential = Credential("staff" if seat.staff else "player")
-        try:
-            return dispatch.answer(referee, request, lambda realm, now: credential)
-        except Rejected as rejected:
-            raise Refusal(rejected.code, rejected.text) from None
-
     def _call_announcer(self) -> list[str]:
-        reply = announcer.answer(
-            self.referee,
-            self.realm,
-            lambda realm, now: Credential("announcer"),
-            region_name=REGION,
-            announcer=_ANNOUNCER,
-            seen=self.state.news_seen,
-        )
-        directives = directives_of(reply)
+        directives = directives_of(self._huds.news(self.state.news_seen))
         self.lines += [
             Line("announce", None, rest) for verb, rest in directives if verb == "announce"
         ]
