@@ -1,10 +1,11 @@
 """Putting a rulebook's questions, and taking their answers."""
 
 from engine import questions
-from engine.rulebook.model import Ask, Query, Reply
+from engine.rulebook.model import Query, Reply
 from engine.rulebook.scope import Person
 from engine.rulebook.stage import Stage
 from engine.rulebook.state import Frame, Job
+from engine.rulebook.step_model import Ask
 from engine.state import Answer, Question
 
 

@@ -5,12 +5,13 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from engine.dice import SeededDice
-from engine.rulebook import limits, model, sheets
+from engine.rulebook import limits, sheets, step_model
 from engine.rulebook.dice import collect
 from engine.rulebook.mistakes import Mistake, RuleFailed
-from engine.rulebook.model import Query, Rule, Rulebook, Step, Trait
+from engine.rulebook.model import Query, Rulebook, Trait
 from engine.rulebook.scope import Formula, Person, Scope
 from engine.rulebook.source import Place
+from engine.rulebook.step_model import Rule, Step
 from engine.rulebook.vocabulary import AGAINST_VALUES, ROLL_VALUES, Vocabulary
 
 # The fight cannot wait for an answer at these moments.
@@ -127,8 +128,10 @@ class Calls:
         graph: dict[str, set[str]] = {block: set() for block in by_block}
         for rule in rules:
             for step in own_steps(rule):
-                called = [rolls[step.roll]] if isinstance(step, model.Call) else []
-                for each in asks[step.question].rules if isinstance(step, model.Ask) else called:
+                called = [rolls[step.roll]] if isinstance(step, step_model.Call) else []
+                for each in (
+                    asks[step.question].rules if isinstance(step, step_model.Ask) else called
+                ):
                     graph[rule.block].add(each.block)
                     places[rule.block, each.block] = step.place
         self._harms: dict[str, bool] = {}
@@ -138,7 +141,7 @@ class Calls:
             self._harms[block] = any(map(_harms_target, steps)) or any(
                 self._harms[each] for each in called_blocks
             )
-            asking = [step for step in steps if isinstance(step, model.Ask)]
+            asking = [step for step in steps if isinstance(step, step_model.Ask)]
             self._asks[block] = next(
                 filter(None, [*asking, *map(self._asks.get, called_blocks)]), None
             )
@@ -163,9 +166,11 @@ class Calls:
 
 
 def _harms_target(step: Step) -> bool:
-    if not isinstance(step, model.ChangePool | model.Leave) or step.who != model.Who("target"):
+    if not isinstance(step, step_model.ChangePool | step_model.Leave) or step.who != step_model.Who(
+        "target"
+    ):
         return False
-    if isinstance(step, model.Leave):
+    if isinstance(step, step_model.Leave):
         return step.how == "defeated"
     return step.verb == "loses" or (step.verb, step.pool) == ("becomes", "hp")
 
@@ -205,7 +210,7 @@ def check_rerolls(book: Rulebook, rules: list[Rule], person: Person, sizes: Depe
     """Refuse a `roll again` that has nothing to roll, or that new characters could not get past."""
     parts = 0
     for rule in rules:
-        again = [step for step in own_steps(rule) if isinstance(step, model.RollAgain)]
+        again = [step for step in own_steps(rule) if isinstance(step, step_model.RollAgain)]
         if not again:
             continue
         throw, place = rule.throw, again[0].place
@@ -227,7 +232,7 @@ def check_rerolls(book: Rulebook, rules: list[Rule], person: Person, sizes: Depe
             )
 
 
-def _mostly_repeats(rule: Rule, throw: model.Throw, person: Person) -> bool:
+def _mostly_repeats(rule: Rule, throw: step_model.Throw, person: Person) -> bool:
     trial: Any = _Trial()
     scope = Scope(trial, {"actor": person, "target": person._replace(id="other")})
     repeats = 0
@@ -242,7 +247,7 @@ def _mostly_repeats(rule: Rule, throw: model.Throw, person: Person) -> bool:
                     scope.values[face] = collect(scope, total)[1]
             row = next((r for r in rule.outcomes if not r.when or r.when(scope, person)), None)
             steps = row.steps if row else ()
-            repeats += any(isinstance(s, model.RollAgain) and not s.when for s in steps)
+            repeats += any(isinstance(s, step_model.RollAgain) and not s.when for s in steps)
     except RuleFailed:
         return False
     return repeats > _TRIAL_ROLLS * 0.8

@@ -3,12 +3,13 @@
 from typing import Any
 
 from engine.questions import DEFEND
-from engine.rulebook import limits, model, sentences
+from engine.rulebook import limits, model, sentences, step_model
 from engine.rulebook.mistakes import unknown
-from engine.rulebook.model import Action, Cost, FightRules, Outcome, Query, Reply, Rule, Step
+from engine.rulebook.model import Action, Cost, FightRules, Query, Reply
 from engine.rulebook.scope import Formula
 from engine.rulebook.section import Section, folded
 from engine.rulebook.sentences import Sentences
+from engine.rulebook.step_model import Outcome, Rule, Step
 from engine.rulebook.vocabulary import (
     AGAINST_VALUES,
     FIGHT_VALUES,
@@ -67,7 +68,7 @@ class RuleReader:
         steps = self._steps(section, "do", context)
         if "say" in section:
             line = self.at(section, "say", context).line(section.string("say"))
-            steps.append(model.Say(f"say {line.text}", section.place / "say", None, line))
+            steps.append(step_model.Say(f"say {line.text}", section.place / "say", None, line))
         return steps
 
     def _unless(self, section: Section, context: Context) -> list[Step]:
@@ -75,7 +76,7 @@ class RuleReader:
         if not (when := self.formula(section, "when", context)):
             return []
         fails = self.at(section, "when", context).formula(f"not ({when.text})")
-        return [model.Stop("stop", when.place, fails)]
+        return [step_model.Stop("stop", when.place, fails)]
 
     def rule(self, section: Section, context: Context, roller: str = "actor") -> Rule:
         steps = self._unless(section, context) + self._steps(section, "before", context)
@@ -86,13 +87,13 @@ class RuleReader:
             if against:
                 context, roller = context._replace(values=context.values | AGAINST_VALUES), "actor"
             once = section.flag("roll_once")
-            throw = model.Throw(roll.text, roll.place, None, roll, against, roller, once)
+            throw = step_model.Throw(roll.text, roll.place, None, roll, against, roller, once)
             steps.append(throw)
         elif "against" in section or "roll_once" in section:
             section.require("roll", 'roll = "d20"')
         steps += self._do_and_say(section, context)
         if outcomes := self._outcomes(section, context):
-            steps.append(model.Choose("", section.place / "outcomes", None, outcomes))
+            steps.append(step_model.Choose("", section.place / "outcomes", None, outcomes))
         rule = Rule(str(section.place), tuple(steps), throw, outcomes)
         self.blocks[rule.block] = rule.steps
         self.rules.append(rule)

@@ -2,7 +2,7 @@
 
 from engine import order, questions
 from engine.refusal import Refusal
-from engine.rulebook import asking, model, sheets
+from engine.rulebook import asking, sheets, step_model
 from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.scope import spend
 from engine.rulebook.stage import Stage
@@ -68,7 +68,7 @@ def _advance(stage: Stage) -> bool:
         step = steps[frame.at]
         try:
             spend(stage.table, 1)
-            if isinstance(step, model.Ask):
+            if isinstance(step, step_model.Ask):
                 if frame.asking is None:
                     asked = stage.people(step.who) if stage.holds(step.when) else []
                     frame.asking = [person.id for person in asked]
@@ -76,7 +76,7 @@ def _advance(stage: Stage) -> bool:
                     frame.at, frame.asking = frame.at + 1, None
                 elif asking.ask_next(stage, frame, step):
                     return False
-            elif isinstance(step, model.Throw) and (question := _defence(stage, step)):
+            elif isinstance(step, step_model.Throw) and (question := _defence(stage, step)):
                 asking.suspend(stage, question)
                 return False
             else:
@@ -90,7 +90,7 @@ def _advance(stage: Stage) -> bool:
     return True
 
 
-def _defence(stage: Stage, step: model.Throw) -> Question | None:
+def _defence(stage: Stage, step: step_model.Throw) -> Question | None:
     job, rules = stage.job, stage.book.fight
     if not rules.defender_rolls or job.defended or job.on or job.target in (None, job.actor):
         return None

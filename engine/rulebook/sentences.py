@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
-from engine.rulebook import limits, model, slips
+from engine.rulebook import limits, slips, step_model
 from engine.rulebook.formulas import formula
 from engine.rulebook.mistakes import mend, quoted, unknown
-from engine.rulebook.model import Aim, Blank, Cost, Line, Refill, Span, Step, Who
+from engine.rulebook.model import Aim, Cost, Refill
 from engine.rulebook.scope import Formula
 from engine.rulebook.section import folded, safe_text
 from engine.rulebook.source import Place
+from engine.rulebook.step_model import Blank, Line, Span, Step, Who
 from engine.rulebook.vocabulary import ROLES, Context, Vocabulary, role_of
 from engine.rules import DAY, HOUR, MINUTE
 
@@ -178,34 +179,36 @@ class Sentences:
             when, rest = self.formula(condition), rest.strip()
         head = (written, self.place, when)
         if said := re.fullmatch(r"say\b:? ?(.*)", rest, re.IGNORECASE):
-            return model.Say(*head, self.line(said[1]))
+            return step_model.Say(*head, self.line(said[1]))
         return self._step(head, folded(rest).removesuffix("."))
 
     def _step(self, head: tuple[str, Place, Formula | None], text: str) -> Step:
         if text == "roll again":
-            return model.RollAgain(*head)
+            return step_model.RollAgain(*head)
         if text == "stop":
-            return model.Stop(*head)
+            return step_model.Stop(*head)
         if found := LET.fullmatch(text):
-            return model.Let(*head, found[1], self.formula(found[2]))
+            return step_model.Let(*head, found[1], self.formula(found[2]))
         if found := re.fullmatch(r"roll (.+)", text):
-            return model.Call(*head, self._known("roll", found[1], ["again", *self.words.rolls]))
+            return step_model.Call(
+                *head, self._known("roll", found[1], ["again", *self.words.rolls])
+            )
         if found := re.fullmatch(r"ask (.+) about (.+)", text):
             question = self._known("question", found[2], self.words.questions)
-            return model.Ask(*head, self.who(found[1]), question)
+            return step_model.Ask(*head, self.who(found[1]), question)
         if found := re.fullmatch(r"(\w+) becomes the target", text):
-            return model.Retarget(*head, self.who(found[1]))
+            return step_model.Retarget(*head, self.who(found[1]))
         if found := re.fullmatch(r"(.+?)(?:'s |\.)(\w+) becomes (.+)", text):
             pool = self.words.require(found[2], "pool", self.place)
             amount = self.formula(found[3])
-            return model.ChangePool(*head, self.who(found[1]), "becomes", pool, amount)
+            return step_model.ChangePool(*head, self.who(found[1]), "becomes", pool, amount)
         if found := re.fullmatch(r"(.+?) (gains|loses) (.+)", text):
             return self._gain_or_loss(head, self.who(found[1]), found[2] == "gains", found[3])
         if found := re.fullmatch(r"(.+) (flees|is defeated)", text):
             how: Any = "fled" if found[2] == "flees" else "defeated"
-            return model.Leave(*head, self.who(found[1]), how)
+            return step_model.Leave(*head, self.who(found[1]), how)
         if text in ("actor acts again", "bearer acts again"):
-            return model.ActAgain(*head)
+            return step_model.ActAgain(*head)
         advice = slips.in_step(text) or (
             'Steps read like "target loses 1 hp", "actor gains 2 mana", "target gains poison", '
             '"actor flees", "let damage = d6", "ask target about dodging" or "roll again".'
@@ -228,7 +231,7 @@ class Sentences:
                 raise self.place.mistake(slips.for_name(pool))
             self.words.require(pool, "pool", self.place)
             verb: Any = "gains" if gains else "loses"
-            return model.ChangePool(*head, who, verb, pool, self.formula(amount))
+            return step_model.ChangePool(*head, who, verb, pool, self.formula(amount))
         name, potency, lasts = effect.groups()
         if self.words.kinds.get(name) == "pool":
             raise self.place.mistake(f"Say how much, as in: 1 {name}")
@@ -239,9 +242,11 @@ class Sentences:
         if not gains and (potency or lasts):
             raise self.place.mistake(f"An effect is lost at once. End the step at '{name}'.")
         if not gains:
-            return model.EndEffect(*head, who, name)
+            return step_model.EndEffect(*head, who, name)
         span = self.span(lasts) if lasts else None
-        return model.GiveEffect(*head, who, name, span, self.formula(potency) if potency else None)
+        return step_model.GiveEffect(
+            *head, who, name, span, self.formula(potency) if potency else None
+        )
 
     def _known(self, kind: str, name: str, known: list[str]) -> str:
         if name not in known:

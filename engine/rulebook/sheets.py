@@ -4,9 +4,10 @@ from contextlib import suppress
 
 from engine.refusal import Refusal
 from engine.rulebook import limits
-from engine.rulebook.model import Pool, Refill, Rulebook, Span
+from engine.rulebook.model import Pool, Refill, Rulebook
 from engine.rulebook.scope import Person, Scope
 from engine.rulebook.state import HP, BookSheet, BookTable
+from engine.rulebook.step_model import Span
 
 
 def book_of(table: BookTable) -> Rulebook:

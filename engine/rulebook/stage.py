@@ -7,9 +7,10 @@ from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rulebook import dice, sheets
 from engine.rulebook.mistakes import RuleFailed
-from engine.rulebook.model import Cost, Line, Rule, Span, Who
+from engine.rulebook.model import Cost
 from engine.rulebook.scope import Formula, Person, Scope, spend
 from engine.rulebook.state import HP, BookTable, Borne, Frame, Job, Work
+from engine.rulebook.step_model import Line, Rule, Span, Who
 
 LEAVING = ("defeat", "fight_end")
 _OF_A_TURN = ("turn_start", "turn_end")

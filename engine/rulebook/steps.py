@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from engine.refusal import Refusal
-from engine.rulebook import dice, limits, model
+from engine.rulebook import dice, limits, step_model
 from engine.rulebook.scope import Person, spend
 from engine.rulebook.stage import Stage
 from engine.rulebook.state import Frame
@@ -12,7 +12,7 @@ from engine.rulebook.state import Frame
 _RESULTS = ("roll", "face", "against", "against_face")
 
 
-def _reach(stage: Stage, who: model.Who, lands: bool = True) -> list[Person]:
+def _reach(stage: Stage, who: step_model.Who, lands: bool = True) -> list[Person]:
     people = stage.people(who)
     spend(stage.table, len(people) * (1 + stage.book.maxima_effort))
     if lands and any(person.id == stage.job.target for person in people):
@@ -20,7 +20,7 @@ def _reach(stage: Stage, who: model.Who, lands: bool = True) -> list[Person]:
     return people
 
 
-def _change_pool(stage: Stage, step: model.ChangePool) -> None:
+def _change_pool(stage: Stage, step: step_model.ChangePool) -> None:
     amount, dealt = max(stage.throw(step.amount, step.pool)[0], 0), 0
     lands = step.verb != "gains" or stage.job.kind != "attack"
     stage.job.values.pop("excess", None)
@@ -32,38 +32,38 @@ def _change_pool(stage: Stage, step: model.ChangePool) -> None:
     stage.job.values["dealt"] = min(dealt, limits.MAGNITUDE)
 
 
-def _give_effect(stage: Stage, step: model.GiveEffect) -> None:
+def _give_effect(stage: Stage, step: step_model.GiveEffect) -> None:
     potency = stage.throw(step.potency, "potency")[0] if step.potency else 1
     for person in _reach(stage, step.who):
         stage.give(person, step.effect, step.lasts, potency)
 
 
-def _end_effect(stage: Stage, step: model.EndEffect) -> None:
+def _end_effect(stage: Stage, step: step_model.EndEffect) -> None:
     for person in _reach(stage, step.who, lands=stage.job.kind != "attack"):
         stage.end(person, step.effect)
 
 
-def _let(stage: Stage, step: model.Let) -> None:
+def _let(stage: Stage, step: step_model.Let) -> None:
     stage.job.values[step.name] = stage.throw(step.value, step.name)[0]
 
 
-def _say(stage: Stage, step: model.Say) -> None:
+def _say(stage: Stage, step: step_model.Say) -> None:
     if len(stage.job.lines) < limits.LINES:
         stage.job.lines.append(stage.words(step.line))
 
 
-def _call(stage: Stage, step: model.Call) -> None:
+def _call(stage: Stage, step: step_model.Call) -> None:
     stage.job.stack.append(Frame(stage.book.rolls[step.roll].block))
 
 
-def _leave(stage: Stage, step: model.Leave) -> None:
+def _leave(stage: Stage, step: step_model.Leave) -> None:
     for person in _reach(stage, step.who):
         stage.work.leaving.setdefault(person.id, step.how)
         if step.how == "defeated":
             stage.note_harm(person)
 
 
-def _retarget(stage: Stage, step: model.Retarget) -> None:
+def _retarget(stage: Stage, step: step_model.Retarget) -> None:
     job = stage.job
     for person in stage.people(step.who):
         if person.id != job.target:
@@ -71,18 +71,18 @@ def _retarget(stage: Stage, step: model.Retarget) -> None:
             stage.cast("target", person.id)
 
 
-def _act_again(stage: Stage, step: model.ActAgain) -> None:
+def _act_again(stage: Stage, step: step_model.ActAgain) -> None:
     fight = stage.table.fight
     if fight and fight.turn == stage.job.actor:
         slot = next(iter(stage.book.fight.slots))
         fight.state.slots[slot] = fight.state.slots.get(slot, 0) + 1
 
 
-def _stop(stage: Stage, step: model.Stop) -> None:
+def _stop(stage: Stage, step: step_model.Stop) -> None:
     stage.job.stack.clear()
 
 
-def _throw(stage: Stage, step: model.Throw) -> None:
+def _throw(stage: Stage, step: step_model.Throw) -> None:
     job, people = stage.job, stage.scope.people
     values, frame, tallies = job.values, job.stack[-1], stage.book.tallies
     if len(job.stack) > 1 and frame.outer is None:
@@ -101,7 +101,7 @@ def _throw(stage: Stage, step: model.Throw) -> None:
         values["against"], values["against_face"] = result
 
 
-def _roll_again(stage: Stage, step: model.RollAgain) -> None:
+def _roll_again(stage: Stage, step: step_model.RollAgain) -> None:
     job, blocks = stage.job, stage.book.blocks
     job.rerolls += 1
     if job.rerolls > limits.REROLLS:
@@ -109,13 +109,13 @@ def _roll_again(stage: Stage, step: model.RollAgain) -> None:
     while True:
         frame = job.stack[-1]
         for at, each in enumerate(blocks[frame.block]):
-            if isinstance(each, model.Throw):
+            if isinstance(each, step_model.Throw):
                 frame.at = at
                 return
         job.stack.pop()
 
 
-def _choose(stage: Stage, step: model.Choose) -> None:
+def _choose(stage: Stage, step: step_model.Choose) -> None:
     job = stage.job
     for number, outcome in enumerate(step.outcomes, 1):
         spend(stage.table, 1)
@@ -131,17 +131,17 @@ def _choose(stage: Stage, step: model.Choose) -> None:
 
 
 PLAY: dict[type, Callable[[Stage, Any], None]] = {
-    model.ChangePool: _change_pool,
-    model.GiveEffect: _give_effect,
-    model.EndEffect: _end_effect,
-    model.Let: _let,
-    model.Say: _say,
-    model.Call: _call,
-    model.Leave: _leave,
-    model.Retarget: _retarget,
-    model.ActAgain: _act_again,
-    model.Stop: _stop,
-    model.Throw: _throw,
-    model.RollAgain: _roll_again,
-    model.Choose: _choose,
+    step_model.ChangePool: _change_pool,
+    step_model.GiveEffect: _give_effect,
+    step_model.EndEffect: _end_effect,
+    step_model.Let: _let,
+    step_model.Say: _say,
+    step_model.Call: _call,
+    step_model.Leave: _leave,
+    step_model.Retarget: _retarget,
+    step_model.ActAgain: _act_again,
+    step_model.Stop: _stop,
+    step_model.Throw: _throw,
+    step_model.RollAgain: _roll_again,
+    step_model.Choose: _choose,
 }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engine.dice import Dice
 from engine.expression.groups import Group
 from engine.refusal import Refusal
-from engine.rulebook import model, runner
+from engine.rulebook import runner, step_model
 from engine.rulebook.dice import Supposed
 from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Action, Rulebook
@@ -195,18 +195,20 @@ def _every_way(book: Rulebook, action: Action, setting: Setting) -> Iterator[tup
 def fresh_starts(book: Rulebook, action: Action) -> set[int]:
     """The outcome rows that only roll again, with nothing changed by the first attempt."""
 
-    def is_harmless(step: model.Step, *also: type) -> bool:
+    def is_harmless(step: step_model.Step, *also: type) -> bool:
         if step.when and book.may_roll(step.when):
             return False
-        if isinstance(step, model.Let):
+        if isinstance(step, step_model.Let):
             return not book.may_roll(step.value) and step.name not in step.value.values
-        return isinstance(step, (model.Say, *also))
+        return isinstance(step, (step_model.Say, *also))
 
-    if not all(is_harmless(step, model.Throw, model.Choose) for step in action.rule.steps):
+    if not all(
+        is_harmless(step, step_model.Throw, step_model.Choose) for step in action.rule.steps
+    ):
         return set()
     return {
         row
         for row, outcome in enumerate(action.rule.outcomes, 1)
-        if any(isinstance(step, model.RollAgain) and not step.when for step in outcome.steps)
-        and all(isinstance(step, model.Say | model.RollAgain) for step in outcome.steps)
+        if any(isinstance(step, step_model.RollAgain) and not step.when for step in outcome.steps)
+        and all(isinstance(step, step_model.Say | step_model.RollAgain) for step in outcome.steps)
     }

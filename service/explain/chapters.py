@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from engine.phrases import count, duration, listing
 from engine.rulebook import model
-from engine.rulebook.model import Action, Effect, Pool, Rule, Rulebook, Trait
+from engine.rulebook.model import Action, Effect, Pool, Rulebook, Trait
 from engine.rulebook.scope import Formula
 from engine.rulebook.state import HP
+from engine.rulebook.step_model import Rule
 from service.explain.formulas import in_words, title_of
 from service.explain.steps import (
     line_in_words,

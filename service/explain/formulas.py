@@ -6,8 +6,9 @@ from typing import Any
 from lark import Token, Tree
 
 from engine.phrases import listing
-from engine.rulebook.model import Rule, Rulebook
+from engine.rulebook.model import Rulebook
 from engine.rulebook.scope import Formula
+from engine.rulebook.step_model import Rule
 
 PEOPLE = {
     "actor": "the user",

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from engine.phrases import count
-from engine.rulebook import model
-from engine.rulebook.model import Line, Rule, Rulebook, Span, Step, Who
+from engine.rulebook import step_model
+from engine.rulebook.model import Rulebook
 from engine.rulebook.scope import Formula
+from engine.rulebook.step_model import Line, Rule, Span, Step, Who
 from service.explain.formulas import PEOPLE, in_words, title_of
 
 _GROUPS = {
@@ -58,7 +59,7 @@ def rule_in_words(book: Rulebook, rule: Rule, own: str = "the user") -> Told:
 
 
 def line_in_words(book: Rulebook, line: Line) -> str:
-    def blank(part: model.Blank) -> str:
+    def blank(part: step_model.Blank) -> str:
         if part.formula is None:
             return PEOPLE[part.role]
         return f"{'a word for ' * bool(part.table)}{in_words(book, part.formula)}"
@@ -88,7 +89,7 @@ class _RuleTeller:
         text = self._named(self._step(step))
         if not (text and step.when):
             return text
-        if isinstance(step, model.Stop) and step.when.tree.data == "denied":
+        if isinstance(step, step_model.Stop) and step.when.tree.data == "denied":
             wanted = replace(step.when, tree=step.when.tree.children[0])  # type: ignore[arg-type]
             return f"what follows happens only if {self.formula(wanted)}"
         return f"if {self.formula(step.when)}, {text}"
@@ -96,45 +97,45 @@ class _RuleTeller:
     def _step(self, step: Step) -> str:
         book = self._book
         match step:
-            case model.Throw():
+            case step_model.Throw():
                 return self._throw(step)
-            case model.ChangePool(who=who, verb="becomes"):
+            case step_model.ChangePool(who=who, verb="becomes"):
                 pool = book.pools[step.pool].title
                 return f"the {pool} of {who_in_words(who)} becomes {self.formula(step.amount)}"
-            case model.ChangePool(who=who):
+            case step_model.ChangePool(who=who):
                 amount, pool = self.formula(step.amount), book.pools[step.pool].title
                 if not amount.replace("d", "").isdecimal():
                     return f"{who_in_words(who)} {step.verb} {pool} equal to {amount}"
                 return f"{who_in_words(who)} {step.verb} {amount} {pool}"
-            case model.GiveEffect(who=who):
+            case step_model.GiveEffect(who=who):
                 told = f"{who_in_words(who)} gains {book.effects[step.effect].title}"
                 told += f", with a potency of {self.formula(step.potency)}" if step.potency else ""
                 return told + (f", for {span_in_words(book, step.lasts)}" if step.lasts else "")
-            case model.EndEffect(who=who):
+            case step_model.EndEffect(who=who):
                 return f"{who_in_words(who)} loses {book.effects[step.effect].title}"
-            case model.Let():
+            case step_model.Let():
                 return f"{title_of(book, step.name)} becomes {self.formula(step.value)}"
-            case model.Say():
+            case step_model.Say():
                 return f"“{line_in_words(book, step.line)}”"
-            case model.Call():
+            case step_model.Call():
                 return f"the {step.roll.replace('_', ' ')} roll follows"
-            case model.Ask(who=who):
+            case step_model.Ask(who=who):
                 return f"{who_in_words(who)} is asked about {step.question.replace('_', ' ')}"
-            case model.Leave(who=who):
+            case step_model.Leave(who=who):
                 return f"{who_in_words(who)} {'flees' if step.how == 'fled' else 'is defeated'}"
-            case model.Retarget(who=who):
+            case step_model.Retarget(who=who):
                 return f"{who_in_words(who)} becomes the target"
-            case model.RollAgain():
+            case step_model.RollAgain():
                 return "it is rolled again"
-            case model.ActAgain():
+            case step_model.ActAgain():
                 return "the user acts again"
-            case model.Stop():
+            case step_model.Stop():
                 return "nothing more happens"
-            case model.Choose():
+            case step_model.Choose():
                 return ""
         return step.text
 
-    def _throw(self, throw: model.Throw) -> str:
+    def _throw(self, throw: step_model.Throw) -> str:
         told = f"{PEOPLE[throw.by]} rolls {self.formula(throw.roll)}"
         told += ", once for all targets" * throw.once
         if throw.against is None:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from engine.rulebook import model, queries, templates
+from engine.rulebook import queries, step_model, templates
 from engine.rulebook.loader import load
 from tests.rulebook.game import Game, click, kinds, random_move
 from tests.support.dice import RandomDice
@@ -17,7 +17,9 @@ def test_the_simplest_takes_under_twenty_lines():
 
 def test_between_them_they_use_every_kind_of_step():
     blocks = [block for text in TEXTS.values() for block in load(text).blocks.values()]
-    assert {type(step) for block in blocks for step in block} == set(model.Step.__subclasses__())
+    assert {type(step) for block in blocks for step in block} == set(
+        step_model.Step.__subclasses__()
+    )
 
 
 @pytest.mark.parametrize("name", TEXTS)
