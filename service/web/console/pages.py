@@ -28,6 +28,8 @@ View = Callable[..., Response]
 Handler = Callable[..., str | Response]
 
 PAGES: list["StaffPage"] = []
+# The headings of the tab bar, each by the `place` at which its tabs begin.
+_GROUPS = {0: "Play", 40: "News", 50: "Rules", 60: "Realm"}
 
 # The most that is read of a form from someone who is not logged in: room for the rules editor.
 _MAX_KEPT_BYTES = 4 * 1024 * 1024
@@ -88,7 +90,7 @@ class Visit:
             section="console",
             realm=self.realm,
             visit=self,
-            tabs=tabs_for(self.staff),
+            tab_groups=_grouped(tabs_for(self.staff)),
             notice=notice,
             incidents=incidents.notices(self.referee.settings.incident_folder, self.referee.now()),
             now=self.referee.now(),
@@ -247,6 +249,14 @@ def staff_page(
 def tabs_for(staff: Staff) -> list[StaffPage]:
     tabs = [each for each in PAGES if each.place and covers(staff.role, each.needs)]
     return sorted(tabs, key=lambda each: each.place)
+
+
+def _grouped(tabs: list[StaffPage]) -> dict[str, list[StaffPage]]:
+    groups: dict[str, list[StaffPage]] = {}
+    for tab in tabs:
+        start = max(place for place in _GROUPS if place <= tab.place)
+        groups.setdefault(_GROUPS[start], []).append(tab)
+    return groups
 
 
 def field(name: str) -> str:

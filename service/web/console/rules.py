@@ -23,12 +23,12 @@ from service.web.site import go
 MAX_FORM_BYTES = 4 * 1024 * 1024
 
 
-@staff_page("/rules", "Rules", place=50, needs="staff")
+@staff_page("/rules", "Rule settings", place=50, needs="staff")
 def first_rules(visit: Visit) -> Response:
     return go("console_rules", realm=visit.realm, system=section_named(None))
 
 
-@staff_page("/rules/<system>", "Rules", upload_bytes=MAX_FORM_BYTES, needs="staff")
+@staff_page("/rules/<system>", "Rule settings", upload_bytes=MAX_FORM_BYTES, needs="staff")
 def rules(visit: Visit, system: str) -> Response:
     if system.lower() in visit.open().realm.rulebooks:
         return go("console_rulebook_editor", realm=visit.realm, name=system.lower())
