@@ -1,5 +1,6 @@
 """Awarding XP, with a reason, to one character or to all who took part in a scene."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,7 @@ from service import catalogue
 from service.operations.fights import FightHead
 from service.operations.lookup import find_system
 from service.play.action import Action
+from service.play.command import whole_number
 from service.play.system import AnySystem
 from service.store import layout, log
 from service.store.transaction import Transaction
@@ -19,9 +21,16 @@ from service.text import clean
 MAX_AWARD = 1_000_000
 MAX_REASON = 200
 _LOOK_BACK = 2000
+# `50`, `-50`, `1,000 xp`. A comma is read only between thousands, since `1,5` is not 15.
+AMOUNT = r"([-+−]? ?(?:\d{1,3}(?:,\d{3})+|\d+)) ?(?:xp)?"
 
 # By avatar, the number of the character who gets it.
 Recipients = dict[str, int]
+
+
+def read_amount(text: str) -> int:
+    found = re.fullmatch(AMOUNT, text, re.IGNORECASE)
+    return whole_number(re.sub("[ ,]", "", found[1]) if found else text, "XP")
 
 
 def scene(tx: Transaction, fight_id: str) -> tuple[AnySystem, Fight[Any]]:

@@ -21,10 +21,8 @@ commands = Commands()
 
 _CONFIRM = "award confirm"
 _SCENE = ("scene", "the scene", "all", "everyone", "fight", "mission")
-# `50`, `-50`, `1,000 xp:`. What follows it is the reason.
-_AMOUNT = re.compile(
-    r"(?<!\S)([-+−]? ?(?:\d{1,3}(?:,\d{3})+|\d+)) ?(?:xp)?(?:[:,]? |[:,]?$)", re.IGNORECASE
-)
+# What follows the amount is the reason.
+_AMOUNT = re.compile(rf"(?<!\S){awards.AMOUNT}(?:[:,]? |[:,]?$)", re.IGNORECASE)
 _LOOK_BACK = 50
 
 

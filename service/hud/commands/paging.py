@@ -25,7 +25,8 @@ def page_staff(context: AnyContext, rest: str) -> None:
     action, table = context.action, context.table
     helpers = _other_staff(context)
     if not helpers:
-        raise Refusal("no_staff", "No other staff are listed here. Message the sim owner.")
+        nobody = "No other staff" if context.me in action.realm.staff else "No staff"
+        raise Refusal("no_staff", f"{nobody} are listed here. Message the sim owner.")
     if len(rest) > MAX_PAGE_TEXT:
         raise Refusal("text_too_long", f"A page is at most {MAX_PAGE_TEXT} characters. Shorten it.")
     last_name = f"paged:{context.me}"

@@ -45,7 +45,7 @@ def release(visit: Visit, who: str, system: str) -> Response:
 
 
 def _award(action: Action, system: AnySystem, recipients: awards.Recipients) -> str:
-    amount = whole_number(field("xp").replace(",", ""), "XP")
+    amount = awards.read_amount(field("xp"))
     done = awards.award(action, system, recipients, amount, field("why"))
     names = listing(each["name"] for each in done["awarded"])
     return f"{abs(amount):,} XP {'went to' if amount > 0 else 'was taken from'} {names}."
