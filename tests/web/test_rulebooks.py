@@ -197,3 +197,14 @@ def test_the_tutorial_can_be_followed(owner, service):
     assert "on /21" in press(owner, "Publish").text
     assert "Witch" in owner.get("/r/main/rules/iron-duels").text
     assert "8/8" in service.player("Bob Smith", "iron-duels").do("status").told
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"), [("", "sailors-brawl"), ("Harbour  Brawl", "harbour-brawl")]
+)
+def test_the_short_name_follows_the_title_unless_one_is_typed(owner, service, typed, name):
+    owner.get(EDITOR)
+    draft = re.sub(r'title = ".*"', 'title = "Sailor\'s Brawl"', DUEL, count=1)
+    assert "data-unpublished" in press(owner, "Check", draft, name=typed).html
+    press(owner, "Publish")
+    assert [book["name"] for book in service.ok("GET", "/rulebooks")["rulebooks"]] == [name]

@@ -44,6 +44,10 @@ def npcs(visit: Visit) -> Response:
         }
         for key, each in system.scenes.npc_schema(system).load_fields.items()
     ]
+    labels = {each["name"]: each["label"] for each in inputs}
+    for npc in listed:
+        given = npc["values"].items()
+        npc["given"] = ", ".join(f"{labels.get(key, key)} {as_text(value)}" for key, value in given)
     return visit.page(
         "console/npcs.html",
         system=system,

@@ -39,9 +39,16 @@ class Draft(NamedTuple):
 
     @classmethod
     def new(cls, text: str) -> "Draft":
-        title = re.search(r'(?m)^title\s*=\s*"(.*)"', text)
-        words = re.findall(r"[a-z0-9]+", plain(title[1])) if title else []
-        return cls("-".join(words)[:40], text, 0)
+        return cls("", text, 0)
+
+    @property
+    def short_name(self) -> str:
+        """The name that was typed, or else one that follows the title as its writer changes it."""
+        if self.name:
+            return "-".join(self.name.lower().split())
+        title = re.search(r"(?mi)^\s*title\s*=([^#\n]*)", self.text)
+        words = re.findall(r"[a-z0-9]+", plain(title[1]).replace("'", "")) if title else []
+        return "-".join(words)[:40] or "our-rules"
 
     @classmethod
     def posted(cls) -> "Draft":
@@ -54,8 +61,14 @@ def _with_plain_line_ends(text: str) -> str:
 
 
 def show_editor(visit: Visit, draft: Draft, **results: Any) -> Response:
-    shelved = visit.open().realm.rulebooks.get(draft.name.lower()) if draft.based_on else None
-    return visit.page("console/rulebook.html", draft=draft, shelved=shelved, **results)
+    shelved = visit.open().realm.rulebooks.get(draft.short_name) if draft.based_on else None
+    return visit.page(
+        "console/rulebook.html",
+        draft=draft,
+        shelved=shelved,
+        templates=catalogue.templates(),
+        **results,
+    )
 
 
 @staff_page("/rulebooks/editor", "Rulebooks", upload_bytes=_FORM_BYTES, needs="staff")
@@ -75,11 +88,11 @@ def rulebook_editor(visit: Visit) -> Response:
 
 def _upload(visit: Visit, draft: Draft) -> Upload:
     tx, text = visit.open(), draft.text
-    if shelved := tx.realm.rulebooks.get(draft.name.lower()):
+    if shelved := tx.realm.rulebooks.get(draft.short_name):
         # A browser changes line ends. That alone must not make a new version.
-        stored = rulebooks.text(tx, draft.name, shelved.current.number)
+        stored = rulebooks.text(tx, draft.short_name, shelved.current.number)
         text = stored if _with_plain_line_ends(stored) == text else text
-    return Upload.of(tx, draft.name, text)
+    return Upload.of(tx, draft.short_name, text)
 
 
 def _checked(visit: Visit, draft: Draft, weigh: bool = False) -> Response:

@@ -4,6 +4,8 @@ const box = document.querySelector(".editor textarea");
 const gutter = document.querySelector(".editor pre");
 const mistake = Number(box.dataset.line);
 let isEdited = false;
+// A draft that has only been checked is still stored nowhere but here.
+let wouldBeLost = "unpublished" in box.dataset;
 
 function numberLines() {
   const numbers = box.value.split("\n").map((_, index) => {
@@ -34,9 +36,9 @@ numberLines();
 if (mistake) selectMistake();
 box.addEventListener("scroll", () => (gutter.scrollTop = box.scrollTop));
 box.addEventListener("input", () => {
-  isEdited = true;
+  isEdited = wouldBeLost = true;
   numberLines();
 });
 // A practice table opens in a new tab, and leaves the draft here.
-box.form.addEventListener("submit", (event) => (isEdited &&= Boolean(event.submitter?.formTarget)));
-addEventListener("beforeunload", (event) => isEdited && event.preventDefault());
+box.form.addEventListener("submit", (event) => (wouldBeLost &&= Boolean(event.submitter?.formTarget)));
+addEventListener("beforeunload", (event) => wouldBeLost && event.preventDefault());
