@@ -110,6 +110,14 @@ class Table(Generic[SheetT, RulesT, StateT]):
         fight_id = self.character(key).fight
         return self.world.fight(fight_id) if fight_id else None
 
+    def require_out_of_fights(self, key: str) -> None:
+        """For staff, before they do someone lasting harm."""
+        if self.fight_of(key):
+            raise Refusal(
+                "busy",
+                f"{self.name(key)} is in another fight. Take them out of it, or wait for its end.",
+            )
+
     def avatar(self, key: str) -> Avatar:
         """To look at only. Its `shown` is their character's name, if that has one."""
         avatar = self.world.avatar(key) or Avatar(key=key)

@@ -99,11 +99,7 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
 
     def on_forfeit_confirmed(self, table: RpcssTable, key: str, by: str) -> None:
         """The wound is rolled at once. An offer would lapse, since the winner may be offline."""
-        if table.fight_of(key):
-            raise Refusal(
-                "busy",
-                f"{table.name(key)} is in another fight. Take them out of it, or wait for its end.",
-            )
+        table.require_out_of_fights(key)
         wounds.inflict(table, by, key, table.rules)
 
     def on_erase(self, table: RpcssTable, key: str) -> None:

@@ -247,10 +247,10 @@ def legal_actions(table: BookTable, key: str, near: Collection[str] = ()) -> lis
     return [action for name, action in actions.items() if not why_not(table, key, name, near)]
 
 
-def legal_targets(table: BookTable, key: str, name: str, near: Collection[str] = ()) -> list[str]:
+def legal_targets(table: BookTable, key: str, name: str) -> list[str]:
     try:
         action = require_action(table, name)
-        return suitable(table, require_actor(table, key, action), action, near)
+        return suitable(table, require_actor(table, key, action), action)
     except Refusal:
         return []
 

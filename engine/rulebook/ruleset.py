@@ -184,7 +184,8 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         if fighter.id not in fight.state.fighters:
             return
         if waiting := fight.state.waiting:
-            # Their part in a stopped move would never be played, and they may be erased next.
+            # Drop their jobs from the move that awaits an answer. Those would never be played, and
+            # would keep their key in the fight if they were erased.
             waiting.jobs[1:] = [job for job in waiting.jobs[1:] if job.actor != fighter.id]
             waiting.raised = [job for job in waiting.raised if job.actor != fighter.id]
         victor = _victor_over(fight, fighter)
@@ -195,7 +196,7 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         elif how == "forfeited" and victor and _may_be_harmed_for_good(table, fighter):
             table.character(fighter.id).forfeit_to = fight.avatar_of(victor)
         _leave(table, fighter)
-        # While several are leaving together, the one who called that on settles it.
+        # When several leave together, the `settle` that is removing them finishes the job.
         if work.fallen or work.leaving or not fight.state.settling:
             runner.settle(table, work)
 
@@ -209,11 +210,7 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
             _leave(table, fighter)
 
     def on_forfeit_confirmed(self, table: BookTable, key: str, by: str) -> None:
-        if table.fight_of(key):
-            raise Refusal(
-                "busy",
-                f"{table.name(key)} is in another fight. Take them out of it, or wait for its end.",
-            )
+        table.require_out_of_fights(key)
         turns.happen(table, key, *LEAVING, other=by)
 
 

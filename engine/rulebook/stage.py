@@ -198,9 +198,7 @@ class Stage:
         if self.table.fight is None:
             sheets.resume_clocks(self.book, person, self.table.now)
 
-    def raise_event(
-        self, event: str, person: Person, other: str | None = None, **values: int
-    ) -> None:
+    def raise_event(self, event: str, person: Person, **values: int) -> None:
         """Queue the person's `on` rules for an event, and end the effects that wait for it.
 
         What an `on` rule does sets off no other, except at zero. So no chain of them is endless.
@@ -224,14 +222,8 @@ class Stage:
         if event in self.book.on:
             waiting.append(("", "", self.book.on[event], None))
         for name, title, rule, borne in waiting if sets_off else ():
-            job = Job(
-                "trigger",
-                name,
-                title,
-                person.id,
-                other or self._other_than(person),
-                [Frame(rule.block)],
-            )
+            other = self._other_than(person)
+            job = Job("trigger", name, title, person.id, other, [Frame(rule.block)])
             job.on, job.values = event, self.job.values | values
             if borne:
                 job.giver, job.potency = borne.giver, borne.potency

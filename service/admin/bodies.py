@@ -17,6 +17,18 @@ MAX_BODY_BYTES = 256 * 1024
 _ENCODE_HINT = "Send text that holds &, + or % with --data-urlencode in place of -d."
 
 
+class NameList(fields.List[str]):
+    """A JSON list, or names with commas between them as a form sends them."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(fields.String(), **options)
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
+        if isinstance(value, str):
+            value = [name for name in value.split(",") if name.strip()]
+        return super()._deserialize(value, *args, **kwargs)
+
+
 def narrowing(description: str) -> fields.String:
     """A field that limits a change. Left blank by mistake, it must not widen it to everything."""
     filled = validate.Regexp(r"\s*\S", error="is empty. Give it a value, or leave it out")
@@ -58,11 +70,11 @@ def read_file(limit: int) -> IO[bytes]:
     return spooled(pieces_of(request.stream))
 
 
-def read_body(limit: int = MAX_BODY_BYTES) -> dict[str, Any]:
+def read_body() -> dict[str, Any]:
     if request.mimetype == "multipart/form-data":
-        _allow(limit, request.content_length)
+        _allow(MAX_BODY_BYTES, request.content_length)
         return named_once(request.form.items(multi=True))
-    data = read_bytes(limit)
+    data = read_bytes(MAX_BODY_BYTES)
     try:
         text = data.decode("utf-8-sig").strip()
         if not text.startswith(("{", "[", "'{", '"')):

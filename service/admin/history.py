@@ -9,7 +9,6 @@ from service.admin.errors import ApiError
 from service.admin.replies import Reply, download, optional_text
 from service.admin.routing import Call, route
 from service.operations import characters, exports, history
-from service.operations.fights import find_fight_id
 from service.operations.lookup import find_avatar
 from service.store.transaction import Transaction
 from service.text.validation import Whole
@@ -69,7 +68,7 @@ def _subject(tx: Transaction, query: dict[str, Any]) -> str:
     who, fight = query.get("who"), query.get("fight")
     if who and fight:
         raise ApiError(400, "bad_value", "Give who or fight, not both.")
-    return find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
+    return history.subject_of(tx, who, fight)
 
 
 @route("GET", "/log", query=LogQuery, reply=LogPage, needs="staff")

@@ -5,6 +5,7 @@ from typing import Any
 from marshmallow import Schema, fields
 
 from engine.cast import MAX_CHARACTERS
+from service.admin.bodies import NameList
 from service.admin.errors import ApiError
 from service.admin.replies import Person, RealmSummary, Reply
 from service.admin.routing import Call, route
@@ -20,18 +21,6 @@ class NewRealm(Schema):
 
 class Realms(Reply):
     realms = fields.List(fields.Nested(RealmSummary))
-
-
-class People(fields.List[str]):
-    """A JSON list, or in a form, names joined by commas."""
-
-    def __init__(self) -> None:
-        super().__init__(fields.String(), metadata={"description": "Usernames or keys"})
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[Any]:
-        if isinstance(value, str):
-            value = [name for name in value.split(",") if name.strip()]
-        return super()._deserialize(value, *args, **kwargs)
 
 
 class Switches(Schema):
@@ -55,8 +44,8 @@ class Limits(Schema):
 
 
 class SettingChanges(Switches, Limits):
-    staff = People()
-    gms = People()
+    staff = NameList(metadata={"description": "Usernames or keys"})
+    gms = NameList(metadata={"description": "Usernames or keys"})
 
 
 class RealmSettings(Reply, Switches, Limits):

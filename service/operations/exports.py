@@ -9,8 +9,7 @@ from typing import IO, Any
 
 import msgspec
 
-from engine.state import Avatar
-from service.operations import history, roster
+from service.operations import history, receipts, roster
 from service.operations.spool import spooled
 from service.store import layout, log
 from service.store.transaction import Transaction
@@ -65,7 +64,7 @@ def _log_rows(tx: Transaction, subject: str) -> Iterator[dict[str, Any]]:
         tx.forget_reads()
         people = {who for _, entry in entries for e in entry.events for who in (e.actor, e.target)}
         tx.prefetch(layout.AVATARS, filter(None, people))
-        usernames = {who: _username(tx, who) for who in people}
+        usernames = {who: receipts.username(tx, who) for who in people}
         for _, entry in entries:
             for position in history.newest_first(entry, subject):
                 event = history.event_view(entry, position)
@@ -85,11 +84,6 @@ def _log_pages(tx: Transaction, subject: str) -> Iterator[list[log.Numbered]]:
         yield entries[:_PAGE]
         entries = log.newest(tx, _PAGE + 1, subject, entries[_PAGE].number)
     yield entries
-
-
-def _username(tx: Transaction, key: str | None) -> str:
-    avatar = tx.peek(layout.AVATARS, key, Avatar) if key else None
-    return avatar.username if avatar else ""
 
 
 def _csv(columns: list[str], rows: Iterable[dict[str, str | int]]) -> Iterator[bytes]:

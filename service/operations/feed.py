@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import msgspec
-
 from engine.refusal import Refusal
+from service.operations.history import public_view
 from service.operations.publicity import Events, Publicity
 from service.realm.entry import Entry
 from service.store import forwards, log
@@ -123,20 +122,8 @@ def latest(tx: Transaction, count: int) -> list[tuple[Entry, str]]:
 
 
 def _view(entry: Entry, events: Events, position: int) -> dict[str, Any]:
-    event = events[position]
+    view = public_view(entry, events[position], position)
     # A fight's id opens its page, which would show the rest of a scene that turns quiet later.
+    view.pop("fight", None)
     tag = hashlib.sha256(entry.fight.encode()).hexdigest()[:12] if entry.fight else None
-    return {
-        **{name: fact for name, fact in event.facts.items() if name != "fight"},
-        "receipt": entry.event_receipt(position),
-        "time": event.time,
-        "system": entry.system,
-        "kind": event.kind,
-        "actor": event.actor,
-        "target": event.target,
-        "text": event.text,
-        "rolls": msgspec.to_builtins(event.rolls),
-        "fight_tag": tag,
-        "region": entry.region,
-        "undone": entry.undone,
-    }
+    return view | {"fight_tag": tag}

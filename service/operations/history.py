@@ -6,6 +6,9 @@ from typing import Any
 import msgspec
 
 from engine.refusal import Refusal
+from engine.state import Event
+from service.operations.fights import find_fight_id
+from service.operations.lookup import find_avatar
 from service.realm.entry import Entry
 from service.store import log
 from service.store.transaction import Transaction
@@ -13,8 +16,8 @@ from service.store.transaction import Transaction
 _BATCH = 250
 
 
-def event_view(entry: Entry, position: int) -> dict[str, Any]:
-    event = entry.events[position]
+def public_view(entry: Entry, event: Event, position: int) -> dict[str, Any]:
+    """The fields that the public feed shares with the log. Staff's own go in `event_view`."""
     return {
         **event.facts,
         "receipt": entry.event_receipt(position),
@@ -25,12 +28,23 @@ def event_view(entry: Entry, position: int) -> dict[str, Any]:
         "target": event.target,
         "text": event.text,
         "rolls": msgspec.to_builtins(event.rolls),
-        "fight": entry.fight or event.facts.get("fight"),
         "region": entry.region,
-        "staff": entry.staff,
-        "secret": event.audience is not None,
         "undone": entry.undone,
     }
+
+
+def event_view(entry: Entry, position: int) -> dict[str, Any]:
+    event = entry.events[position]
+    return public_view(entry, event, position) | {
+        "fight": entry.fight or event.facts.get("fight"),
+        "staff": entry.staff,
+        "secret": event.audience is not None,
+    }
+
+
+def subject_of(tx: Transaction, who: str | None, fight: str | None) -> str:
+    """What the log files the named avatar or fight under. With neither, it is the whole log."""
+    return find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
 
 
 def newest_first(entry: Entry, subject: str) -> list[int]:

@@ -10,9 +10,7 @@ from engine.refusal import NotFound, Refusal
 from engine.state import Avatar, Fight
 from engine.table import AnyTable
 from service import catalogue
-from service.operations import preview
-from service.operations.fights import find_fight_id
-from service.operations.lookup import find_avatar
+from service.operations import history, preview
 from service.play import character_names
 from service.play.action import Action
 from service.play.system import AnySystem
@@ -40,7 +38,7 @@ def find_action(tx: Transaction, *, receipt: str = "", who: str = "", fight: str
         raise NotFound(
             "unknown_receipt", f"No action has the receipt '{clip(clean(receipt), 20)}'."
         )
-    subject = find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
+    subject = history.subject_of(tx, who, fight)
     if found := _last_action(tx, subject):
         return found
     raise Refusal("nothing_to_undo", "There is no recent action to undo.")

@@ -20,15 +20,18 @@ def _has_room(context: AnyContext) -> bool:
     return not table.ruleset.takes_turns or allowed(partial(entering.require_room, table))
 
 
+def _legal(*offers: tuple[bool, str, str]) -> list[Button]:
+    return [Button(label, command) for legal, label, command in offers if legal]
+
+
 def main_buttons(context: AnyContext) -> list[Button]:
     if not scenes.is_gm(context.table, context.me):
         return []
-    offers = [
+    return _legal(
         (_is_ready(context), "Begin", "begin"),
         (context.table.ruleset.takes_turns, "Scene…", "scene"),
         (_has_room(context), "Add NPC…", "scene add"),
-    ]
-    return [Button(label, command) for legal, label, command in offers if legal]
+    )
 
 
 def ruling_buttons(context: AnyContext) -> list[Button]:
@@ -44,17 +47,14 @@ def show(context: AnyContext) -> None:
     scene = scenes.require_gm(table, context.me)
     standing = scene.standing()
 
-    def legal(*offers: tuple[bool, str, str]) -> list[Button]:
-        return [Button(label, command) for legal, label, command in offers if legal]
-
-    buttons = legal(
+    buttons = _legal(
         (_is_ready(context), "Begin", "begin"),
         (_has_room(context), "Add NPC…", "scene add"),
         (any(fighter.npc for fighter in standing), "Edit NPC…", "scene edit"),
         (scene.phase == "gathering" and len(standing) > 1, "Sides…", "scene side"),
     )
     buttons += context.system.scenes.buttons(context) + ruling_buttons(context)
-    buttons += legal(
+    buttons += _legal(
         (not scene.quiet, "Quiet", "scene quiet on"),
         (scene.quiet, "Not quiet", "scene quiet off"),
         (bool(standing), "Remove…", "scene remove"),

@@ -5,22 +5,13 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from engine.rpcss.posts import MAX_AGENTS
+from service.admin.bodies import NameList
 from service.admin.routing import Call, route
 from service.extensions.rpcss import operations
 
 
-class _Names(fields.List[str]):
-    """A JSON list, or names with commas between them as a form sends them."""
-
-    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> list[str | None]:
-        if isinstance(value, str):
-            value = [name for name in value.split(",") if name.strip()]
-        return super()._deserialize(value, *args, **kwargs)
-
-
 class SuccessionOrder(Schema):
-    agents = _Names(
-        fields.String(),
+    agents = NameList(
         required=True,
         validate=validate.Length(1, MAX_AGENTS, error="must name from {min} to {max} agents"),
         metadata={"description": "Keys or usernames, next in line first. Others follow them."},

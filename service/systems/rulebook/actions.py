@@ -57,7 +57,7 @@ def _choose(context: AnyContext, action: Action, rest: str) -> list[str]:
     if _EVERYONE.fullmatch(rest) or (is_filler(rest) and not action.aim.picks):
         return possible
     if not action.aim.picks:
-        return _require_all_named(context, action, context.several(rest), possible)
+        return _require_all_named(action, context.several(rest), possible)
     if not rest and len(possible) == 1 and _is_obvious(context, action, possible[0]):
         return possible
     picked = _named(context, rest.removesuffix(_MORE).strip(), possible)
@@ -69,9 +69,7 @@ def _choose(context: AnyContext, action: Action, rest: str) -> list[str]:
     return []
 
 
-def _require_all_named(
-    context: AnyContext, action: Action, named: list[str], possible: list[str]
-) -> list[str]:
+def _require_all_named(action: Action, named: list[str], possible: list[str]) -> list[str]:
     if set(named) != set(possible):
         whom = "yourself" if action.aim.most else f"{action.aim.text}, with no choosing"
         raise Refusal(

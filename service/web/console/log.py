@@ -5,8 +5,6 @@ from flask import Response, request
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
 from service.operations import history, undo
-from service.operations.fights import find_fight_id
-from service.operations.lookup import find_avatar
 from service.store import layout
 from service.store.log import by_receipt
 from service.store.transaction import Transaction
@@ -19,7 +17,7 @@ ROWS_A_PAGE = 50
 def log(visit: Visit) -> Response:
     tx, who, fight = visit.open(), request.args.get("who"), request.args.get("fight")
     try:
-        subject = find_avatar(tx, who).key if who else find_fight_id(tx, fight) if fight else ""
+        subject = history.subject_of(tx, who, fight)
         found = history.events(tx, ROWS_A_PAGE, subject, request.args.get("before"))
     except Refusal as refusal:
         visit.problem, found = ApiError.of(refusal), {"events": [], "next": None}
