@@ -32,7 +32,7 @@ _MARKS = {
     "ma": "max",
     "cs": "",
 }
-# Dice Maiden's, whose number is a threshold.
+# The Dice Maiden bot's modifiers whose number is a threshold: `t7` is our `>=7`.
 _THRESHOLDS = {"t": ">=", "ie": "!>=", "ir": "r<="}
 
 

@@ -7,7 +7,7 @@ from engine.dice import MAX_DICE, MAX_SIDES, Roll
 from engine.expression.tree import COMPARATORS, Node, Throw, Thrown, Value
 from engine.refusal import Refusal
 
-# A Fate die is thrown as a d3, less this.
+# A Fate die is thrown as a d3, and this is subtracted to give -1, 0 or 1.
 FATE_OFFSET = 2
 _FATE_FACES = {-1: "−", 0: "0", 1: "+"}
 

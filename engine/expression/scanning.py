@@ -145,7 +145,7 @@ class _Scanner(Cues):
             )
             counts = isinstance(last, TypedDice) and not last.is_single
             if isinstance(last, TypedDice) and counts and re.search("![po]?$", last.modifiers):
-                # Or the explosion would take the target for its own faces.
+                # Name the exploding face, or `6d10!>=7` would be read as exploding on 7 or more.
                 last.modifiers += last.sides
             self.draft.add(symbol if counts else f" {symbol}", wants_operand=True)
 

@@ -115,5 +115,5 @@ def send_home(soldier: Piece, served: bool) -> None:
     if served:
         sheet.recruit = max(sheet.recruit - 1, 0)
     if sheet.vehicle:
-        # No try after a yield, or joining and yielding would earn endless repairs.
+        # A yield earns no repair roll, or joining and yielding would earn endless repairs.
         sheet.vehicle.may_repair = soldier.fighter.state != "yielded"

@@ -178,7 +178,8 @@ def pass_turn(table: MarchTable, key: str, npc: str | None = None) -> None:
         soldier = piece_of(table, piece.player).fighter
         pacing.count_pass(table, soldier)
         if soldier.passes > table.common.passes_in_a_row:
-            # No longer play, or passing would keep a mission that its GM has left from lying idle.
+            # So many passes do not count as play. Otherwise a player could pass for ever to stop a
+            # mission that its GM has left from going idle.
             mission_of(table).last_played = last_played
     table.emit("pass", piece.who)
     move_on(table)

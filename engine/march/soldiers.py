@@ -59,6 +59,6 @@ def recruit(table: MarchTable, key: str, keep_dead: bool = False) -> None:
     cast.activate(table, key, cast.add(table, key, ""))
     if not keep_dead:
         cast.remove(table, key, dead)
-        # The move is about the recruit, though removing looked in on the dead.
+        # `remove` marked this move as being about the dead soldier, but it is about the recruit.
         del table.visited[key]
     table.emit("recruit", key, missions=table.sheet(key).recruit)

@@ -93,7 +93,7 @@ def take(stage: Stage, question: Question, answer: Answer) -> None:
             part.on, part.giver, part.potency = job.on, job.giver, job.potency
             stage.work.raised.append(part)
         if job.kind == "attack" and not job.landed:
-            # The strikes, if there are any, are the shares.
+            # Each share is played as its own job, so the job that divided them hits nobody.
             job.kind = "action"
         return
     if answer.option != query.default:

@@ -100,7 +100,7 @@ class Dependencies:
                 raise formula.place.mistake(
                     f"Dice cannot be rolled here{why}. Roll them in a step, as in: let luck = d6"
                 )
-        # They are all worked out together, and often.
+        # The maxima are worked out together, and often, so they share one limit on size.
         parts = 0
         for name, formula in maxima.items():
             parts += self._parts[name]
@@ -220,7 +220,8 @@ def check_rerolls(book: Rulebook, rules: list[Rule], person: Person, sizes: Depe
             raise place.mistake("This roll has no dice, so it would come out the same for ever.")
         formulas = [f for f in (throw.roll, throw.against, *(r.when for r in rule.outcomes)) if f]
         parts += sum(map(sizes.parts, formulas))
-        # Where there is no trial, or the fight so far decides, the limit on rerolls guards play.
+        # Trial rolls can find an endless reroll only if the formulas are small and read no results
+        # but the roll's own. For any other, `limits.REROLLS` stops it in play.
         can_try = parts <= _TRIAL_PARTS and all(
             each.values <= ROLL_VALUES | AGAINST_VALUES for each in formulas
         )

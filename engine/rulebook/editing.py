@@ -70,7 +70,7 @@ def edit(table: BookTable, who: str, changes: Mapping[str, Value]) -> None:
             sheets.put(sheet, name, _within(pool.title, changes[name], 0, sheet.most(name)))
             sheets.fit(book, person)
     if table.fight is None:
-        # Or the time waited at a slow pace could be cashed in at a quick one.
+        # The edit may speed up a refill. Time already waited must not count at the new pace.
         sheets.resume_clocks(book, person, table.now)
     else:
         sheets.start_clocks(book, sheet, table.now)

@@ -250,7 +250,7 @@ class Rulebook:
     maxima_read_pools: bool
     # The counts of dice that any formula reads.
     tallies: frozenset[str]
-    # How many steps a long formula counts as, and working out the pools' maxima does.
+    # What each long formula costs against `limits.EFFORT`, and what the pools' maxima cost.
     efforts: dict[Formula, int]
     maxima_effort: int
 

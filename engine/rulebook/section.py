@@ -9,7 +9,7 @@ from engine.rulebook.mistakes import Mistake, mend, quoted, unknown
 from engine.rulebook.source import Place
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
-# What a viewer would act on, or what parts the directives of a reply.
+# Links and markup that a viewer would act on, and the `|` that separates a reply's fields.
 _UNSAFE = re.compile(
     r"[\[\]<@|]|//|:/|^/|/$|www\.|(?<=[\w}])\.(?:[a-z]{2}|\{)|^\.\w"
     r"|\.(?:com|net|org|edu)\b",

@@ -25,7 +25,7 @@ _SPAN = re.compile(rf"(?:(.+) )?(turn|round|{'|'.join(_SECONDS)})s?")
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _GROUPS: dict[str, Any] = {"each ally": "allies", "each foe": "foes", "everyone": "everyone"}
 _AMONG: dict[str, Any] = {"allies and self": "side"} | {name: name for name in _GROUPS.values()}
-# Foes, allies, oneself.
+# For each kind of target, whether it covers foes, allies and oneself.
 _AIMS = {
     "foe": (True, False, False),
     "ally": (False, True, False),

@@ -110,7 +110,7 @@ def ask_for_test(action: Action) -> dict[str, Any]:
         raise Refusal("webhook_stopped", f"Nothing was sent. {webhook.stopped}")
     webhook.test, webhook.test_time = "waiting", action.now
     if webhook.failures:
-        # That pause was our own. One that Discord asked for still holds.
+        # Cancel our own wait after a failure. A wait that Discord asked for still holds.
         webhook.not_before = 0
     return _status(webhook)
 

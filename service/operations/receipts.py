@@ -45,7 +45,7 @@ def with_words(tx: Transaction, text: str) -> Entry | None:
     """The latest result that was said aloud in just these words."""
     if len(text) > 2 * MAX_LINE_BYTES:
         return None
-    # Comparing is dearer than this sieve, which every number in a true line must pass.
+    # Comparing lines is slow, so first skip any that has a number which the text lacks.
     numbers = pasted.numbers_in(text)
     for _, entry in log.newest(tx, LOOK_BACK):
         likely = _was_aloud(tx, entry) and pasted.numbers_in(entry.line) <= numbers

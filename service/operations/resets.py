@@ -69,7 +69,8 @@ def _reset_batch(action: Action, members: Sequence[Member]) -> None:
         if action.world(system).character(avatar.key):
             table = characters.reset_table(action, system, avatar)
             if len(members) > 1 and table.fight is None and len(table.events) == 1:
-                # A table's events are a log entry of their own, but a batch's notes share one.
+                # Log it as a note, so that the whole batch shares one entry and does not flood the
+                # log.
                 text = system.word(table, table.events.pop())
                 action.note("reset", f"{text.rstrip('.')} in {system.title}.", avatar.key)
                 action.mail(system, avatar.key, text, avatar.region)

@@ -293,7 +293,7 @@ def _set_values(
             event.text = f"Staff set {table.name(key)}'s {said[0]}."
         hp = values.pop("hp", None)
         if hp == before["hp"] and wanted.max_hp == str(before["max_hp"]):
-            # Left as it was exported, so a new level or role may move it.
+            # Nobody edited the exported hp, so let a new level or role change it.
             hp = None
         _edit(table, system, key, values, before)
         # Last, since the other values decide how much it can be.

@@ -97,7 +97,8 @@ class Action:
         """A table whose dice nobody can work out from a public receipt of the same action."""
         table = self.table(system)
         if self.event_count():
-            # That receipt shows the request's id, and the day's seed is published later.
+            # A public receipt shows the request's id, and the day's seed is published later.
+            # Together they give away the dice, so these use an id that is never shown.
             request_id = self._secret_requests[table] = secrets.token_hex(16)
             table.dice = self._make_dice(self._seed, self._key, request_id, self._count)
         return table

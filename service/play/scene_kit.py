@@ -155,7 +155,7 @@ class SceneKit:
 
 
 def _field_spelt(words: list[str], known: Mapping[str, str]) -> str:
-    # Comparing drops punctuation, which would take the `-` of `level - 5` into the field's name.
+    # `look` drops punctuation, so the `-` of `level - 5` would pass as part of the field's name.
     return known.get(look(" ".join(words)), "") if all(w[0].isalpha() for w in words) else ""
 
 

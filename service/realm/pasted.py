@@ -65,7 +65,7 @@ def findings(text: str, lookup: Lookup) -> list[Finding]:
         del codes[max(len(codes) - quoted, 0) :]
         start = codes[-1][1].end() if codes else 0
         before = text[start : match.start()]
-        # What lies between two codes is the later one's business.
+        # Text between two codes is compared with the later code's line.
         after = "" if found else _first_line(text[match.end() :])
         if lines is None:
             found.append(Finding(code, None, _last_line(before)))

@@ -41,7 +41,7 @@ def _subject(context: AnyContext, text: str) -> tuple[Fighter, str]:
     words, size = mentions_as_keys(text).split(), 1
     for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), 1, -1):
         name = tidied(" ".join(words[:length]))
-        # Comparing drops signs, so `Wolf -2` would otherwise be the name Wolf 2.
+        # Names are compared without signs, so `Wolf -2` would otherwise be the name Wolf 2.
         if words[length - 1][0] not in "+-−?" and (
             fits(name, everyone, Fit.NAME) or fits(name, matches_for(context, name), Fit.NAME)
         ):

@@ -130,7 +130,7 @@ _SAME_AS = {
     **dict.fromkeys(("damage", "hurt"), "harm"),
     **{"start": "begin", "npc": "add", "effects": "effect", "accept": "take"},
 }
-# What a word stands for in a system that has no command of that name. A rulebook is free to.
+# What each word stands for, unless the system has its own command of that name.
 SHORT_FORMS = {
     **{verb: f"scene {verb}" for verb in ("heal", "harm", "effect", "undo")},
     **{"judge": "scene", "spawn": "npc", "start": "begin"},
