@@ -14,7 +14,7 @@ from service import catalogue
 from service.hud import echoes, pairing, panel, retirement, titler, witness
 from service.hud.commands import EVERY_SYSTEM
 from service.hud.commands.scenes import SHORT_FORMS
-from service.hud.request import Credential, HudRequest, Rejected, malformed
+from service.hud.request import Credential, HudRequest, Rejected
 from service.hud.wire import Result, denial, directive, hud_reply, seen_position
 from service.operations import expected
 from service.play import character_names, menus
@@ -86,7 +86,9 @@ class _Attempt:
             revision = referee.store.realm(request.realm)
             self.systems = catalogue.systems(referee.store.open(revision, now))
         if request.system not in self.systems:
-            raise malformed(f"system: must be one of {', '.join(self.systems)}")
+            # A restore can take away a rulebook whose HUDs are still worn.
+            problem = "This realm no longer has this HUD's system, or never did. Please tell staff."
+            raise Rejected(400, "bad_request", f"{problem} It has {', '.join(self.systems)}.")
         seen = seen_position(revision.realm.epoch, request.seen)
         self.tx, self.inbox, requests = referee.store.open_for_hud(
             revision,
