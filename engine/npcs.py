@@ -30,6 +30,11 @@ def require_name(name: str) -> None:
         raise Refusal("name_needed", "An NPC needs a name, such as: npc Guard")
 
 
+def id_words(name: str) -> str:
+    """A name as an NPC's id spells it: Dire Wolf is dire-wolf."""
+    return "-".join("".join(char if char.isalnum() else " " for char in name.casefold()).split())
+
+
 def enrol(table: AnyTable, name: str, side: str, reserved: Collection[str] = ()) -> Fighter:
     """List an NPC. A second Guard becomes Guard 2, and so does the first if that is `reserved`."""
     scene = table.require_fight()
@@ -37,9 +42,8 @@ def enrol(table: AnyTable, name: str, side: str, reserved: Collection[str] = ())
     taken = {look(word) for word in (*in_scene, *reserved, "me", "myself")}
     names = (f"{name} {number}" if number > 1 else name for number in count(1))
     name = next(each for each in names if look(each) not in taken)
-    words = "".join(char if char.isalnum() else " " for char in name.casefold()).split()
     # The end of a long name is kept, because it holds the number.
-    stem = table.ruleset.terms.npc_prefix + ("-".join(words)[-_MAX_ID:] or "unit")
+    stem = table.ruleset.terms.npc_prefix + (id_words(name)[-_MAX_ID:] or "unit")
     ids = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     fighter = Fighter(
         next(each for each in ids if not scene.fighter(each)), name, "", side, npc=True

@@ -16,7 +16,7 @@ from engine import cast, pacing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
-from service.operations import characters, erasure_unloaded, pairing
+from service.operations import characters, erasure_unloaded, npcs, pairing
 from service.operations.backup_take_back import referee_of_copy
 from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
@@ -25,6 +25,7 @@ from service.play.action import Action
 from service.referee import Referee
 from service.store import directory, held, layout, log, pairings, replaced, roster
 from service.store import erase as records
+from service.store.codec import decode
 from service.store.transaction import Transaction
 from service.text import is_key
 
@@ -82,9 +83,12 @@ def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int
 def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     redaction = _study(tx, avatar)
     key = avatar.key
-    entries = [
-        number for number, raw in roster.documents(tx, layout.ENTRIES) if redaction.concerns(raw)
-    ]
+    entries = []
+    for number, raw in roster.documents(tx, layout.ENTRIES):
+        if redaction.concerns(raw):
+            entries.append(number)
+            # They may have been sent its text as mail.
+            redaction.others.update(filter(is_key, log.filed_under(raw)))
     # Undo records go first, so that no undo can bring the avatar back meanwhile.
     _drop_undo_records(run, tx, redaction)
     _rewrite_boxes(run, tx, redaction)
@@ -93,16 +97,15 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     for collection in _FIGHTS:
         fights = [fight_id for fight_id, _ in _fights_naming(tx, collection, redaction)]
         _rewrite(run, collection, fights, redaction.fight)
-    run(partial(_drop_ready_made, redaction=redaction))
-    changes: dict[str, Callable[[bytes], bytes]] = {}
-    for system in _systems(tx):
-        changes[layout.characters(system)] = redaction.character
-        changes[layout.ledgers(system)] = redaction.rekeyed
+    run(partial(_rename_ready_made, redaction=redaction))
+    for sheets in map(layout.characters, _systems(tx)):
+        named = [who for who, raw in roster.documents(tx, sheets) if redaction.is_named_in(raw)]
+        _rewrite(run, sheets, named, redaction.character)
     strike_off = partial(erasure_unloaded.ledger_without, key)
     for ledgers in map(layout.ledgers, _unloaded(tx)):
         _rewrite(run, ledgers, _holding(tx, ledgers, key), strike_off)
-    for collection, change in changes.items():
-        _rewrite(run, collection, _holding(tx, collection, key), change)
+    for ledgers in map(layout.ledgers, _systems(tx)):
+        _rewrite(run, ledgers, _holding(tx, ledgers, key), redaction.rekeyed)
     # Others may have played on in the avatar's fights meanwhile, making new undo records of them.
     _drop_undo_records(run, tx, redaction)
     return redacted
@@ -126,11 +129,11 @@ def _fights_naming(
             yield fight_id, raw
 
 
-def _drop_ready_made(action: Action, redaction: Redaction) -> None:
-    """Delete the ready-made NPCs that were called after them."""
-    kept = [npc for npc in action.realm.npcs if redaction.unrelated_text(npc.name) == npc.name]
-    if kept != action.realm.npcs:
-        action.tx.edit_realm().npcs = kept
+def _rename_ready_made(action: Action, redaction: Redaction) -> None:
+    """An NPC that was called after them keeps its numbers, since the likeness may be chance."""
+    for position, npc in enumerate(action.realm.npcs):
+        if (name := redaction.typed_text(npc.name)) != npc.name:
+            action.tx.edit_realm().npcs[position].name = npcs.free_name(action, npc.system, name)
 
 
 def _systems(tx: Transaction) -> list[str]:
@@ -183,7 +186,8 @@ def _study(tx: Transaction, avatar: Avatar) -> Redaction:
             if key in raw or fight_id in redaction.fights:
                 redaction.learn_fight(msgspec.json.decode(raw))
     redaction.others.update(*(took_part[fight_id] for fight_id in redaction.fights))
-    redaction.finish_learning(directory.avatars(tx, list(redaction.others - {avatar.key})))
+    everyone = roster.documents(tx, layout.AVATARS)
+    redaction.finish_learning(decode(raw, Avatar) for _, raw in everyone)
     for collection in _FIGHTS:
         for _, raw in _fights_naming(tx, collection, redaction):
             redaction.learn_scene(msgspec.json.decode(raw))

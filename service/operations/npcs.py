@@ -59,6 +59,14 @@ def find(realm: Realm, system: AnySystem, name: str) -> ReadyNpc | None:
     return next((npc for npc in realm.npcs if (npc.system, look(npc.name)) == wanted), None)
 
 
+def free_name(action: Action, system: str, wanted: str) -> str:
+    """The name, cut to fit, and with a number after it if another ready-made NPC has it."""
+    taken = {look(npc.name) for npc in action.tx.realm.npcs if npc.system == system}
+    endings = ["", *(f" {number}" for number in range(2, MAX_NPCS + 2))]
+    names = (wanted[: npcs.MAX_NAME - len(ending)].rstrip() + ending for ending in endings)
+    return next(name for name in names if look(name) not in taken)
+
+
 def save(action: Action, system: AnySystem, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Add an NPC, or replace the one of that name. Scenes under way keep theirs as they are."""
     tx, name = action.tx, clean(name)

@@ -7,21 +7,27 @@ from typing import Any
 
 import msgspec
 
+from engine import npcs
+from engine.dice import Roll
 from engine.state import Avatar, Event
-from service.operations import redaction_scenes
+from service.operations import redaction_scenes, redaction_typed
 from service.realm.entry import Entry
 from service.store import log
 from service.store.codec import decode, encode
 from service.text import is_key
 
 NAME = "Someone"
+NPC = "npc-someone"
 TEXT = "(Erased.)"
+# A shorter name, such as Will, is often an ordinary word when it has no capital.
+_ANY_CASE_FROM = 5
 
 
 def _pattern(names: set[str], in_any_case: set[str]) -> re.Pattern[str]:
     longest_first = sorted(filter(None, names), key=len, reverse=True)
     each = (f"(?{'i' * (name in in_any_case)}:{re.escape(name)})" for name in longest_first)
-    return re.compile(rf"(?<!\w)(?:{'|'.join(each)})(?!\w)")
+    # With no names, `(?!)` matches nothing.
+    return re.compile(rf"(?<!\w)(?:{'|'.join(each) or '(?!)'})(?!\w)")
 
 
 class Redaction:
@@ -29,6 +35,13 @@ class Redaction:
 
     First pass every fight and log entry that mentions them to the `learn_` methods, to collect the
     names they have used, and call `finish_learning`. The other methods then rewrite records.
+
+    How far a name is followed depends on how sure it is to mean them:
+
+    - Their key, full name and dotted username are erased everywhere.
+    - A name that no other avatar shares is erased from each record into which someone typed it.
+      The service's own wording does not count, or a player called Miss would spoil the whole log.
+    - Any other name of theirs is erased only from records that they had a part in.
     """
 
     def __init__(self, avatar: Avatar) -> None:
@@ -42,6 +55,8 @@ class Redaction:
         self._usernames = {avatar.username}
         self._others_names: set[str] = set()
         self._own_words: set[str] = set()
+        # The ids of the fighters in each fight that is theirs, or that names them.
+        self._listed: dict[str, set[str]] = {}
         # By fight, the new ids of NPCs and names of factions that were called after them.
         self._labels: dict[str, dict[str, str]] = {}
 
@@ -70,41 +85,58 @@ class Redaction:
         if not entry.is_mass_reset():
             self.others |= people
 
-    def finish_learning(self, others: Iterable[Avatar]) -> None:
+    def finish_learning(self, everyone: Iterable[Avatar]) -> None:
         usernames = self._usernames - {""}
         legacy_names = {name.replace(".", " ").title() for name in usernames if "." in name}
-        # `sure_names` can mean nobody else, so they are erased everywhere. A username such as
-        # "red" is also an ordinary word, so it is erased only from records about the avatar.
         sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
         paired = {f"{name} ({username})" for name in self._names for username in usernames}
         self._mine = sure_names | self._names | usernames | paired
-        theirs = self._others_names | {
-            name for a in others for name in (a.shown, a.username, *a.character_names())
+        in_use = {
+            name
+            for other in everyone
+            if other.key != self.key
+            for name in (other.shown, other.username, *other.character_names())
         }
+        like_mine = _pattern(self._mine, self._mine)
+        theirs = set(filter(like_mine.search, in_use | self._others_names))
+        shared = "\n".join(theirs & in_use)
+        unshared = {name for name in self._mine if not _pattern({name}, {name}).search(shared)}
+        # One or two letters, such as A, are typed for too many other reasons.
+        unshared = sure_names | {name for name in unshared if len(name.encode()) > 2}
+        any_case = sure_names | {name for name in unshared if len(name) >= _ANY_CASE_FROM}
         # Others' names are matched too, so that erasing Bob leaves Bob Jones alone.
-        self._all_names = _pattern(self._mine | theirs, sure_names)
+        self._all_names = _pattern(self._mine | theirs, any_case)
+        self._unshared_names = _pattern(unshared, any_case)
         self._sure_names = _pattern(sure_names, sure_names)
         self._others_only = theirs - self._mine
-        self._telltales = [name.encode().lower() for name in sure_names]
+        self._in_npc_ids = set(filter(None, map(npcs.id_words, unshared)))
+        self._sure_telltales = _telltales(sure_names)
+        self._telltales = _telltales(unshared)
 
     def is_named_in(self, stored: bytes) -> bool:
-        """Whether a record may hold their key, or a name that can mean nobody else."""
-        lower = stored.lower()
-        return any(name in lower for name in self._telltales)
+        """Whether a fight, a character or an undo record holds their key, or names them."""
+        return _holds(stored, self._telltales) and (
+            _holds(stored, self._sure_telltales)
+            or self._is_typed(redaction_typed.in_document(msgspec.json.decode(stored)))
+        )
+
+    def _is_typed(self, texts: Iterable[str]) -> bool:
+        return any(map(self._unshared_names.search, texts))
 
     def learn_scene(self, fight: dict[str, Any]) -> None:
         """After `finish_learning`, pass each fight of theirs, and each that names them."""
+        self._listed[fight["id"]] = {fighter["id"] for fighter in fight["fighters"]}
         if labels := redaction_scenes.new_labels(fight, self._scrub_for(fight["id"])):
             self._labels[fight["id"]] = labels
         self.others.update(filter(is_key, (fighter["id"] for fighter in fight["fighters"])))
         self.others.update(filter(None, [fight["judge"]]))
 
     def _scrub_for(self, fight_id: str) -> Callable[[str], str]:
-        return self.text if fight_id in self.fights else self.unrelated_text
+        return self.text if fight_id in self.fights else self.typed_text
 
     def concerns(self, stored_entry: bytes) -> bool:
         """Whether a stored entry may need rewriting. It runs on the whole log, so it is cheap."""
-        return self.is_named_in(stored_entry) or any(
+        return _holds(stored_entry, self._telltales) or any(
             subject in self.fights or subject in self._labels
             for subject in log.filed_under(stored_entry)
         )
@@ -120,6 +152,9 @@ class Redaction:
             text = text.replace(words, TEXT)
         return self.text(text)
 
+    def typed_text(self, text: str) -> str:
+        return self._unshared_names.sub(NAME, text)
+
     def unrelated_text(self, text: str) -> str:
         return self._sure_names.sub(NAME, text)
 
@@ -130,9 +165,14 @@ class Redaction:
         raw = encode(original)
         involved = self.key.encode() in raw
         related = (involved and not original.is_mass_reset()) or original.fight in self.fights
-        scrub = self.text if related else self.unrelated_text
         raw = redaction_scenes.relabelled(raw, self._labels.get(original.fight or "", {}))
         entry = decode(self.rekeyed(raw), Entry)
+        mentioned = (
+            self._forget_npcs(entry)
+            or entry.fight in self._listed
+            or self._is_typed(redaction_typed.in_entry(entry))
+        )
+        scrub = self.text if related else self.typed_text if mentioned else self.unrelated_text
         if entry.staff and entry.avatar == self.stand_in:
             entry.staff = NAME
         for event in entry.events:
@@ -143,6 +183,26 @@ class Redaction:
             event.text, event.facts = scrub(event.text), _scrubbed(event.facts, scrub)
         entry.line = scrub(entry.line)
         return entry
+
+    def _forget_npcs(self, entry: Entry) -> bool:
+        """Replace the id of any NPC that was called after them, and that no fight lists now."""
+        listed = self._listed.get(entry.fight or "", set())
+        gone = {
+            npc
+            for event in entry.events
+            if self._unshared_names.search(event.text)
+            for npc in redaction_typed.npcs_in(event) - listed
+            if any(f"-{words}-" in f"-{npc}-" for words in self._in_npc_ids)
+        }
+
+        def renamed(value: Any) -> Any:
+            return _scrubbed(value, lambda text: NPC if text in gone else text)
+
+        for event in entry.events if gone else ():
+            event.actor, event.target = renamed(event.actor), renamed(event.target)
+            event.facts = renamed(event.facts)
+            event.rolls = msgspec.convert(renamed(msgspec.to_builtins(event.rolls)), list[Roll])
+        return bool(gone)
 
     def fight(self, raw: bytes) -> bytes:
         fight_id = msgspec.json.decode(raw)["id"]
@@ -161,7 +221,19 @@ class Redaction:
         character = msgspec.json.decode(self.rekeyed(raw))
         if character["forfeit_to"] == self.stand_in:
             character["forfeit_to"] = None
+        for each in (character, *character.get("others", ())):
+            redaction_typed.reword_sheet(each["sheet"], self.typed_text)
         return encode(character)
+
+
+def _telltales(names: set[str]) -> list[str]:
+    """The names as stored JSON spells them, for a quick first look at a record."""
+    return [encode(name).decode()[1:-1].lower() for name in names]
+
+
+def _holds(stored: bytes, telltales: list[str]) -> bool:
+    lower = stored.decode().lower()
+    return any(name in lower for name in telltales)
 
 
 def _is_alone(key: str, entry: Entry, event: Event) -> bool:

@@ -53,3 +53,46 @@ def test_a_gm_is_erased_from_a_scene_that_they_handed_over(service):
     service.ok("DELETE", "/characters/ann.test")
     assert traces(service, r"\bann\b") == []
     assert cat.do("attack").said.startswith("Someone's pet attacks Bob")
+
+
+@pytest.mark.parametrize("system", ["vos", "march"])
+@pytest.mark.parametrize("name", ["Łucja", "łucja", "Ixo"])
+def test_a_display_or_character_name_is_erased_wherever_it_was_typed(service, system, name):
+    ann, bob = scene(service, system, begin=False)
+    quill = service.player("Quill Vexley", system, name="Łucja")
+    quill.do("character rename Ixo")
+    for npc in (f"Dire {name}", "Dire Someone"):
+        service.ok("PUT", f"/npcs/{system}/{npc}", {})
+    service.ok("POST", "/announcements", {"text": f"Cheers for {name}"})
+    ann.do(f"scene add Old {name}")
+    ann.do(f"scene remove old {name}")
+    bob.do(f"roll d20 to find {name}")
+    bob.do(f"weapon gift of {name}" if system == "march" else f"stance melee gift of {name}")
+    if system == "march":
+        bob.do(f"bio A friend of {name}")
+        ann.do(f"grant bob light tank called Big {name}")
+        ann.do(f"orders allies Find {name}")
+    ann.do("begin")
+    bob("attack wolf")
+
+    service.ok("DELETE", "/characters/quill.vexley")
+    assert traces(service, "łucja|ixo") == []
+    ours = [npc for npc in service.ok("GET", "/npcs")["npcs"] if npc["own"]]
+    assert sorted(npc["name"] for npc in ours) == ["Dire Someone", "Dire Someone 2"]
+    assert "“to find Someone”" in service.events("roll")[0]["text"]
+    assert restore(service, backup_of(service)).status == 200
+
+
+def test_the_name_is_kept_where_it_is_another_player_s_or_the_service_s_own_word(service):
+    ann, bob = scene(service, "rptools", npc="Thorn")
+    service.player("Rose Thorn", name="Thorn Bush")
+    for number, name in enumerate(["Thorn", "attacks", "Will"]):
+        service.player(f"Quill{number} Vexley", name=name)
+    bob.do("attack")
+    ann.do("roll d20 will save against Thorn")
+    before = service.events()
+
+    for number in range(3):
+        assert service.ok("DELETE", f"/characters/quill{number}.vexley")["log_entries"] == 0
+    assert service.events()[: len(before)] == before
+    assert npcs(service) == ["Thorn"]
