@@ -27,6 +27,11 @@ class Menu(NamedTuple):
     source: str = "menu"
 
 
+def legal_buttons(*offers: tuple[bool, str, str]) -> list[Button]:
+    """Each offer is whether it is legal now, its label and its command."""
+    return [Button(label, command) for legal, label, command in offers if legal]
+
+
 def pages(menu: Menu) -> list[list[Button]]:
     """The buttons in reading order, page by page, with Back and Next where there are several."""
     if len(menu.buttons) <= MAX_BUTTONS and sum(map(_size, menu.buttons)) <= _PAGE_BYTES:

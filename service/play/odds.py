@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from engine.refusal import Refusal
+
 
 class Bands(NamedTuple):
     """Which heading applies to each range of something that players have, such as their level."""
@@ -26,3 +28,8 @@ class OddsTable(NamedTuple):
     # Odds before and after a change are compared by these.
     row_keys: list[str] | Bands | None = None
     column_keys: list[str] | Bands | None = None
+
+
+def require_someone_else(me: str, who: str) -> None:
+    if who == me:
+        raise Refusal("self_target", "Name someone else to see your odds against them.")

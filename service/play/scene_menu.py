@@ -7,7 +7,7 @@ from engine.refusal import Refusal
 from service.play import scene_wording
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed
-from service.play.menus import Button
+from service.play.menus import Button, legal_buttons
 
 
 def _is_ready(context: AnyContext) -> bool:
@@ -20,14 +20,10 @@ def _has_room(context: AnyContext) -> bool:
     return not table.ruleset.takes_turns or allowed(partial(entering.require_room, table))
 
 
-def _legal(*offers: tuple[bool, str, str]) -> list[Button]:
-    return [Button(label, command) for legal, label, command in offers if legal]
-
-
 def main_buttons(context: AnyContext) -> list[Button]:
     if not scenes.is_gm(context.table, context.me):
         return []
-    return _legal(
+    return legal_buttons(
         (_is_ready(context), "Begin", "begin"),
         (context.table.ruleset.takes_turns, "Scene…", "scene"),
         (_has_room(context), "Add NPC…", "scene add"),
@@ -47,14 +43,14 @@ def show(context: AnyContext) -> None:
     scene = scenes.require_gm(table, context.me)
     standing = scene.standing()
 
-    buttons = _legal(
+    buttons = legal_buttons(
         (_is_ready(context), "Begin", "begin"),
         (_has_room(context), "Add NPC…", "scene add"),
         (any(fighter.npc for fighter in standing), "Edit NPC…", "scene edit"),
         (scene.phase == "gathering" and len(standing) > 1, "Sides…", "scene side"),
     )
     buttons += context.system.scenes.buttons(context) + ruling_buttons(context)
-    buttons += _legal(
+    buttons += legal_buttons(
         (not scene.quiet, "Quiet", "scene quiet on"),
         (scene.quiet, "Not quiet", "scene quiet off"),
         (bool(standing), "Remove…", "scene remove"),

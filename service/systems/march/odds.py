@@ -12,7 +12,7 @@ from engine.march.shots import Shot, Stance
 from engine.march.state import MarchTable
 from engine.refusal import Refusal
 from service.play.duel import percent
-from service.play.odds import OddsTable
+from service.play.odds import OddsTable, require_someone_else
 from service.systems.march.reading import MarchContext
 
 
@@ -130,8 +130,7 @@ def line(context: MarchContext, who: str) -> str:
 
 def _line_between_missions(context: MarchContext, who: str) -> str:
     """Soldier against soldier, both fresh and on foot."""
-    if who == context.me:
-        raise Refusal("self_target", "Name someone else to see your odds against them.")
+    require_someone_else(context.me, who)
     table: MarchTable = context.table
     rules = table.rules
     mine, theirs = (rules.soldier(rules.kit_name(table.sheet(k).kit)) for k in (context.me, who))

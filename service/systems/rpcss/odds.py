@@ -8,12 +8,11 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from engine.phrases import duration
-from engine.refusal import Refusal
 from engine.rpcss.roles import FOUNDLING, POSTS, title
 from engine.rpcss.rules import Row, RpcssRules
 from engine.rpcss.state import RpcssTable
 from service.play.duel import Duel, duel, hits_to_beat, outlook, percent
-from service.play.odds import OddsTable
+from service.play.odds import OddsTable, require_someone_else
 
 if TYPE_CHECKING:
     from icepool import Die
@@ -132,8 +131,7 @@ def _wound_table(rules: RpcssRules, losers: dict[str, Row]) -> OddsTable:
 
 def line(table: RpcssTable, me: str, who: str) -> str:
     """From the hit points that both have now."""
-    if who == me:
-        raise Refusal("self_target", "Name someone else to see your odds against them.")
+    require_someone_else(me, who)
     rules, name = table.rules, table.name(who)
     my_hp, their_hp = table.sheet(me).hp, table.sheet(who).hp
     mine, theirs = rules.row(table.sheet(me).role), rules.row(table.sheet(who).role)

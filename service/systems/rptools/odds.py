@@ -1,10 +1,9 @@
 """The exact odds of RP Tools."""
 
-from engine.refusal import Refusal
 from engine.rptools.combat import RpToolsTable
 from engine.rptools.rules import RpToolsRules
 from service.play.duel import Duel, duel, hits_to_beat, outlook
-from service.play.odds import Bands, OddsTable
+from service.play.odds import Bands, OddsTable, require_someone_else
 
 # Both sides roll the same dice and ties are rolled again, so whatever the dice, half hit.
 HIT_CHANCE = 0.5
@@ -50,8 +49,7 @@ def tables(rules: RpToolsRules) -> list[OddsTable]:
 
 def line(table: RpToolsTable, me: str, who: str) -> str:
     """From the hearts they have now if they are fighting each other, and otherwise from full."""
-    if who == me:
-        raise Refusal("self_target", "Name someone else to see your odds against them.")
+    require_someone_else(me, who)
     fight = table.fight
     standing = {f.id for f in fight.standing()} if fight and fight.turn else set()
     engaged = {me, who} <= standing

@@ -13,6 +13,7 @@ from engine.rulebook.state import HP, BookTable
 from service import costly
 from service.balance.actions import Odds, odds_of
 from service.play.duel import percent
+from service.play.odds import require_someone_else
 
 _MOST_OWN_ATTACKS = 3
 # Most are worked out in far less. A HUD cannot wait for the rest, so its player asks again.
@@ -41,8 +42,7 @@ def _attacks(table: BookTable, who: str, foe: str) -> list[Action]:
 
 
 def require_odds(table: BookTable, me: str, who: str) -> None:
-    if who == me:
-        raise Refusal("self_target", "Name someone else to see your odds against them.")
+    require_someone_else(me, who)
     if not (_attacks(table, me, who) or _attacks(table, who, me)):
         raise Refusal("no_odds", "Neither of you has an attack to use now, so there are no odds.")
 

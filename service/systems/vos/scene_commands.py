@@ -15,7 +15,7 @@ from engine.vos.state import VosTable, sheet_of
 from service.play.command import Commands, Handler, switch
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed
-from service.play.menus import Button
+from service.play.menus import Button, legal_buttons
 from service.play.numbers import join_signs, new_value
 from service.play.scene_kit import SceneKit, Values
 from service.play.scene_menu import pick_fighter, show_again
@@ -148,10 +148,9 @@ class VosScenes(SceneKit):
 
     def buttons(self, context: AnyContext) -> list[Button]:
         waived = context.table.require_fight().state.npc_head_shots_waived
-        offers = [
+        return legal_buttons(
             (True, "Difficulty…", "base"),
             (not waived, "Waive NPC shots", "scene waive on"),
             (waived, "Confirm NPC shots", "scene waive off"),
             (bool(_open_to_defeat(context)), "Defeat…", "scene defeat"),
-        ]
-        return [Button(text, command) for legal, text, command in offers if legal]
+        )
