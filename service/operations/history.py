@@ -49,7 +49,7 @@ def subject_of(tx: Transaction, who: str | None, fight: str | None) -> str:
 
 def newest_first(entry: Entry, subject: str) -> list[int]:
     """Its events' positions. Of an entry that many share, an avatar's history has their own."""
-    shared = subject and entry.is_mass_reset()
+    shared = subject and entry.is_batch()
     return [
         position
         for position, event in reversed(list(enumerate(entry.events)))

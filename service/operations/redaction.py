@@ -82,7 +82,7 @@ class Redaction:
         for event in entry.events:
             if event.target == self.key:
                 self._names.update(event.facts.get("names", ()))
-        if not entry.is_mass_reset():
+        if not entry.is_batch():
             self.others |= people
 
     def finish_learning(self, everyone: Iterable[Avatar]) -> None:
@@ -164,7 +164,7 @@ class Redaction:
     def entry(self, original: Entry) -> Entry:
         raw = encode(original)
         involved = self.key.encode() in raw
-        related = (involved and not original.is_mass_reset()) or original.fight in self.fights
+        related = (involved and not original.is_batch()) or original.fight in self.fights
         raw = redaction_scenes.relabelled(raw, self._labels.get(original.fight or "", {}))
         entry = decode(self.rekeyed(raw), Entry)
         mentioned = (

@@ -49,7 +49,7 @@ def _last_action(tx: Transaction, subject: str) -> Numbered | None:
     tx.prefetch(layout.UNDO, [str(number) for number, _ in recent])
     for found in recent:
         entry = found.entry
-        if entry.is_mass_reset():
+        if entry.is_batch():
             return found
         if entry.system is None or entry.undone or entry.events[0].kind == "undo":
             continue

@@ -69,7 +69,7 @@ class Entry(Document):
             ],
         }
 
-    def is_mass_reset(self) -> bool:
+    def is_batch(self) -> bool:
         """Whether it lists many characters, with nothing in common but a reset or an import."""
         return self.system is None and self.events[0].kind in ("reset", "imported")
 
