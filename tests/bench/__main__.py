@@ -74,24 +74,35 @@ def measure_latency(bench):
         report(name, f"p50 {cuts[49] * 1000:.1f} ms, p99 {cuts[98] * 1000:.1f} ms")
 
 
+def worker_mb(bench):
+    return max(map(resident_mb, children(bench.server.process.pid)))
+
+
+def total_mb(bench):
+    return sum(shared_out_mb(each.process.pid) for each in (bench.server, bench.redis))
+
+
 def measure_memory(bench):
-    entries = bench.client.hlen("kb:{main}:entries")
-    service, redis = (shared_out_mb(each.process.pid) for each in (bench.server, bench.redis))
-    worker = max(map(resident_mb, children(bench.server.process.pid)))
-    print(f"With {bench.characters:,} characters and {entries:,} log entries")
-    report("memory of the service and Redis", f"{service + redis:.0f} MB")
-    report("  one worker (target: under 80 MB, and flat)", f"{worker:.0f} MB")
+    print(f"Memory after play alone, with {bench.characters:,} characters")
+    report("the service and Redis", f"{total_mb(bench):.0f} MB")
+    report("one worker (target: under 80 MB)", f"{worker_mb(bench):.0f} MB")
 
 
 def measure_large_realm(bench, characters, rounds, small_ratio):
     def size_of(*names):
         return sum(bench.client.memory_usage(f"kb:{{main}}:{n}", samples=0) or 0 for n in names)
 
+    before = worker_mb(bench)
     bench.grow_to(characters)
-    measure_memory(bench)
+    entries = bench.client.hlen("kb:{main}:entries")
+    print(f"With {characters:,} characters and {entries:,} log entries")
+    report("the service and Redis", f"{total_mb(bench):.0f} MB")
+    report(
+        "one worker, before and after (target: flat)", f"{before:.0f}, {worker_mb(bench):.0f} MB"
+    )
     per_character = size_of(*PER_CHARACTER) / characters
-    report("  Redis, per character (target: under 1 KB)", f"{per_character:.0f} bytes")
-    report("  Redis, for the log", f"{size_of('entries', 'receipts', 'undo') / 1e6:.0f} MB")
+    report("Redis, per character (target: under 1 KB)", f"{per_character:.0f} bytes")
+    report("Redis, for the log", f"{size_of('entries', 'receipts', 'undo') / 1e6:.0f} MB")
     runs = [(bench.attacks(), bench.bare_requests()[0]) for _ in range(rounds)]
     dearer = in_bare_requests(*zip(*runs, strict=True)) / small_ratio
     report("an attack's CPU (target: at most 1.2 times)", f"{dearer:.2f} times")
@@ -108,9 +119,9 @@ def measure(bench, characters, rounds):
     gc.freeze()
     ratio = measure_cost(bench, own, rounds)
     measure_latency(bench)
+    measure_memory(bench)
     measure_neighbours(bench, report)
     measure_crowd(bench, report)
-    measure_memory(bench)
     if characters > SMALL_REALM:
         measure_large_realm(bench, characters, min(rounds, 3), ratio)
 
