@@ -9,6 +9,8 @@ from msgspec import Struct
 
 MAX_DICE = 100
 MAX_SIDES = 1000
+# How many numbers SHA-256 can give.
+_DIGESTS = 2**256
 
 
 def keyed_hash(key: bytes, message: bytes) -> bytes:
@@ -62,7 +64,7 @@ class SeededDice(Dice):
 
     def face(self, index: int, sides: int) -> int:
         # Numbers past the last whole multiple of `sides` would favour the low faces.
-        fair_limit = 2**256 - 2**256 % sides
+        fair_limit = _DIGESTS - _DIGESTS % sides
         attempt = 0
         while True:
             message = f"{self._prefix}:{index}:{attempt}".encode()
