@@ -234,7 +234,8 @@ class _Attempt:
         elif context.menu and context.menu.buttons:
             page = menus.page_of(context.menu, context.page)
             result.dialog = menus.dialog_lines(page)
-            if self.request.typed:
+            # A request to confirm has told them already what to type.
+            if self.request.typed and not context.asked_for_code:
                 choices = " · ".join(context.readable(button.command) for button in page.buttons)
                 asked = " ".join(
                     line if line.endswith((".", "?", "!", ":")) else f"{line}."

@@ -63,6 +63,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
     told: list[str] = field(default_factory=list)
     menu: Menu | None = None
     question: str | None = None
+    asked_for_code: bool = field(default=False, init=False)
 
     @property
     def me(self) -> str:
@@ -117,6 +118,7 @@ class Context(Generic[SheetT, RulesT, StateT]):
             tx.put_expiring(name, _Code(command, about, code, tx.now + CODE_SECONDS), CODE_SECONDS)
             self.tell(f"{warning} To confirm, type: {self.system.typed(f'{command} {code}')}")
             self.show(warning, [Button("Confirm", f"{command} {code}"), Button("Back", "menu")])
+            self.asked_for_code = True
             return False
         issued = tx.get(name, "", _Code)
         if (

@@ -29,7 +29,14 @@ def who(context: AnyContext, text: str) -> str:
     if not tidied(text):
         raise Refusal("name_needed", "Say whom you mean, by name or username.")
     matches = matches_for(context, text) or context.system.also_called(context, text)
-    return the_one(tidied(text), matches)
+    return the_one(tidied(text), matches or _first_of_its_name(context, tidied(text)))
+
+
+def _first_of_its_name(context: AnyContext, text: str) -> list[Candidate]:
+    """Beside Rat 2, people call the first NPC Rat 1, though its name has no number."""
+    name, _, number = text.rpartition(" ")
+    fighters = context.table.fight.fighters if context.table.fight and number == "1" else []
+    return whole_matches(name, [Candidate.of(each) for each in fighters if each.npc])
 
 
 def matches_for(context: AnyContext, text: str) -> list[Candidate]:

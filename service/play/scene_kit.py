@@ -71,12 +71,17 @@ class SceneKit:
     def name_in(self, system: AnySystem, text: str) -> str:
         """The name in `Ogre level 120 hp 5`."""
         name = self.split(system, text)[0]
-        if len(words := name.split()) > 2 and any(word[-1].isdigit() for word in words[2:]):
+        words = name.split()
+        # In `Ogre 3 might`, the number comes before its field.
+        is_backwards = len(words) > 2 and words[1].isdecimal()
+        is_backwards = is_backwards and look(" ".join(words[2:])) in self._spellings(system)
+        if is_backwards or any(word[-1].isdigit() for word in words[2:]):
             known = listing(self.npc_schema(system).load_fields, "or").replace("_", " ")
             raise Refusal(
                 "bad_stat",
                 f"I cannot tell name from numbers in '{clip(name, 40)}'. After the name, an NPC "
-                f"takes {clip(known, 400)}. Those that share a name are numbered for you.",
+                f"takes {clip(known, 400)}, each followed by its value. Those that share a name "
+                "are numbered for you.",
             )
         return name
 
@@ -89,9 +94,15 @@ class SceneKit:
                 typed[name] = sheet[name] + step
         return self.load(system, typed)
 
+    def _spellings(self, system: AnySystem) -> dict[str, str]:
+        """Each field, by its name and by the title that sheets show for it."""
+        known = self.npc_schema(system).load_fields
+        titles = {look(each.metadata.get("label", name)): name for name, each in known.items()}
+        return titles | {look(name): name for name in known}
+
     def split(self, system: AnySystem, text: str) -> tuple[str, dict[str, str]]:
         """The name, and the words that follow each field's name."""
-        known = {look(name): name for name in self.npc_schema(system).load_fields}
+        known = self._spellings(system)
         if "hp" in known:
             known = dict.fromkeys(_HEALTH_WORDS, "hp") | known
             text = _HEALTH_LAST.sub(r"hp \1", text) if _ends_in_health(text, known) else text

@@ -102,3 +102,25 @@ def test_a_staff_edit_outlasts_practice_and_the_gms_harm_does_not(service):
     ann.do("harm bob by 1")
     ann.do("scene end")
     assert (hp(service, bob), service.sheet(bob)["effects"]) == (2, [])
+
+
+def test_a_gm_may_use_the_words_that_sheets_and_chat_show(service):
+    publish(service, BOOK.replace("[pools.hp]", '[pools.hp]\ntitle = "Vigour"'))
+    ann, bob = scene(service, "grit", npc="Crab x2 vigour 9")
+    assert text(ann.do("harm crab 2 by 2 Vigour")).endswith("Crab 2 7/9.")
+    assert text(ann.do("harm crab 1 by 3")).endswith("Crab 6/9.")
+    assert "Crab loses 1 Vigour (5/9)" in bob.do("attack crab 1").said
+    assert ann("npc Ogre 3 might").denied == "bad_stat"
+    assert npcs(service) == ["Crab", "Crab 2"]
+
+
+@pytest.mark.parametrize("amount", ["1,5", "1.000", "50-100", "1 000"])
+def test_an_unclear_award_is_refused_as_a_number(service, amount):
+    ann, _ = scene(service, "rptools")
+    refused = ann(f"award bob {amount} the bridge")
+    assert (refused.denied, f"'{amount}'" in refused.one("deny")) == ("bad_number", True)
+
+
+def test_a_typed_command_is_asked_only_once_to_confirm(service):
+    _, bob = scene(service, "rptools")
+    assert bob("yield", typed=1).told.count("counts as a defeat") == 1

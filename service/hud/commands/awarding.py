@@ -23,6 +23,9 @@ _CONFIRM = "award confirm"
 _SCENE = ("scene", "the scene", "all", "everyone", "fight", "mission")
 # What follows the amount is the reason.
 _AMOUNT = re.compile(rf"(?<!\S){awards.AMOUNT}(?:[:,]? |[:,]?$)", re.IGNORECASE)
+# `1,5`, `1.000` or `50-100`.
+_ODD_AMOUNT = re.compile(r"(?<= )[-+−]?\d+[-.,]\d\S*")
+_SPACED_THOUSANDS = re.compile(r"[-+−]?\d{1,3} \d{3}\b")
 _LOOK_BACK = 50
 
 
@@ -64,6 +67,8 @@ def _read(context: AnyContext, text: str) -> tuple[str, str, str]:
     if not numbers:
         if _AMOUNT.match(text):
             raise Refusal("name_needed", "The name goes first. Say: award WHO XP REASON")
+        if (odd := _ODD_AMOUNT.search(text)) and not matches_for(context, text):
+            raise Refusal("bad_number", f"XP must be a whole number, not '{clip(odd[0], 20)}'.")
         return text, "", ""
     found = numbers[0]
     longer = text[: found.end()].strip()
@@ -71,6 +76,12 @@ def _read(context: AnyContext, text: str) -> tuple[str, str, str]:
         if len(numbers) == 1:
             return text, "", ""
         found = numbers[1]
+    if spaced := _SPACED_THOUSANDS.match(text, found.start()):
+        raise Refusal(
+            "bad_number",
+            f"'{spaced[0]}' could be one number or two. Leave out the space, or put 'for' "
+            "before the reason.",
+        )
     return text[: found.start()].strip(), re.sub("[ ,]", "", found[1]), text[found.end() :]
 
 

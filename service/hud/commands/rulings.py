@@ -47,6 +47,9 @@ def _subject(context: AnyContext, text: str) -> tuple[Fighter, str]:
         ):
             size = length
             break
+    if words[size : size + 2] == ["1", "by"]:
+        # The 1 of `Rat 1 by 2` belongs to the name.
+        size += 1
     who = context.who(" ".join(words[:size]))
     return rulings.require_subject(context.table, context.me, who), " ".join(words[size:])
 
@@ -90,9 +93,16 @@ def _change_health(context: AnyContext, rest: str, verb: str, move: Callable[...
     elif verb == "heal" and re.fullmatch(r"(?:by |to )?(?:full|fully|all)", amount.casefold()):
         move(context.table, context.me, fighter.id)
     else:
-        found = _AMOUNT.fullmatch(amount)
+        found = _AMOUNT.fullmatch(_without_health_title(context, amount))
         number = whole_number(found[1] if found else amount, "The amount")
         move(context.table, context.me, fighter.id, number)
+
+
+def _without_health_title(context: AnyContext, amount: str) -> str:
+    """A rulebook may call health Grit, and its GM then says `by 2 grit`."""
+    health = context.system.sheet_schema().load_fields.get("hp")
+    title = health.metadata.get("label", "") if health else ""
+    return amount.lower().removesuffix(f" {title.lower()}")
 
 
 def _refuse_if_unclear(context: AnyContext, text: str, verb: str, named: Fighter) -> None:

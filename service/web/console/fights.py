@@ -13,6 +13,7 @@ from service.operations import discord, ignored_rules, preview, realms, undo
 from service.operations import fights as operations
 from service.operations.lookup import find_avatar
 from service.play.action import Action
+from service.store import contact
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
 from service.web.console.pages import Visit, field, staff_page
@@ -35,6 +36,7 @@ def fights(visit: Visit) -> Response:
         total=len(under_way),
         discord_stopped=discord.status(tx)["state"] == "stopped",
         summary=realms.summary(tx),
+        any_hud_heard=bool(contact.scopes_heard(tx) - {"announcer"}),
         ignored=ignored_rules.in_rules(tx.realm.rules),
         unloaded=realms.unloaded_systems(tx),
     )
