@@ -42,7 +42,7 @@ def answer(context: AnyContext, rest: str) -> None:
     elif rest.casefold() == "default" or (len(question.options) == 1 and is_filler(rest)):
         questions.choose(table, context.me, question.default)
     elif rest:
-        options = listing(question.options, "or")
+        options = listing(question.options.values(), "or")
         raise Refusal("bad_answer", f"The answer is {options}, not '{clip(rest, 40)}'.")
     else:
         context.menu = question_menus.opening(context, question)
@@ -52,7 +52,7 @@ def answer(context: AnyContext, rest: str) -> None:
 def divide(context: AnyContext, rest: str) -> None:
     question = questions.require_asked(context.table, context.me)
     if not question.amount:
-        options = listing(question.options, "or")
+        options = listing(question.options.values(), "or")
         raise Refusal("bad_answer", f"There is nothing to divide. The answer is {options}.")
     if not rest:
         context.menu = question_menus.opening(context, question)
@@ -82,6 +82,7 @@ def _divide_by_buttons(context: AnyContext, question: Question, stamp: str, *tex
 
 def _typed_shares(context: AnyContext, question: Question, text: str) -> dict[str, int]:
     """From `susan 2, carl 1` or `2 to susan and 1 to carl`. A name alone gets all of it."""
+    _refuse_numbered_name(context, question, text)
     text = re.sub(r"[=:]", " ", mentions_as_keys(text))
     if not any(map(_NUMBER.fullmatch, text.replace(",", " ").split())):
         name = re.sub(r"^all (?:to )?| all$", "", text, flags=re.IGNORECASE)
@@ -94,6 +95,18 @@ def _typed_shares(context: AnyContext, question: Question, text: str) -> dict[st
                 raise Refusal("bad_answer", f"{context.table.name(who)} is named twice.")
             shares[who] = whole_number(share, "A share")
     return shares
+
+
+def _refuse_numbered_name(context: AnyContext, question: Question, text: str) -> None:
+    """`rat 3` may be all of it for Rat 3, or 3 for Rat."""
+    first, _, last = text.rpartition(" ")
+    for name in map(context.table.name, question.among):
+        if last.isdecimal() and name.casefold() == text.casefold():
+            raise Refusal(
+                "ambiguous_name",
+                f"That could be {name}, or {last} for {first}. Put the amount first, "
+                f"as in: divide {question.amount} to {name}",
+            )
 
 
 def _pairs(words: list[str]) -> list[tuple[str, str]]:

@@ -124,3 +124,20 @@ def test_an_unclear_award_is_refused_as_a_number(service, amount):
 def test_a_typed_command_is_asked_only_once_to_confirm(service):
     _, bob = scene(service, "rptools")
     assert bob("yield", typed=1).told.count("counts as a defeat") == 1
+
+
+def test_a_share_is_not_taken_from_an_npcs_number(service):
+    volley = """
+[actions.volley]
+do = "ask actor about spreading"
+[questions.spreading]
+text = "Divide it."
+divide = "2"
+among = "foes"
+do = "target loses share hp"
+"""
+    publish(service, BOOK + volley)
+    _, bob = scene(service, "grit", npc="Crab x2")
+    bob.do("volley crab")
+    assert bob("divide crab 2").denied == "ambiguous_name"
+    assert "Crab 2 loses 2 HP (2/4)" in bob.do("divide 2 to Crab 2").said
