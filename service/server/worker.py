@@ -30,6 +30,8 @@ OTHER_THREADS = 4
 MOST_HELD_BYTES = 32 * 1024 * 1024
 # How long shutdown waits for a request that is already on its way.
 LINGER_SECONDS = 0.3
+# A full worker closes its longest idle connection, but first gives it this long to speak.
+GRACE_SECONDS = 0.1
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT, signal.SIGHUP)
 
 HUD_REQUEST = re.compile(rb"POST /v1/(?:hud|announcer)[ ?]|GET /healthz[ ?]")
@@ -59,8 +61,9 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
         finished = self.method_queue
         self.poller.register(finished.fileno(), selectors.EVENT_READ, finished.run_callbacks)
         while self.alive and self.is_parent_alive():
-            self.set_accept_enabled(bool(self.waiting) or self.nr_conns < self.worker_connections)
-            self._turn(1.0, self.cfg.keepalive)
+            has_room = self.nr_conns < self.worker_connections
+            self.set_accept_enabled(has_room)
+            self._turn(1.0 if has_room else GRACE_SECONDS, self.cfg.keepalive)
         self.alive = False
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
@@ -73,11 +76,13 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
 
     def _turn(self, timeout: float, idle_limit: float) -> None:
         self.notify()
+        had_its_chance = time.monotonic() - GRACE_SECONDS
         self.wait_for_and_dispatch_events(timeout)
         cutoff = time.monotonic() - idle_limit
         while self.waiting:
             oldest, since = next(iter(self.waiting.items()))
-            if since > cutoff and self.nr_conns < self.worker_connections:
+            makes_room = self.nr_conns >= self.worker_connections and since <= had_its_chance
+            if since > cutoff and not makes_room:
                 break
             self._close(oldest)
 

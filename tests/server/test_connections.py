@@ -59,6 +59,15 @@ def test_stalled_connections_cannot_starve_a_hud(server, hud, sent):
     assert reply.seconds < 5
 
 
+def test_a_request_that_takes_the_last_connection_is_answered(server):
+    with contextlib.ExitStack() as stack:
+        socks = []
+        for _ in range(150):
+            socks.append(stack.enter_context(raw_socket(server)))
+            socks[-1].sendall(b"GET /r/main/rules HTTP/1.1\r\nHost: a\r\n\r\n")
+        assert {read_reply(sock)[0] for sock in socks} == {200}
+
+
 def test_stalled_uploads_cannot_starve_a_hud(server, hud):
     head = (
         "PATCH /v1/realms/main/characters/nobody/rptools HTTP/1.1\r\nHost: a\r\n"
