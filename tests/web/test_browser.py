@@ -203,12 +203,17 @@ def test_a_click_made_while_the_referee_is_answering_waits_its_turn(page):
     page.goto("/")
     press(page, "Play RP Tools")
     held = []
-    page.route("**/seats/0", lambda route: held.append(route), times=1)
+    page.route("**/seats/0", lambda route: route.continue_() if held else held.append(route))
     for name, dice in (("Susan", "d20"), ("Bob", "d8")):
         page.get_by_label(f"Type a command as {name}").fill(f"roll {dice}")
         for _ in range(2):
             page.keyboard.press("Enter")
     expect(page.locator("#huds")).to_have_attribute("aria-busy", "true")
+    # The page is busy from the click on, which may be before its request gets here.
+    for _ in range(500):
+        if held:
+            break
+        page.wait_for_timeout(20)
     held[0].continue_()
     rolls = page.get_by_role("log").locator("p", has_text="rolls")
     expect(rolls).to_contain_text(["Susan rolls", "Bob rolls"])
