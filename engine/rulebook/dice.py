@@ -20,6 +20,10 @@ from engine.rulebook.vocabulary import ALIKE, SHOWING
 Modifiers = tuple[tuple[str, str], ...]
 
 
+class NoFaces(Exception):
+    """A formula counts the faces of supposed dice, which have only totals."""
+
+
 class Supposed(Dice):
     """For working out odds: it is asked what a whole group comes to, and never for a face."""
 
@@ -94,6 +98,17 @@ def _throw(group: Group, plain: bool, scope: Scope, person: Person) -> int:
 def showing(face: int) -> str:
     """The name under which a job keeps how many dice show `face`."""
     return f"{SHOWING} {face}"
+
+
+def counted(name: str) -> Reader:
+    """Reads one of the counts that `tally` has made."""
+
+    def read(scope: Scope, person: Person) -> int:
+        if scope.table and isinstance(scope.table.dice, Supposed):
+            raise NoFaces
+        return scope.values.get(name, 0)
+
+    return read
 
 
 def tally(rolls: list[Roll], wanted: frozenset[str]) -> dict[str, int]:

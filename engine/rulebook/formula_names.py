@@ -1,6 +1,7 @@
 """What each name in a formula reads: something on a sheet, a result of the roll, or the fight."""
 
 from engine.rulebook import slips
+from engine.rulebook.dice import counted
 from engine.rulebook.mistakes import unknown
 from engine.rulebook.scope import Person, Reader, Scope
 from engine.rulebook.source import Place
@@ -107,7 +108,7 @@ class Names:
             raise self.place.mistake("No dice have fallen here. Put this after the rule's 'roll'.")
         self.values.add(name)
         self.words.tallies.add(name)
-        return lambda scope, _: scope.values.get(name, 0)
+        return counted(name)
 
     def same_person(self, first: str, second: str) -> Reader:
         role = self._role(first)

@@ -11,7 +11,7 @@ from engine.dice import Dice
 from engine.expression.groups import Group
 from engine.refusal import Refusal
 from engine.rulebook import runner, step_model
-from engine.rulebook.dice import Supposed
+from engine.rulebook.dice import NoFaces, Supposed
 from engine.rulebook.mistakes import RuleFailed
 from engine.rulebook.model import Action, Rulebook
 from engine.rulebook.stage import Stage
@@ -160,7 +160,7 @@ def _odds(book: Rulebook, action: Action, setting: Setting) -> Odds:
         for result, chance in _every_way(book, action, setting):
             chances[result] += chance
             plays += 1
-    except Inexact:
+    except (Inexact, NoFaces):
         trial, dice = _Trial(book, action, setting), QuickDice(random.Random(0))
         counts = Counter(trial.play(dice) for _ in range(SAMPLES))
         return Odds(False, plays + SAMPLES, {each: n / SAMPLES for each, n in counts.items()})
@@ -170,9 +170,6 @@ def _odds(book: Rulebook, action: Action, setting: Setting) -> Odds:
 
 
 def _every_way(book: Rulebook, action: Action, setting: Setting) -> Iterator[tuple[Result, float]]:
-    if book.tallies:
-        # Supposed dice have totals, but no faces to count.
-        raise Inexact
     again = fresh_starts(book, action)
     emptied = {action.rule.outcomes[row - 1].block: () for row in again}
     trial = _Trial(replace(book, blocks=book.blocks | emptied), action, setting)

@@ -192,3 +192,12 @@ def test_the_writer_is_warned_of_a_rule_that_fails_between_moves():
     more = '[on.turn_end]\ndo = "bearer gains 1 / (hp - 1) hp"'
     [warning] = report.work_out(attack('do = "target loses 1 hp"', 2, more)).warnings
     assert "divides by zero" in warning
+
+
+def test_only_an_action_that_counts_faces_gets_an_estimate():
+    hit = 'roll = "2d6"\noutcomes = [{{ when = "{}", do = "target loses 1 hp" }}]'
+    book = attack(hit.format("roll >= 10"), more=f"[actions.pair]\n{hit.format('alike >= 2')}")
+    new = sheets.blank(book)
+    plain, pair = odds(book), actions.odds_of(book, book.actions["pair"], new, new)
+    assert (plain.exact, plain.mean("target")) == (True, pytest.approx(-6 / 36))
+    assert (pair.exact, pair.mean("target")) == (False, pytest.approx(-6 / 36, abs=0.07))
