@@ -187,7 +187,10 @@ def check_new_sheet(book: Rulebook) -> Person:
         raise Mistake(failure.line, f"For a new character this fails. {failure.problem}") from None
     health = book.pools["hp"]
     if book.readers["max_hp"](Scope(), person) < 1 or person.sheet.hp < 1:
-        raise health.maximum.place.mistake("A new character would have no hp. Give at least 1.")
+        what = "hp" if health.title == "HP" else health.title
+        raise health.maximum.place.mistake(
+            f"A new character would have no {what}. Give at least 1."
+        )
     spent = sheets.points_spent(book, person.sheet)
     if book.points and budget is not None and spent > budget:
         raise book.points.place.mistake(

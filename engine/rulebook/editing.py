@@ -13,7 +13,7 @@ from engine.rulebook import sheets
 from engine.rulebook.mistakes import unknown
 from engine.rulebook.model import Choice, Pool, Rulebook, Stat
 from engine.rulebook.scope import Person, Scope
-from engine.rulebook.state import BookSheet, BookTable
+from engine.rulebook.state import HP, BookSheet, BookTable
 
 Value = int | str | Sequence[str]
 
@@ -180,7 +180,7 @@ def upgrade_notes(old: Rulebook, new: Rulebook, sheet: BookSheet, now: int) -> l
             if name.removeprefix("max_") not in old.pools or name in old.pools:
                 notes.append(f"{name} is no longer used. Its value is kept.")
         elif will_be[heir] != value:
-            subject = name if heir == name else f"{name} becomes {heir}, and"
+            subject = _called(new, name) if heir == name else f"{name} becomes {heir}, and"
             notes.append(f"{subject} goes from {_shown(value)} to {_shown(will_be[heir])}.")
         elif heir != name:
             notes.append(f"{name} becomes {heir}, and keeps its value.")
@@ -196,6 +196,12 @@ def upgrade_notes(old: Rulebook, new: Rulebook, sheet: BookSheet, now: int) -> l
     except Refusal:
         notes.append("Its budget of points cannot be worked out.")
     return notes
+
+
+def _called(book: Rulebook, name: str) -> str:
+    """Health must be named `hp` in the file, so its title is what the owner knows it by."""
+    title = book.pools[HP].title
+    return name if title == "HP" else {HP: title, f"max_{HP}": f"Max {title}"}.get(name, name)
 
 
 def _shown(value: Any) -> str:

@@ -83,6 +83,7 @@ def character(visit: Visit, who: str, system: str) -> Response:
     sheet = next((each for each in everyone if each["number"] == number), everyone[0])
     played = visit.run(lambda action: operations.as_played(action, found, avatar, sheet["number"]))
     fields = sheet_fields(played, sheet)
+    maxima = {f"max_{each.name}": f"Max {each.label}" for each in fields}
     hidden = _SHOWN_ELSEWHERE | {each.name for each in fields}
     return visit.page(
         "console/character.html",
@@ -92,14 +93,16 @@ def character(visit: Visit, who: str, system: str) -> Response:
         everyone=everyone,
         stand_in=STAND_IN_START,
         fields=fields,
-        facts=[_fact(tx, n, v) for n, v in sheet.items() if n not in hidden],
+        facts=[_fact(tx, n, v, maxima.get(n, "")) for n, v in sheet.items() if n not in hidden],
         played=visit.run(lambda action: operations.systems_of(action, avatar)),
         events=history.events(tx, _RECENT_EVENTS, avatar.key, None, (found.name, number))["events"],
     )
 
 
-def _fact(tx: Transaction, name: str, value: object) -> tuple[str, str]:
+def _fact(tx: Transaction, name: str, value: object, label: str) -> tuple[str, str]:
     """A label and a text. Stored times and avatar keys would mean nothing to a reader."""
+    if label:
+        return label, as_text(value)
     if isinstance(value, int) and "seconds" in name:
         return label_of(name), duration(value) if value else ""
     if isinstance(value, int) and name.endswith(("_at", "_until")):
