@@ -61,6 +61,30 @@ def visiting(table: AnyTable, key: str, number: int) -> Iterator[Character[Any]]
         character.fight, character.forfeit_to = fight, forfeit_to
 
 
+def hold_forfeit(table: AnyTable, loser: str, winner: str) -> None:
+    """Keep a forfeit for staff. The winner is free to play someone else meanwhile."""
+    character, theirs = table.character(loser), table.world.character(winner)
+    character.forfeit_to, character.forfeit_number = winner, theirs.number if theirs else 0
+
+
+@contextmanager
+def as_winner(table: AnyTable, winner: str, number: int) -> Iterator[None]:
+    """Visit the character who won a forfeit. If they were deleted, a blank one stands in."""
+    character = table.world.character(winner)
+    if character is None or not number:
+        yield
+        return
+    deleted = number not in [each.number for each in everyone(character)]
+    if deleted:
+        character.others.append(Benched(number, "", table.ruleset.new_sheet(table.rules)))
+    try:
+        with visiting(table, winner, number):
+            yield
+    finally:
+        if deleted:
+            character.others = [other for other in character.others if other.number != number]
+
+
 def is_dead(table: AnyTable, member: Benched[Any]) -> bool:
     return table.ruleset.is_dead(Character(avatar="", sheet=member.sheet))
 

@@ -101,6 +101,8 @@ class Character(Document, Generic[SheetT]):
     # The last fight that they entered. It may go on after they are out of it.
     last_fight: str | None = None
     offered: Offer | None = None
+    # Which of `forfeit_to`'s characters won. With 0, whichever is being played.
+    forfeit_number: int = 0
 
 
 Exit = Literal["defeated", "yielded", "forfeited", "removed", "fled"]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine import ambush, order
+from engine import ambush, cast, order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery, wounds
@@ -94,7 +94,7 @@ class Rpcss(Ruleset[RpcssSheet, RpcssRules, RpcssState]):
         elif how == "yielded" and (victor := _victor_over(table, fighter)):
             wounds.offer(table, victor, fighter.id)
         elif how == "forfeited" and (victor := _victor_over(table, fighter)):
-            table.character(fighter.id).forfeit_to = victor
+            cast.hold_forfeit(table, fighter.id, victor)
             table.emit("wound_waits", victor, fighter.id)
 
     def on_forfeit_confirmed(self, table: RpcssTable, key: str, by: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from engine import ambush, order
+from engine import ambush, cast, order
 from engine.phrases import duration
 from engine.refusal import Refusal
 from engine.rulebook import directing, queries, runner, sheets, turns
@@ -194,7 +194,7 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
         elif how == "fled":
             work = turns.happen(table, fighter.id, "fight_end")
         elif how == "forfeited" and victor and _may_be_harmed_for_good(table, fighter):
-            table.character(fighter.id).forfeit_to = fight.avatar_of(victor)
+            cast.hold_forfeit(table, fighter.id, fight.avatar_of(victor))
         _leave(table, fighter)
         # When several leave together, the `settle` that is removing them finishes the job.
         if work.fallen or work.leaving or not fight.state.settling:

@@ -176,12 +176,13 @@ def settle_forfeit(
     winner = character.forfeit_to
     if winner is None:
         raise Refusal("no_forfeit", f"{avatar.shown} has no forfeit waiting for staff.")
-    event = table.emit("forfeit_confirmed" if confirm else "forfeit_waived", winner, avatar.key)
-    verb = "confirm" if confirm else "waive"
-    event.text = f"Staff {verb} {table.name(avatar.key)}'s forfeit to {table.name(winner)}."
-    if confirm:
-        system.ruleset.on_forfeit_confirmed(table, avatar.key, winner)
-    character.forfeit_to = None
+    with cast.as_winner(table, winner, character.forfeit_number):
+        event = table.emit("forfeit_confirmed" if confirm else "forfeit_waived", winner, avatar.key)
+        verb = "confirm" if confirm else "waive"
+        event.text = f"Staff {verb} {table.name(avatar.key)}'s forfeit to {table.name(winner)}."
+        if confirm:
+            system.ruleset.on_forfeit_confirmed(table, avatar.key, winner)
+    character.forfeit_to, character.forfeit_number = None, 0
     return view(table, system, avatar)
 
 

@@ -126,3 +126,14 @@ def test_a_forfeit_does_lasting_harm_only_if_staff_confirm_it(service, confirm, 
     assert "Susan's forfeit to Bob." in susan("sync").told + susan("sync").told
     again = service.admin("POST", "/characters/susan/rpcss/forfeit", "confirm=true")
     assert refusal(again) == (409, "no_forfeit")
+
+
+def test_a_forfeit_to_a_deleted_character_is_not_credited_to_the_next(service):
+    bob, susan = forfeited(service)
+    service.edit_realm(max_characters_in={"rpcss": 2})
+    bob.do("character rename Aldric")
+    bob.do("character new Brannoc")
+    service.ok("DELETE", "/characters/bob.smith/rpcss/Aldric")
+    service.ok("POST", "/characters/susan/rpcss/forfeit", {"confirm": True})
+    assert "Susan's forfeit to Bob." in susan("sync").told + susan("sync").told
+    assert service.sheet(bob)["character"] == "Brannoc"
