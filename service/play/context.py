@@ -14,7 +14,7 @@ from engine.refusal import Refusal
 from engine.rules import MINUTE, RulesT
 from engine.state import Avatar, SheetT, StateT
 from engine.table import Table
-from service.play import naming
+from service.play import naming, question_menus
 from service.play.menus import MAX_BUTTONS, Button, Menu
 from service.realm.entry import ALPHABET
 from service.store import directory, layout
@@ -170,6 +170,8 @@ class Context(Generic[SheetT, RulesT, StateT]):
 
     def readable(self, command: str) -> str:
         """A button's command as someone would type it, with usernames for keys."""
+        if command.startswith("divide "):
+            return f"divide {question_menus.as_typed(self, command.split()[1:])}"
         return " ".join(
             (self._candidate(word).username or word) if is_key(word) else word
             for word in command.split()

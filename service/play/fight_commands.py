@@ -1,7 +1,7 @@
 """Commands for systems with a post order. Each system picks the sets that its rules have."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from engine import entering, order, pacing, scenes
@@ -131,9 +131,12 @@ def _nearby_fighters(context: AnyContext) -> list[str]:
     return found
 
 
+_ALONE = "against everyone"
+
+
 @joining.add(
     "join [WHO]",
-    "join a GM's scene or WHO's side; plain join, or join against WHO, for a side of your own",
+    "join a GM's scene or WHO's side; join against WHO for a side of your own",
 )
 def join(context: AnyContext, rest: str) -> None:
     ask_to_join(context, rest)
@@ -144,6 +147,8 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
     table = context.table
     entering.require_free(table, context.me)
     table.ruleset.check_fit(table, context.me)
+    wants_own_side = rest.casefold() == _ALONE
+    rest = "" if wants_own_side else rest
     first, _, name = rest.partition(" ")
     alone = not rest or (first.casefold() == "against" and bool(name))
     if rest:
@@ -154,10 +159,13 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
             raise Refusal(
                 "no_fight_near", "I see no fight to join near you. Say: join against NAME"
             )
+        gms = {} if wants_own_side else _party_gms(context, by_fight.values())
         if len(by_fight) > 1:
-            context.pick("Join whose fight?", "join against", by_fight.values(), "join")
+            _ask_which_fight(context, by_fight.values(), gms, wants_own_side)
             return
         [who] = by_fight.values()
+        if who in gms:
+            who, alone = gms[who], False
     fight = table.fight_of(who)
     if fight is None:
         raise Refusal(
@@ -169,6 +177,24 @@ def ask_to_join(context: AnyContext, rest: str, personal: bool = False) -> None:
         return
     against = who if personal and alone and rest else None
     entering.ask_to_join(table, context.me, fight, None if alone else who, against)
+
+
+def _party_gms(context: AnyContext, keys: Iterable[str]) -> dict[str, str]:
+    """The GM of each of these people who is in a scene where a plain `join` means the party."""
+    if not context.system.scenes.joins_party:
+        return {}
+    fights = {key: context.table.fight_of(key) for key in keys}
+    return {key: fight.judge for key, fight in fights.items() if fight and fight.judge}
+
+
+def _ask_which_fight(
+    context: AnyContext, keys: Iterable[str], gms: dict[str, str], wants_own_side: bool
+) -> None:
+    text, source = "Join whose fight?", f"join {_ALONE}" if wants_own_side else "join"
+    context.pick(text, "join against", keys)
+    party = {f"join against {key}": f"join {gm}" for key, gm in gms.items()}
+    buttons = context.menu.buttons if context.menu else ()
+    context.show(text, [Button(label, party.get(to, to)) for label, to in buttons], source)
 
 
 @joining.add(
@@ -186,7 +212,8 @@ def sides(context: AnyContext, rest: str) -> None:
         text += f" Pick the {table.ruleset.terms.gm} to be with the players."
     context.pick(text, "join", found, "sides")
     buttons = context.menu.buttons if context.menu else ()
-    context.show(text, [*buttons, Button("My own side", "join")], "sides")
+    alone = f"join {_ALONE}" if _party_gms(context, found) else "join"
+    context.show(text, [*buttons, Button("My own side", alone)], "sides")
 
 
 def _answering(context: AnyContext, rest: str) -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from engine.phrases import duration
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 # A share with more possible values than this is typed in a text box.
 _MOST_NUMBERS = 30
 _TEXT_BYTES = 300
+_MOST_NAMES_IN_A_HINT = 2
 
 
 def _asks(table: AnyTable, question: Question) -> str:
@@ -66,6 +68,24 @@ def opening(context: AnyContext, question: Question) -> Menu:
 def stamp_of(question: Question) -> str:
     """Ties a list of shares to the people and the amount that it was begun for."""
     return f"#{zlib.crc32(repr((question.among, question.amount)).encode()):08x}"
+
+
+def as_typed(context: AnyContext, words: list[str]) -> str:
+    """What follows `divide` on one of these buttons, with names for its ids and its stamp."""
+    fight = context.table.fight
+    question = fight.question if fight else None
+    if not (fight and question and words):
+        return " ".join(words)
+    if words[0] == stamp_of(question):
+        among = question.among[: max(len(words), _MOST_NAMES_IN_A_HINT)]
+        shares = dict(zip(among, chain(words[1:], repeat("N")), strict=False))
+    elif words[0] in question.among and len(words) == 2:
+        shares = {words[0]: words[1]}
+    else:
+        return " ".join(words)
+    names = {each.id: each.name if each.npc else each.username for each in fight.fighters}
+    # The amount comes first, since `Rat 2` could be a name or a share.
+    return ", ".join(f"{share} to {names.get(who) or who}" for who, share in shares.items())
 
 
 def ask_next_share(context: AnyContext, question: Question, shares: list[int]) -> None:

@@ -41,6 +41,8 @@ class SceneKit:
     warning = "Harm done in this scene counts as in any other fight."
     # The main menu's button for opening one. Empty if the system has a button of its own.
     opens = "Run a scene"
+    # Whether a plain `join` means the players' side, rather than a side of one's own.
+    joins_party = True
 
     def npc_schema(self, system: AnySystem) -> Schema:
         return system.sheet_schema(only=self.npc_fields)

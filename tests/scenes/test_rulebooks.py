@@ -3,7 +3,7 @@
 import pytest
 
 from engine.rulebook import templates
-from tests.scenes.table import hp, npcs, scene, text
+from tests.scenes.table import fight, hp, npcs, people, scene, text
 from tests.support.dice import EndlessDice
 
 BOOK = """
@@ -139,5 +139,41 @@ do = "target loses share hp"
     publish(service, BOOK + volley)
     _, bob = scene(service, "grit", npc="Crab x2")
     bob.do("volley crab")
+    hint = "divide 2 to Crab · divide 2 to Crab 2 · divide N to Crab, N to Crab 2"
+    assert hint in bob("divide", typed=1).told
     assert bob("divide crab 2").denied == "ambiguous_name"
     assert "Crab 2 loses 2 HP (2/4)" in bob.do("divide 2 to Crab 2").said
+
+
+@pytest.mark.parametrize("system", ["rptools", "rpcss", "grit", "vos"])
+def test_a_plain_join_means_the_players_side_except_in_vos(service, system):
+    publish(service)
+    ann, _ = scene(service, system, begin=False)
+    cat, dan = people(service, system, "Cat", "Dan")
+    cat.do("join", near=ann.key)
+    dan.do("join against everyone", near=ann.key)
+    sides = {each["name"].split()[0]: each["side"] for each in fight(service)["fighters"]}
+    assert (sides["Cat"] == sides["Bob"]) == (system != "vos")
+    assert list(sides.values()).count(sides["Dan"]) == 1
+
+
+def test_a_forfeit_is_credited_to_the_character_who_won_it(service):
+    publish(
+        service,
+        BOOK + '[pools.fame]\nmax = 9\nstart = 0\nrefill = "never"\n'
+        '[on.defeat]\ndo = "other gains 1 fame"\n',
+    )
+    service.ok("PATCH", "/rules/common", {"skips_to_forfeit": 1})
+    ann, bob = people(service, "grit", "Ann", "Bob")
+    bob.do("character rename Aldric")
+    bob.do("challenge ann")
+    ann.do("accept")
+    bob.do("attack ann")
+    service.clock.advance(20 * 60)
+    bob.do("skip")
+    bob.do("character new Brannoc")
+    service.ok("POST", "/characters/ann.test/grit/forfeit", {"confirm": True})
+    assert "forfeit to Aldric." in ann("sync").told + ann("sync").told
+    assert (service.sheet(bob)["character"], service.sheet(bob)["fame"]) == ("Brannoc", 0)
+    bob.do("character switch Aldric")
+    assert service.sheet(bob)["fame"] == 1

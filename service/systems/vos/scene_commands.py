@@ -118,6 +118,7 @@ def _defeat(context: AnyContext, rest: str) -> None:
 
 
 class VosScenes(SceneKit):
+    joins_party = False
     example = "Guard x3, or: Guard agility 40 hits 2"
     stakes = "deaths last"
     warning = "In this scene a head shot can kill for good, but only if you consent to it."
