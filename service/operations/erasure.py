@@ -16,7 +16,7 @@ from engine import cast, pacing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
-from service.operations import characters, erasure_unloaded, npcs, pairing
+from service.operations import characters, erasure_unloaded, expected, npcs, pairing
 from service.operations.backup_take_back import referee_of_copy
 from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
@@ -45,12 +45,26 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
     replaced.drop_upload(tx)
     redacted = 0
     # The copy goes first, so that taking the restore back meanwhile cannot bring them back.
-    for place in filter(None, (copy, referee)):
-        if avatar := place.open(realm).peek(layout.AVATARS, key, Avatar):
+    places = [copy, referee] if copy else [referee]
+    keys = _keys_of([place.open(realm) for place in places], key)
+    for place in places:
+        for avatar in directory.avatars(place.open(realm), keys):
             redacted = _erase_from(place, realm, staff, avatar)
     # A restore leaves pairings alone, so theirs can outlast the rest of them.
-    referee.run(realm, lambda action: pairings.forget(action.tx, key), staff)
+    referee.run(realm, lambda action: [pairings.forget(action.tx, each) for each in keys], staff)
     return {"erased": key, "log_entries": redacted}
+
+
+def _keys_of(places: list[Transaction], key: str) -> list[str]:
+    """They may have a stand-in key on one side of a restore, and their real one on the other."""
+    keys = {key}
+    for avatar in (each for tx in places for each in directory.avatars(tx, [key])):
+        stand_in = expected.stand_in_key(avatar.username)
+        keys |= {stand_in, avatar.waited_as} - {""}
+        if key == stand_in:
+            arrived = (directory.with_username(tx, avatar.username) for tx in places)
+            keys.update(each.key for found in arrived for each in found)
+    return sorted(keys)
 
 
 def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:

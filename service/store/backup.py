@@ -188,10 +188,12 @@ def _stage_log(staging: _Staging, contents: Contents) -> None:
 
 
 def mailboxes(tx: Transaction, systems: Iterable[str]) -> list[str]:
+    """Someone can have mail where they have no character, as staff do when a player pages them."""
+    avatars = [key.decode() for key in tx.client.hkeys(tx.prefix + layout.AVATARS)]
     return [
-        layout.mailbox(tx.realm.epoch, system, key.decode())
+        layout.mailbox(tx.realm.epoch, system, key)
         for system in held.systems(tx, systems)
-        for key in tx.client.hkeys(tx.prefix + layout.characters(system))
+        for key in {*avatars, *tx.realm.staff}
     ]
 
 

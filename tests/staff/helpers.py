@@ -132,11 +132,13 @@ class Announcer:
 def everything_stored(redis):
     """Every key and value in the store, as text."""
     readers = {
-        b"string": lambda key: [redis.get(key)],
+        b"string": lambda key: [redis.get(key) or b""],
         b"hash": lambda key: [part for pair in redis.hgetall(key).items() for part in pair],
         b"list": lambda key: redis.lrange(key, 0, -1),
         b"zset": lambda key: redis.zrange(key, 0, -1),
         b"set": redis.smembers,
+        # It has expired since the scan found it.
+        b"none": lambda key: [],
     }
     return {
         key.decode(): b"\n".join(readers[redis.type(key)](key)).decode()

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.staff.helpers import (
     MISS,
     Announcer,
@@ -79,3 +81,24 @@ def test_coming_back_starts_afresh_but_never_with_the_same_dice(service):
     assert bob.do("roll 9d1000", id="same").said[:-10] != first[:-10]
     assert service.sheet(bob)["level"] == 1
     assert len(service.ok("GET", "/log?who=bob.smith")["events"]) == 1
+
+
+def test_a_page_to_staff_from_before_a_restore_is_not_left_behind(service):
+    staff_member(service, "rptools")
+    service.player("Quill Vexley", "vos").do("gm help me")
+    assert restore(service, backup_of(service)).status == 200
+    service.ok("DELETE", "/characters/quill.vexley")
+    assert traces(service, "quill") == []
+
+
+@pytest.mark.parametrize("arrives_first", [True, False])
+def test_someone_on_a_roster_is_erased_from_both_sides_of_a_restore(service, arrives_first):
+    service.ok("POST", "/characters.csv?system=rptools", "username,character\nquill.vexley,Ixora")
+    waiting = backup_of(service)
+    if arrives_first:
+        service.player("Quill Vexley")
+    assert restore(service, waiting).status == 200
+    if not arrives_first:
+        service.player("Quill Vexley")
+    service.ok("DELETE", "/characters/quill.vexley")
+    assert traces(service, "quill|ixora") == []
