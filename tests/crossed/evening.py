@@ -24,6 +24,7 @@ PLAYER_LINES = [
     *("character new {fresh}", "character rename {fresh}", "character switch 1", "character"),
     *("character switch 2", "character delete 2", "skip", "pause", "resume", "wound", "stop"),
     *("weapon gift of {name}", "bio A friend of {name}", "accept", "leave"),
+    *("stance melee gift of {name}", "recruit", "teams", "flee", "afk", "verify {who}"),
 ]
 GM_LINES = [
     *("scene open Hunting {name}", "npc {name}", "npc Ghost of {name}", "begin", "scene end"),
@@ -180,6 +181,13 @@ class Evening:
             ("POST", "/announcements", {"text": f"Three cheers for {name}"}),
             ("POST", "/awards", {"who": who, "system": system, "xp": 5, "reason": f"met {name}"}),
             ("POST", f"/characters.csv?system={system}", roster),
+            ("POST", f"/characters/{who}/ban", {"reason": f"Rude to {name}"}),
+            *[("POST", f"/characters/{each.key}/unban", None) for each in self.people],
+            ("POST", f"/characters/{who}/{system}/forfeit", {"confirm": True}),
+            ("POST", "/reset", {"system": system, "confirm": True}),
+            ("POST", f"/rulebooks/{system}/versions/1/restore", None),
+            ("DELETE", f"/gms/{self.gm.key}", None),
+            ("PUT", f"/gms/{self.gm.key}", None),
             ("PATCH", "/settings", {"pairing": self.chance.random() < 0.7}),
             ("PATCH", "/rules/common", {"skip_seconds": self.chance.choice([300, 600])}),
         ]
