@@ -51,8 +51,13 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
         for avatar in directory.avatars(place.open(realm), keys):
             redacted = _erase_from(place, realm, staff, avatar)
     # A restore leaves pairings alone, so theirs can outlast the rest of them.
-    referee.run(realm, lambda action: [pairings.forget(action.tx, each) for each in keys], staff)
+    referee.run(realm, partial(_unpair, keys=keys), staff)
     return {"erased": key, "log_entries": redacted}
+
+
+def _unpair(action: Action, keys: list[str]) -> None:
+    for key in keys:
+        pairings.forget(action.tx, key)
 
 
 def _keys_of(places: list[Transaction], key: str) -> list[str]:

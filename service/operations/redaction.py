@@ -85,7 +85,7 @@ class Redaction:
         if not entry.is_batch():
             self.others |= people
 
-    def finish_learning(self, everyone: Iterable[Avatar]) -> None:
+    def finish_learning(self, others: Iterable[Avatar]) -> None:
         usernames = self._usernames - {""}
         legacy_names = {name.replace(".", " ").title() for name in usernames if "." in name}
         sure_names = {self.key, *legacy_names, *(name for name in usernames if "." in name)}
@@ -93,7 +93,7 @@ class Redaction:
         self._mine = sure_names | self._names | usernames | paired
         in_use = {
             name
-            for other in everyone
+            for other in others
             if other.key != self.key
             for name in (other.shown, other.username, *other.character_names())
         }
