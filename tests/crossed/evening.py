@@ -289,10 +289,10 @@ class Evening:
         short_lived = f":(reply|rate|code|order|paged|news(?!:{epoch})):"
         words = "|".join([person.key, *(re.sub("[. ]", ".", name) for name in names)])
         found = [
-            (key, match[0])
+            (key, f"{key} {content}"[max(match.start() - 90, 0) : match.end()])
             for key, content in everything_stored(self.service.redis).items()
             if not re.search(short_lived, key)
-            for match in re.finditer(f"(?i).{{0,90}}({words}).{{0,30}}", f"{key} {content}")
+            for match in re.finditer(f"(?i){words}", f"{key} {content}")
         ]
         assert found == []
 
