@@ -52,7 +52,8 @@ def enter(table: AnyTable, fighter: Fighter) -> None:
 def _see_out(table: AnyTable, fighter: Fighter) -> None:
     """Someone's part in a scene is over. If it was practice, they leave as they came."""
     came_with, fighter.came_with = fighter.came_with, None
-    if came_with and table.require_fight().practice:
+    # The scene may be over by now, if their leaving made the rules defeat a fallen ally.
+    if came_with and table.fight and table.fight.practice:
         _put_back(table, fighter, came_with)
 
 

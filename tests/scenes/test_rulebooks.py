@@ -177,3 +177,17 @@ def test_a_forfeit_is_credited_to_the_character_who_won_it(service):
     assert (service.sheet(bob)["character"], service.sheet(bob)["fame"]) == ("Brannoc", 0)
     bob.do("character switch Aldric")
     assert service.sheet(bob)["fame"] == 1
+
+
+def test_the_last_one_up_can_yield_a_practice_scene_in_which_an_ally_is_down(service):
+    publish(service, BOOK + '[fight]\nat_zero = "down"\n')
+    ann, bob = scene(service, "grit", listed=False, begin=False)
+    [cat] = people(service, "grit", "Cat")
+    cat.do("join ann")
+    ann.do("begin")
+    full = hp(service, bob)
+    ann.do(f"scene harm cat by {full}")
+    ann.do("scene harm bob by 1")
+    [confirm] = [each for each in bob.do("yield").buttons.values() if each.startswith("yield")]
+    assert "Wolf wins" in bob.do(confirm).said
+    assert (hp(service, bob), hp(service, cat)) == (full, full)
