@@ -73,6 +73,8 @@ def measure_neighbours(bench, report):
         return [job]
 
     service.ok("PATCH", "/rules/vos", {"chain_from_base": True})
+    # A worker's first roll builds the dice grammar. Counted as idle, that would flatter the rest.
+    click_p99(bench)
     idle = click_p99(bench)
     print(f"A click's p99, at {RATE} a second (target: within 5 times idle)")
     report("idle", f"{idle * 1000:.1f} ms")
