@@ -106,8 +106,7 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     for number, raw in roster.documents(tx, layout.ENTRIES):
         if redaction.concerns(raw):
             entries.append(number)
-            # They may have been sent its text as mail.
-            redaction.others.update(filter(is_key, log.filed_under(raw)))
+            redaction.bystanders.update(filter(is_key, log.filed_under(raw)))
     # Undo records go first, so that no undo can bring the avatar back meanwhile.
     _drop_undo_records(run, tx, redaction)
     _rewrite_boxes(run, tx, redaction)
@@ -223,15 +222,22 @@ def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[byt
 
 def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
     realm = tx.realm
-    readers = redaction.others | set(realm.staff)
-    boxes = [layout.mailbox(realm.epoch, system, key) for system in _systems(tx) for key in readers]
-    boxes += [layout.newsbox(realm.epoch, region.name) for region in directory.regions(tx)]
+    # A bystander may share a name with them, so there only names that nobody shares are erased.
+    readers = dict.fromkeys(redaction.bystanders, redaction.typed_text)
+    readers |= dict.fromkeys([*redaction.others, *realm.staff], redaction.mail)
+    boxes = {
+        layout.mailbox(realm.epoch, system, key): scrub
+        for system in _systems(tx)
+        for key, scrub in readers.items()
+    }
+    for region in directory.regions(tx):
+        boxes[layout.newsbox(realm.epoch, region.name)] = redaction.mail
 
     def work(action: Action, batch: Sequence[str]) -> None:
         for box in batch:
-            records.rewrite_box(action.tx, box, redaction.mail)
+            records.rewrite_box(action.tx, box, boxes[box])
 
-    for batch in roster.batches(boxes, _BATCH):
+    for batch in roster.batches(list(boxes), _BATCH):
         run(partial(work, batch=batch))
 
 

@@ -51,6 +51,8 @@ class Redaction:
         # The fights that they were in, and everyone that they had dealings with.
         self.fights: set[str] = set()
         self.others: set[str] = set()
+        # Those who only share a log entry that names them, and may have been sent its text.
+        self.bystanders: set[str] = set()
         self._names = {avatar.shown, avatar.name, *avatar.character_names()} - {""}
         self._usernames = {avatar.username}
         self._others_names: set[str] = set()
