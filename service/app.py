@@ -55,6 +55,12 @@ def create_app(
     return app
 
 
+def compile_public_pages(app: Flask) -> None:
+    """Compiling a template stops every thread, so it is not left to the first visitor."""
+    for name in app.jinja_env.list_templates(filter_func=lambda name: "console/" not in name):
+        app.jinja_env.get_template(name)
+
+
 def _health() -> Response:
     try:
         current_referee().store.ping()
