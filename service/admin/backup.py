@@ -10,9 +10,9 @@ from service.admin.bodies import narrowing, read_file
 from service.admin.errors import ApiError
 from service.admin.replies import RealmSummary, Reply, download, optional_text
 from service.admin.routing import Call, route
-from service.operations import backup, backup_daily, backup_format, backup_take_back
-from service.operations.backup_parser import NOT_A_BACKUP
-from service.operations.backup_secrets import Keys
+from service.operations.backups import backup, dailies, file_format, taking_back
+from service.operations.backups.kept_secrets import Keys
+from service.operations.backups.parser import NOT_A_BACKUP
 from service.realm import day_of
 
 
@@ -22,7 +22,7 @@ class Backup(Reply):
     class Meta:
         unknown = INCLUDE
 
-    format = fields.String(validate=validate.OneOf([backup_format.FORMAT]))
+    format = fields.String(validate=validate.OneOf([file_format.FORMAT]))
     version = fields.Integer()
     taken = fields.Integer()
     realm = fields.Dict(metadata={"description": "Keys, the dice secret, staff and rules"})
@@ -112,9 +112,9 @@ def take(call: Call) -> Response:
     if day := call.query.get("daily", "").strip():
         if call.query.get("replaced"):
             raise ApiError(400, "bad_value", "Give daily or replaced, not both.")
-        file = backup_daily.download(call.referee, call.realm, call.staff, day)
+        file = dailies.download(call.referee, call.realm, call.staff, day)
         return download(file, "application/gzip", f"{call.realm}-{day}.json.gz")
-    source = backup_take_back.download if call.query.get("replaced") else backup.take_file
+    source = taking_back.download if call.query.get("replaced") else backup.take_file
     document = source(call.referee, call.realm, call.staff)
     return download(document, "application/json", f"{call.realm}-{day_of(call.referee.now())}.json")
 
@@ -122,7 +122,7 @@ def take(call: Call) -> Response:
 @route("GET", "/backup/daily", reply=Dailies)
 def daily(call: Call) -> dict[str, Any]:
     """The daily backups on this machine's disk. They do not survive losing that disk."""
-    return backup_daily.overview(call.referee, call.realm)
+    return dailies.overview(call.referee, call.realm)
 
 
 @route("PUT", "/backup", query=RestoreQuery, takes=Backup, reply=_RESTORED_OR_PREVIEW)
@@ -154,11 +154,11 @@ def take_back(call: Call) -> dict[str, Any]:
     """Put the realm back as it was before the last restore."""
     asked = call.query | call.body
     if asked.get("preview"):
-        return backup_take_back.preview(call.referee, call.realm)
-    return backup_take_back.take_back(call.referee, call.realm, call.staff, asked.get("confirm"))
+        return taking_back.preview(call.referee, call.realm)
+    return taking_back.take_back(call.referee, call.realm, call.staff, asked.get("confirm"))
 
 
 @route("DELETE", "/backup/replaced", body=Schema, reply=Discarded)
 def discard(call: Call) -> dict[str, Any]:
     """Delete the copy of what the last restore replaced."""
-    return call.run(backup_take_back.discard)
+    return call.run(taking_back.discard)

@@ -8,8 +8,9 @@ from service.admin.bodies import narrowing, read_bytes
 from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
-from service.operations import awards, cast, characters, roster_file, roster_import
+from service.operations import awards, cast, characters
 from service.operations.lookup import find_avatar
+from service.operations.rosters import importing, spreadsheet
 from service.play.action import Action
 from service.text.validation import Whole
 
@@ -120,9 +121,9 @@ def award(call: Call) -> dict[str, Any]:
 )
 def load_roster(call: Call) -> dict[str, Any]:
     """Load a roster from a spreadsheet: every row, or if one is bad, none."""
-    data = read_bytes(roster_file.MAX_BYTES)
+    data = read_bytes(spreadsheet.MAX_BYTES)
     try:
-        return roster_import.load(call.referee, call.realm, call.staff, data, **call.query)
-    except roster_import.BadRows as bad:
+        return importing.load(call.referee, call.realm, call.staff, data, **call.query)
+    except importing.BadRows as bad:
         rows = [each._asdict() for each in bad.problems]
         raise ApiError(400, bad.code, bad.text, rows=rows) from None

@@ -11,7 +11,9 @@ from service.admin.bodies import read_body, require_known
 from service.admin.errors import ApiError
 from service.admin.replies import Person, Reply, Sheet, Sheets
 from service.admin.routing import Call, route
-from service.operations import backup_daily, bans, characters, erasure, sheet_edits
+from service.operations import bans, characters, sheet_edits
+from service.operations.backups import dailies
+from service.operations.erasing import erasure
 from service.operations.expected import find_or_expect, notice
 from service.operations.lookup import find_avatar
 from service.play.action import Action
@@ -224,4 +226,4 @@ def unban(call: Call, who: str) -> dict[str, Any]:
 def erase(call: Call, who: str) -> dict[str, Any]:
     """Erase an avatar's characters in every system, and their key and names from all records."""
     erased = erasure.erase(call.referee, call.realm, call.staff, who)
-    return erased | backup_daily.after_erasure(call.referee, call.realm)
+    return erased | dailies.after_erasure(call.referee, call.realm)

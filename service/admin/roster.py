@@ -9,7 +9,8 @@ from service.admin.bodies import narrowing
 from service.admin.errors import ApiError
 from service.admin.replies import Reply, Sheets, download, optional_text
 from service.admin.routing import Call, route
-from service.operations import exports, resets, roster
+from service.operations import exports, resets
+from service.operations.rosters import roster
 from service.text.validation import Whole
 
 

@@ -12,8 +12,8 @@ from service.admin.bodies import read_bytes
 from service.admin.errors import ApiError
 from service.admin.replies import Reply
 from service.admin.routing import Call, route
-from service.operations import rulebooks
-from service.operations.rulebooks import Upload
+from service.operations.authoring import rulebooks
+from service.operations.authoring.rulebooks import Upload
 from service.play.command import whole_number
 from service.text import clean
 

@@ -8,7 +8,7 @@ from service.admin.bodies import narrowing, read_body
 from service.admin.errors import ApiError
 from service.admin.replies import Reply
 from service.admin.routing import Call, route
-from service.operations import rules
+from service.operations.house_rules import rules
 
 _PATCH = {
     "type": "object",

@@ -6,7 +6,7 @@ import click
 
 from engine.phrases import count
 from service.cli.client import Api, with_api
-from service.operations.roster_import import in_words
+from service.operations.rosters.importing import in_words
 
 
 @click.command("import", context_settings={"show_default": True})

@@ -9,7 +9,8 @@ from typing import IO, Any
 
 import msgspec
 
-from service.operations import history, receipts, roster
+from service.operations import history, receipts
+from service.operations.rosters import roster
 from service.operations.spool import spooled
 from service.store import layout, log
 from service.store.transaction import Transaction

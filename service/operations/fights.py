@@ -11,7 +11,8 @@ from engine.refusal import NotFound, Refusal
 from engine.state import Document, Fight, Fighter
 from engine.table import AnyTable
 from service import catalogue
-from service.operations import ignored_rules, preview
+from service.operations import preview
+from service.operations.house_rules import ignored_rules
 from service.operations.lookup import find_avatar, find_region, find_system
 from service.play.action import Action
 from service.play.system import AnySystem

@@ -6,8 +6,9 @@ from typing import Any
 
 from engine.phrases import count
 from engine.state import Avatar
-from service.operations import characters, preview, roster
+from service.operations import characters, preview
 from service.operations.lookup import find_region, find_system
+from service.operations.rosters import roster
 from service.play.action import Action
 from service.play.system import AnySystem
 from service.referee import Referee

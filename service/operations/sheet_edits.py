@@ -11,8 +11,8 @@ from marshmallow import Schema, ValidationError, fields, validate
 from engine import order
 from engine.refusal import Refusal
 from engine.table import AnyTable
-from service.operations.rule_words import label as label_of
-from service.operations.rule_words import mid_sentence as mid_sentence
+from service.operations.house_rules.words import label as label_of
+from service.operations.house_rules.words import mid_sentence as mid_sentence
 from service.play.system import AnySystem
 from service.text import clip
 from service.text.validation import describe, signed_step

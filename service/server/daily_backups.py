@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from engine.refusal import Refusal
-from service.operations import backup, backup_daily, backup_format
+from service.operations.backups import backup, dailies, file_format
 from service.realm import day_of
 from service.referee import Referee, TooBusy
 from service.server.folder import rename_durably
@@ -37,14 +37,14 @@ def _tend(referee: Referee, folder: Path, realm: str, stopping: threading.Event)
     most, tx = referee.settings.daily_backups, referee.open(realm)
     draft = folder / realm / _DRAFT
     try:
-        if most and backup_daily.is_due(tx, backup_daily.in_folder(folder, realm)):
-            if problem := backup_daily.shortage(tx, folder):
+        if most and dailies.is_due(tx, dailies.in_folder(folder, realm)):
+            if problem := dailies.shortage(tx, folder):
                 _warn(realm, day_of(tx.now), problem)
             else:
                 _write(referee, realm, draft, stopping)
     finally:
         draft.unlink(missing_ok=True)
-        for daily in backup_daily.outdated(tx, backup_daily.in_folder(folder, realm), most):
+        for daily in dailies.outdated(tx, dailies.in_folder(folder, realm), most):
             daily.path.unlink(missing_ok=True)
 
 
@@ -54,17 +54,17 @@ def _write(referee: Referee, realm: str, draft: Path, stopping: threading.Event)
         folder.mkdir(mode=0o700, exist_ok=True)
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
         with gzip.GzipFile("", "wb", 6, file) as compressed:
-            for at, piece in enumerate(backup_format.pieces(contents, contents.taken)):
+            for at, piece in enumerate(file_format.pieces(contents, contents.taken)):
                 compressed.write(piece)
                 if at % _DOCUMENTS_BETWEEN_CHECKS:
                     continue
                 if stopping.is_set():
                     return
-                if backup_daily.free_bytes(draft) < backup_daily.SPARE_BYTES:
+                if dailies.free_bytes(draft) < dailies.SPARE_BYTES:
                     raise OSError("the server's disk is nearly full")
         file.flush()
         os.fsync(file.fileno())
-    rename_durably(draft, draft.with_name(backup_daily.file_name(contents.taken)))
+    rename_durably(draft, draft.with_name(dailies.file_name(contents.taken)))
     log.info("Took the daily backup of %s", realm)
 
 

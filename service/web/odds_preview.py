@@ -8,9 +8,9 @@ import msgspec
 
 from engine.refusal import Refusal
 from service import catalogue, costly
-from service.operations import rules
-from service.operations.rule_changes import Difference
-from service.operations.rule_shapes import Path
+from service.operations.house_rules import rules
+from service.operations.house_rules.differences import Difference
+from service.operations.house_rules.shapes import Path
 from service.web.odds import HeatMap, heat_maps, tables_under
 
 # Trying a setting by itself means working out every table again.

@@ -2,7 +2,7 @@
 
 from flask import Response, abort, request
 
-from service.operations import public_roster
+from service.operations.rosters import public_roster
 from service.web.site import blueprint, open_realm, page
 
 ROWS_A_PAGE = 50

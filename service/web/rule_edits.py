@@ -9,10 +9,10 @@ import msgspec
 from msgspec import inspect
 
 from engine.refusal import Refusal
-from service.operations import rule_words
-from service.operations import rules as operations
-from service.operations.rule_changes import Difference, differences
-from service.operations.rule_merge import merge
+from service.operations.house_rules import rules as operations
+from service.operations.house_rules import words
+from service.operations.house_rules.differences import Difference, differences
+from service.operations.house_rules.merging import merge
 from service.realm import Realm
 from service.web.rule_forms import read_form, sections_of
 
@@ -56,4 +56,4 @@ class Editor:
         mine = operations.patched(self.name, self.base, self.typed())
         wanted, clashes = merge(rules_type, self.base, mine, self.current)
         root = inspect.type_info(rules_type)
-        return wanted, [rule_words.full_label(root, path) for path in clashes]
+        return wanted, [words.full_label(root, path) for path in clashes]

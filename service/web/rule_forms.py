@@ -9,10 +9,10 @@ import msgspec
 from msgspec import inspect
 
 from engine.rules import Rules
-from service.operations.rule_changes import Difference, differences, paired_rows
-from service.operations.rule_shapes import Path
-from service.operations.rule_words import is_pool, label, row_label
-from service.operations.rules import BadRule
+from service.operations.house_rules.differences import Difference, differences, paired_rows
+from service.operations.house_rules.rules import BadRule
+from service.operations.house_rules.shapes import Path
+from service.operations.house_rules.words import is_pool, label, row_label
 from service.web.rule_values import Setting, Unreadable, bare
 
 Row = tuple[str, list[Setting]]

@@ -12,9 +12,9 @@ from msgspec import inspect
 
 from engine import notation
 from engine.refusal import Refusal
-from service.operations import rule_words
-from service.operations.rule_shapes import Path, at_path, describe
-from service.operations.rule_words import TIME_UNITS, is_plain, is_pool
+from service.operations.house_rules import words
+from service.operations.house_rules.shapes import Path, at_path, describe
+from service.operations.house_rules.words import TIME_UNITS, is_plain, is_pool
 from service.text import clean, clip
 
 _UNITS = {"week": 7 * TIME_UNITS["day"], **TIME_UNITS}
@@ -43,11 +43,11 @@ class Setting:
 
     @property
     def is_time(self) -> bool:
-        return rule_words.is_time(self.shape, self.path[-1])
+        return words.is_time(self.shape, self.path[-1])
 
     @property
     def label(self) -> str:
-        return rule_words.label(self.path[-1])
+        return words.label(self.path[-1])
 
     @property
     def choices(self) -> list[str]:
@@ -67,7 +67,7 @@ class Setting:
         return [name for name in self.default or () if name not in self.value] if listed else []
 
     def text(self, value: Any) -> str:
-        return rule_words.value_text(self.shape, self.path[-1], value)
+        return words.value_text(self.shape, self.path[-1], value)
 
     def read(self, text: str) -> Any:
         """What was typed, as a value. How it fits with other settings is checked later."""
@@ -128,7 +128,7 @@ class Setting:
 
     def _limits(self) -> str:
         if not isinstance(self.shape, inspect.StructType):
-            return rule_words.wanted(self.shape, self.path[-1])
+            return words.wanted(self.shape, self.path[-1])
         dice, sides, bonus = (_range(field.type) for field in self.shape.fields)
         return f"{dice} dice of {sides} sides, with a bonus of {bonus}"
 

@@ -4,7 +4,7 @@ from flask import Response, abort
 
 from service import catalogue
 from service.explain.chapters import chapters
-from service.operations import rules as realm_rules
+from service.operations.house_rules import rules as realm_rules
 from service.realm import Realm
 from service.store.transaction import Transaction
 from service.web.rule_forms import Section, sections_of

@@ -7,7 +7,7 @@ from marshmallow import fields, validate
 
 from service.admin.errors import ApiError
 from service.operations import sheet_edits
-from service.operations.rule_words import label as label_of
+from service.operations.house_rules.words import label as label_of
 from service.play.system import AnySystem
 
 __all__ = ["SheetField", "as_text", "label_of", "sheet_changes", "sheet_fields"]

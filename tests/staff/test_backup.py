@@ -9,7 +9,7 @@ import fakeredis
 import pytest
 import redis
 
-from service.operations import backup, backup_format, backup_sections
+from service.operations.backups import backup, file_format, sections
 from service.server.cluster import connect_cluster
 from service.store import backup as store_backup
 from tests.staff.helpers import (
@@ -204,7 +204,7 @@ def test_sections_may_come_in_any_order_and_numbers_keep_their_digits(service):
 def test_the_released_functions_take_and_give_bytes(service):
     play(service)
     data = backup.take(service.referee, "main", "owner")
-    written = backup_format.write(backup_format.read(data), service.now)
+    written = file_format.write(file_format.read(data), service.now)
     assert json.loads(written) == json.loads(data)
     assert backup.restore(fresh_service().referee, "main", "owner", data)["fights"] == 1
 
@@ -216,7 +216,7 @@ def test_one_row_puts_a_collection_in_backups_restores_and_take_backs(stored):
 
     bob, key = stored.player("Bob Smith"), "kb:{main}:notes"
     before_it_existed = backup_of(stored)
-    backup_sections.SECTIONS.append(backup_sections.Section("notes", "notes", note, by_field=True))
+    sections.SECTIONS.append(sections.Section("notes", "notes", note, by_field=True))
     try:
         stored.redis.hset(key, bob.key, '"brave"')
         saved = backup_of(stored)
@@ -228,7 +228,7 @@ def test_one_row_puts_a_collection_in_backups_restores_and_take_backs(stored):
         stored.ok("POST", "/backup/take-back")
         assert stored.redis.hgetall(key) == {bob.key.encode(): b'"brave"'}
     finally:
-        backup_sections.SECTIONS.pop()
+        sections.SECTIONS.pop()
 
 
 def test_a_full_temporary_folder_is_named_as_the_cause(service, monkeypatch):

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from engine.rules import DAY
-from service.operations import backup_daily
+from service.operations.backups import dailies
 from service.realm import day_of, new_realm
 from service.server import daily_backups
 from tests.staff.helpers import backup_of, refusal, restore
@@ -62,7 +62,7 @@ def test_they_are_private_and_compressed_and_restore_as_they_are(host):
 def test_with_little_room_it_is_skipped_with_one_warning(host, monkeypatch, caplog, free):
     chore(host)
     answers = iter(free)
-    monkeypatch.setattr(backup_daily, "free_bytes", lambda _: next(answers, free[-1]))
+    monkeypatch.setattr(dailies, "free_bytes", lambda _: next(answers, free[-1]))
     assert chore(host, 1) == chore(host) == [-1]
     assert caplog.text.count("The daily backup of main is skipped") == 1
     assert len(list((host.folder / "main").iterdir())) == 1
@@ -75,7 +75,7 @@ def test_erasure_says_when_the_last_copy_goes_and_it_does_go(host, monkeypatch):
     midnight = host.now - 12 * 3600
     assert host.ok("DELETE", "/characters/dana.reed")["copies_expire"] == midnight + 3 * DAY + 3600
     # With no new ones to push it out.
-    monkeypatch.setattr(backup_daily, "free_bytes", lambda _: 0)
+    monkeypatch.setattr(dailies, "free_bytes", lambda _: 0)
     assert [chore(host, 1) for _ in range(3)] == [[-1], [-2], []]
 
     restore(host, backup_of(host))

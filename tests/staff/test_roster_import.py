@@ -172,7 +172,7 @@ def test_every_rulebook_template_takes_characters_xp_and_its_own_export(service)
 
 
 def test_a_large_import_shares_log_entries_and_still_tells_and_erases_each(service, monkeypatch):
-    monkeypatch.setattr("service.operations.roster_import._MOST_LOGGED_APART", 2)
+    monkeypatch.setattr("service.operations.rosters.importing._MOST_LOGGED_APART", 2)
     bob, *_ = (service.player(name) for name in ("Bob Smith", "Zoe Resident", "Amy Lee"))
     before = len(backup_of(service)["log"])
     rows = "username,character,level\nbob.smith,Aldric,120\nzoe,Wren,3\namy.lee,Isolde,4\n"

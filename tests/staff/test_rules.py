@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.operations.rules import sections
+from service.operations.house_rules.rules import sections
 from tests.staff.helpers import duel, refusal, strike
 from tests.support.service import Service
 

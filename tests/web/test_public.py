@@ -6,7 +6,7 @@ import fakeredis
 import pytest
 
 from engine.state import Event
-from service.operations.rules import sections
+from service.operations.house_rules.rules import sections
 from service.play.system import System
 from service.systems import SYSTEMS
 from service.web import fights

@@ -10,7 +10,7 @@ import pytest
 
 from engine.rulebook.loader import load
 from service.balance import report
-from service.operations import rulebook_form
+from service.operations.authoring import first_draft
 from tests.own_rules.support import DUEL, NAME, publish, seat
 from tests.rulebook.game import Game
 from tests.web.visitor import Visitor
@@ -52,10 +52,10 @@ def test_the_short_form_leads_to_a_published_system(owner, service):
 
 
 def test_every_set_of_answers_makes_a_file_that_loads():
-    asks = [ask for ask in rulebook_form.FORM if ask.options]
+    asks = [ask for ask in first_draft.FORM if ask.options]
     for picks in product(*(ask.options for ask in asks)):
         answers = dict(zip((ask.name for ask in asks), picks, strict=True))
-        text = rulebook_form.write(
+        text = first_draft.write(
             answers | {"title": 'The "Pit"', "healing": "d4", "damage": "d6+1"}
         )
         assert list(load(text).actions) == ["attack", "heal"]
@@ -73,7 +73,7 @@ def test_every_set_of_answers_makes_a_file_that_loads():
     ],
 )
 def test_the_form_means_what_it_says(answers, dice, health):
-    game = Game(rulebook_form.write(answers | {"health": "9"}), "ann", "bob")
+    game = Game(first_draft.write(answers | {"health": "9"}), "ann", "bob")
     game.begin("ann", "bob")
     game.use("ann", "attack", dice=dice)
     assert game.hp("ann", "bob") == health

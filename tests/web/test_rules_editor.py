@@ -1,6 +1,6 @@
 import pytest
 
-from service.operations.rules import sections
+from service.operations.house_rules.rules import sections
 from tests.staff.helpers import backup_of, restore
 
 

@@ -7,10 +7,12 @@ from flask import Response, request
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
 from service.admin.replies import download as attachment
-from service.operations import backup as operations
-from service.operations import backup_daily, backup_take_back, exports, roster
-from service.operations.backup_report import counted
-from service.operations.backup_secrets import Keys
+from service.operations import exports
+from service.operations.backups import backup as operations
+from service.operations.backups import dailies, taking_back
+from service.operations.backups.kept_secrets import Keys
+from service.operations.backups.reports import counted
+from service.operations.rosters import roster
 from service.operations.spool import digest_of, spooled
 from service.realm import day_of
 from service.store import replaced
@@ -22,7 +24,7 @@ from service.web.console.pages import Visit, field, staff_page
 @staff_page("/backup", "Backup", place=70, upload_bytes=operations.MAX_BACKUP_BYTES)
 def backup(visit: Visit) -> Response:
     last = replaced.last_restore(visit.open())
-    daily = backup_daily.overview(visit.referee, visit.realm)
+    daily = dailies.overview(visit.referee, visit.realm)
     return visit.page("console/backup.html", last=last, daily=daily)
 
 
@@ -54,20 +56,20 @@ def log_csv(visit: Visit) -> Response:
 
 @backup.action
 def download_replaced(visit: Visit) -> Response:
-    data = backup_take_back.download(visit.referee, visit.realm, visit.staff.name)
+    data = taking_back.download(visit.referee, visit.realm, visit.staff.name)
     return _file(visit, data, "-replaced.json", "application/json")
 
 
 @backup.action
 def download_daily(visit: Visit) -> Response:
     day = field("day")
-    data = backup_daily.download(visit.referee, visit.realm, visit.staff.name, day)
+    data = dailies.download(visit.referee, visit.realm, visit.staff.name, day)
     return attachment(data, "application/gzip", f"knucklebone-{visit.realm}-{day}.json.gz")
 
 
 @backup.action
 def discard(visit: Visit) -> str:
-    visit.run(lambda action: backup_take_back.discard(action, field("code")))
+    visit.run(lambda action: taking_back.discard(action, field("code")))
     return "The copy is deleted."
 
 
@@ -86,7 +88,7 @@ def preview(visit: Visit) -> Response:
 
 @backup.action
 def preview_daily(visit: Visit) -> Response:
-    with backup_daily.opened(visit.referee, visit.realm, field("day")) as data:
+    with dailies.opened(visit.referee, visit.realm, field("day")) as data:
         return _preview_and_hold(visit, data)
 
 
@@ -123,12 +125,12 @@ def _restore_held(visit: Visit, data: IO[bytes]) -> str | Response:
 
 @backup.action
 def preview_take_back(visit: Visit) -> Response:
-    found = backup_take_back.preview(visit.referee, visit.realm)
+    found = taking_back.preview(visit.referee, visit.realm)
     return visit.page("console/restore.html", preview=found, taking_back=True)
 
 
 @backup.action
 def take_back(visit: Visit) -> str:
     staff = visit.staff.name
-    done = backup_take_back.take_back(visit.referee, visit.realm, staff, field("confirm"))
+    done = taking_back.take_back(visit.referee, visit.realm, staff, field("confirm"))
     return " ".join([f"The restore is taken back. The realm has {counted(done)}.", *done["notes"]])

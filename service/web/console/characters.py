@@ -8,9 +8,10 @@ from engine.phrases import count, duration
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
-from service.operations import bans, history, preview, realms, resets, roster
+from service.operations import bans, history, preview, realms, resets
 from service.operations import characters as operations
 from service.operations.lookup import find_avatar, find_system
+from service.operations.rosters import roster
 from service.play.action import Action
 from service.play.system import AnySystem
 from service.store import directory

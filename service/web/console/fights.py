@@ -9,8 +9,9 @@ from msgspec import structs
 from engine.refusal import Refusal
 from engine.state import Fight
 from service import catalogue
-from service.operations import discord, ignored_rules, preview, realms, undo
+from service.operations import discord, preview, realms, undo
 from service.operations import fights as operations
+from service.operations.house_rules import ignored_rules
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.store import contact

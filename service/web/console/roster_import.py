@@ -7,14 +7,14 @@ from flask import Response, request
 
 from engine.refusal import Refusal
 from service.admin.errors import ApiError
-from service.operations import roster_file
-from service.operations import roster_import as operations
+from service.operations.rosters import importing as operations
+from service.operations.rosters import spreadsheet
 from service.web.console.pages import Visit, field, staff_page
 
 _PAGE = "console/roster_import.html"
 
 
-@staff_page("/import", "Characters", upload_bytes=2 * roster_file.MAX_BYTES, needs="staff")
+@staff_page("/import", "Characters", upload_bytes=2 * spreadsheet.MAX_BYTES, needs="staff")
 def roster_import(visit: Visit) -> Response:
     return visit.page(_PAGE)
 
@@ -53,7 +53,7 @@ roster_import.when_repeated(preview)(preview)
 def load(visit: Visit) -> Response | str:
     try:
         unpacker = zlib.decompressobj()
-        data = unpacker.decompress(base64.b64decode(field("packed")), roster_file.MAX_BYTES + 1)
+        data = unpacker.decompress(base64.b64decode(field("packed")), spreadsheet.MAX_BYTES + 1)
     except (ValueError, zlib.error):
         unpacker = zlib.decompressobj()
     if not unpacker.eof:

@@ -17,8 +17,8 @@ from service import catalogue, costly
 from service.admin.errors import ApiError
 from service.balance import report
 from service.explain.chapters import chapters
-from service.operations import rulebooks
-from service.operations.rulebooks import Upload
+from service.operations.authoring import rulebooks
+from service.operations.authoring.rulebooks import Upload
 from service.realm.shelf import digest_of
 from service.referee import current_referee
 from service.web.console.pages import Visit, field, staff_page

@@ -6,8 +6,8 @@ from engine.phrases import count
 from engine.refusal import Refusal
 from service import catalogue
 from service.admin.errors import ApiError
-from service.operations import rulebook_form
-from service.operations import rulebooks as shelf
+from service.operations.authoring import first_draft
+from service.operations.authoring import rulebooks as shelf
 from service.web.console.pages import Visit, field, staff_page
 from service.web.console.rulebook_editor import Draft, show_editor
 
@@ -16,7 +16,7 @@ from service.web.console.rulebook_editor import Draft, show_editor
 def rulebooks(visit: Visit) -> Response:
     if "dice" in request.args:
         try:
-            return show_editor(visit, Draft.new(rulebook_form.write(request.args)))
+            return show_editor(visit, Draft.new(first_draft.write(request.args)))
         except Refusal as refusal:
             visit.problem = ApiError.of(refusal)
     tx = visit.open()
@@ -24,7 +24,7 @@ def rulebooks(visit: Visit) -> Response:
         "console/rulebooks.html",
         books=shelf.listed(tx) + shelf.listed(tx, retired=True),
         templates=catalogue.templates(),
-        asks=rulebook_form.FORM,
+        asks=first_draft.FORM,
     )
 
 

@@ -8,9 +8,9 @@ from flask import Response, request
 from engine.refusal import Refusal
 from service import catalogue
 from service.admin.errors import ApiError
-from service.operations import ignored_rules
-from service.operations import rules as operations
-from service.operations.rules import BadRule
+from service.operations.house_rules import ignored_rules
+from service.operations.house_rules import rules as operations
+from service.operations.house_rules.rules import BadRule
 from service.play.action import Action
 from service.web.console.pages import Visit, field, staff_page
 from service.web.odds_preview import preview_odds

@@ -13,9 +13,10 @@ from engine.refusal import NotFound, Refusal
 from engine.rules import HOUR
 from service import catalogue
 from service.hud.request import MAX_COMMAND_BYTES
-from service.operations import backup_sections, characters
+from service.operations import characters
+from service.operations.authoring.rulebooks import Upload, shelve
+from service.operations.backups import sections
 from service.operations.lookup import find_avatar
-from service.operations.rulebooks import Upload, shelve
 from service.play.action import Action
 from service.play.system import AnySystem
 from service.realm import new_realm
@@ -125,7 +126,7 @@ class Sitting:
     def clear_away(self) -> None:
         with suppress(UnknownRealm):
             tx = self.referee.open(self.realm)
-            practice.clear_away(tx, backup_sections.collections(catalogue.systems(tx)), _DOCUMENT)
+            practice.clear_away(tx, sections.collections(catalogue.systems(tx)), _DOCUMENT)
 
     def _change(
         self, change: Callable[[Transaction, PracticeState], T], completes_click: bool = True

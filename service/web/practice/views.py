@@ -8,7 +8,7 @@ from flask import Response, abort, request
 from engine.refusal import NotFound, Refusal
 from service import catalogue
 from service.admin.errors import ApiError
-from service.operations import rulebooks
+from service.operations.authoring import rulebooks
 from service.realm import MAIN_REALM
 from service.referee import Referee, current_referee
 from service.store.forms import Outcome

@@ -10,7 +10,7 @@ from engine.phrases import count, listing
 from engine.refusal import NotFound, Refusal
 from engine.rulebook.model import Rulebook
 from service import catalogue
-from service.operations import rulebook_names, rulebook_sheets
+from service.operations.authoring import free_names, sheet_effects
 from service.operations.fights import FightHead
 from service.play.action import Action
 from service.realm import Realm
@@ -37,7 +37,7 @@ class Upload:
 
     @classmethod
     def of(cls, tx: Transaction, name: str, file: str | bytes) -> "Upload":
-        name = rulebook_names.checked(tx, name)
+        name = free_names.checked(tx, name)
         book = catalogue.load_rulebook(file)
         return cls(name, file if isinstance(file, str) else file.decode(), book)
 
@@ -101,7 +101,7 @@ def preview(tx: Transaction, upload: Upload) -> dict[str, Any]:
     old = tx.realm.rulebooks.get(upload.name)
     is_new_text = old is None or old.current.digest != digest_of(upload.text)
     fights = len(_versions_in_play(tx, upload.name)) if old and is_new_text else 0
-    sheets = rulebook_sheets.effects(tx, upload.name, upload.book) if old and is_new_text else []
+    sheets = sheet_effects.effects(tx, upload.name, upload.book) if old and is_new_text else []
     number = old.current.number + is_new_text if old else 1
     notes = []
     if old and not is_new_text:
@@ -112,7 +112,7 @@ def preview(tx: Transaction, upload: Upload) -> dict[str, Any]:
         notes += [each.in_words() for each in sheets] or ["No existing sheet changes."]
     if fights:
         notes.append(f"The earlier rules still hold in {count(fights, 'fight')} under way.")
-    if namesakes := rulebook_names.with_title(tx.realm, upload.book.title, besides=upload.name):
+    if namesakes := free_names.with_title(tx.realm, upload.book.title, besides=upload.name):
         notes.append(f"Players may confuse it with {listing(namesakes)}, which has the same title.")
     return {
         "name": upload.name,
@@ -136,10 +136,10 @@ def publish(
     # Going through every sheet is slow, so it is kept out of the commit, which may be retried.
     report = preview(referee.open(realm), upload)
     if report["based_on"] and report["changed"]:
-        rulebook_sheets.settle_renames(referee, realm, upload.name, staff)
+        sheet_effects.settle_renames(referee, realm, upload.name, staff)
 
     def work(action: Action) -> dict[str, Any]:
-        rulebook_names.checked(action.tx, upload.name)
+        free_names.checked(action.tx, upload.name)
         _require_unchanged(action.realm, upload, based_on)
         shelved = shelve(action.tx, upload, staff)
         if shelved != action.realm.rulebooks.get(upload.name):

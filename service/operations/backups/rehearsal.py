@@ -6,7 +6,8 @@ from contextlib import suppress
 from engine import pacing
 from engine.refusal import Refusal
 from service import catalogue
-from service.operations import backup_format, characters, fights, preview, undo
+from service.operations import characters, fights, preview, undo
+from service.operations.backups import file_format
 from service.play.system import AnySystem
 from service.store import layout
 from service.store.codec import decode, encode
@@ -42,12 +43,12 @@ def prepare(contents: Contents, now: int) -> int:
                 characters.view(table, system, table.avatar(key))
                 system.hover(table, key)
     except Refusal as refusal:
-        raise backup_format.damaged(where, refusal.text) from refusal
+        raise file_format.damaged(where, refusal.text) from refusal
     except sqlite3.OperationalError:
         # The server's disk is at fault, not the backup.
         raise
     except Exception as error:
-        raise backup_format.damaged(where, "the rules cannot read it") from error
+        raise file_format.damaged(where, "the rules cannot read it") from error
     return under_way
 
 

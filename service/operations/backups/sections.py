@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.state import Avatar
-from service.operations import backup_checks as checks
-from service.operations import backup_rulebooks
+from service.operations.backups import checks, rulebook_checks
 from service.store import directory, layout
 from service.store.codec import decode
 from service.store.contents import Contents
@@ -59,9 +58,9 @@ SECTIONS = [
     Section(
         "rulebooks",
         layout.RULEBOOKS,
-        backup_rulebooks.text,
+        rulebook_checks.text,
         by_field=True,
-        check_whole=backup_rulebooks.require_playable,
+        check_whole=rulebook_checks.require_playable,
     ),
     Section("fights", layout.FIGHTS, checks.fight, required=True),
     Section("finished_fights", layout.ARCHIVE, checks.finished_fight, required=True),

@@ -9,16 +9,11 @@ from msgspec import structs
 
 from engine.refusal import Refusal
 from service import catalogue
-from service.operations import (
-    backup_format,
-    backup_rehearsal,
-    backup_report,
-    backup_sections,
-    realms,
-)
+from service.operations import realms
 from service.operations.access import OWNER
-from service.operations.backup_report import Plan, moment
-from service.operations.backup_secrets import Keys, Secrets
+from service.operations.backups import file_format, rehearsal, reports, sections
+from service.operations.backups.kept_secrets import Keys, Secrets
+from service.operations.backups.reports import Plan, moment
 from service.operations.spool import digest_of, needing_room, spooled
 from service.play.action import Action
 from service.realm import Realm
@@ -49,18 +44,18 @@ def take_file(referee: Referee, realm: str, staff: str) -> IO[bytes]:
 
 @needing_room()
 def contents_of(tx: Transaction) -> Contents:
-    return backup.read(tx, backup_sections.collections(held.systems(tx, catalogue.systems(tx))))
+    return backup.read(tx, sections.collections(held.systems(tx, catalogue.systems(tx))))
 
 
 def collections_with_copy(tx: Transaction) -> list[str]:
     """Every collection that the realm, or the copy that its last restore kept, may have."""
     systems = [*catalogue.systems(tx), *replaced.systems_in_copy(tx)]
-    return backup_sections.collections(held.systems(tx, systems))
+    return sections.collections(held.systems(tx, systems))
 
 
 def hand_over(referee: Referee, realm: str, staff: str, contents: Contents) -> IO[bytes]:
     note_taken(referee, realm, staff)
-    return spooled(backup_format.pieces(contents, contents.taken))
+    return spooled(file_format.pieces(contents, contents.taken))
 
 
 def note_taken(referee: Referee, realm: str, staff: str) -> None:
@@ -74,7 +69,7 @@ def preview(
 ) -> dict[str, Any]:
     """What restoring this file would do. Nothing is changed."""
     plan = _planner(referee, data)(referee.open(realm))
-    return backup_report.preview(plan, plan.secrets.choose(keys, plan.has_characters))
+    return reports.preview(plan, plan.secrets.choose(keys, plan.has_characters))
 
 
 def restore(
@@ -117,13 +112,13 @@ def restore(
 @needing_room()
 def _planner(referee: Referee, data: bytes | IO[bytes]) -> Callable[[Transaction], Plan]:
     file = io.BytesIO(data) if isinstance(data, bytes) else data
-    return planner(referee, backup_format.read_file(file), digest_of(file))
+    return planner(referee, file_format.read_file(file), digest_of(file))
 
 
 @needing_room()
 def planner(referee: Referee, contents: Contents, digest: str) -> Callable[[Transaction], Plan]:
     """Check a backup once. The function returned sets it against the realm as that is then."""
-    under_way = backup_rehearsal.prepare(contents, referee.now())
+    under_way = rehearsal.prepare(contents, referee.now())
 
     def plan(tx: Transaction) -> Plan:
         secrets = Secrets.compare(referee, tx.realm, contents.realm)
@@ -168,7 +163,7 @@ def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
         tokens=added,
     )
     log_ends_at = None
-    if (last := replaced.last_restore(tx)) and backup_report.is_repeat(plan, last):
+    if (last := replaced.last_restore(tx)) and reports.is_repeat(plan, last):
         # Otherwise sending a restore twice would lose what the first one replaced.
         record = structs.replace(record, time=last.time, tokens=last.tokens + added)
         log_ends_at = min(replaced.last_entry(tx), last.last_entry)
@@ -177,7 +172,7 @@ def put_in_place(plan: Plan, restored: Realm, staff: str, file: str) -> None:
     wanted = with_fields(plan.contents, realm=restored, hashes=hashes, entries=entries)
     # A system that the backup lacks must not linger, in the realm or in the earlier copy.
     wanted.include(collections_with_copy(tx))
-    indexes, members = backup_sections.indexes(), backup_sections.members(wanted)
+    indexes, members = sections.indexes(), sections.members(wanted)
     backup.replace(tx, wanted, indexes, members, plan.has_characters, record, log_ends_at)
     backup.drop_mailboxes(tx, stale_mail)
 
@@ -196,7 +191,7 @@ def conclude(referee: Referee, plan: Plan, keys: Keys, staff: str, deed: str) ->
             action.announce(region.name, news)
 
     referee.run(realm, record, staff)
-    return backup_report.result(plan, keys, referee.open(realm))
+    return reports.result(plan, keys, referee.open(realm))
 
 
 def persistently(attempt: Callable[[], T]) -> T:

@@ -10,11 +10,10 @@ from msgspec import Raw, Struct
 
 from engine.refusal import Refusal
 from engine.state import FORMAT_VERSION
-from service.operations import backup_checks as checks
-from service.operations import backup_sections
-from service.operations.backup_checks import Found, Reader, in_time, require
-from service.operations.backup_parser import Parsed, Shape
-from service.operations.backup_sections import SECTIONS, Section
+from service.operations.backups import checks, sections
+from service.operations.backups.checks import Found, Reader, in_time, require
+from service.operations.backups.parser import Parsed, Shape
+from service.operations.backups.sections import SECTIONS, Section
 from service.store import layout
 from service.store.codec import NewerFormat, encode
 from service.store.contents import Contents
@@ -117,7 +116,7 @@ def read_file(file: IO[bytes]) -> Contents:
     with _reading("realm"):
         realm = checks.checked_realm(Raw(parsed.values["realm"]))
     contents = Contents(realm, {}, [], [], taken)
-    contents.include(backup_sections.collections(()))
+    contents.include(sections.collections(()))
     reader = Reader(contents)
     for section in SECTIONS:
         for system, documents in parsed.sections.pop(section.name, {}).items():
@@ -129,7 +128,7 @@ def read_file(file: IO[bytes]) -> Contents:
         with _reading(f"fight {fight_id}"):
             checks.attendance(reader, fight_id)
     contents.entries = _checked_log(parsed.sections[_LOG][""]).values()
-    contents.include(backup_sections.collections([*reader.systems, *sorted(reader.unloaded)]))
+    contents.include(sections.collections([*reader.systems, *sorted(reader.unloaded)]))
     return contents
 
 

@@ -3,7 +3,7 @@
 from engine.rulebook.loader import load
 from engine.rulebook.mistakes import Mistake
 from service import catalogue
-from service.operations.backup_checks import Found, Reader, in_time, one_line, require
+from service.operations.backups.checks import Found, Reader, in_time, one_line, require
 from service.realm import REALM_NAME
 from service.realm.shelf import MOST_RULEBOOKS, Shelved, digest_of
 from service.store import layout

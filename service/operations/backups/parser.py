@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 import ijson
 import msgspec
 
-from service.operations.backup_checks import require
+from service.operations.backups.checks import require
 from service.store.shelf import Shelf
 
 NOT_A_BACKUP = "it is empty or not a backup"

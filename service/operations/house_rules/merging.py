@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import inspect
 
 from engine.rules import Rules
-from service.operations.rule_changes import Rows, row_key
-from service.operations.rule_shapes import Path, at_path
-from service.operations.rule_words import is_pool
+from service.operations.house_rules.differences import Rows, row_key
+from service.operations.house_rules.shapes import Path, at_path
+from service.operations.house_rules.words import is_pool
 
 
 def merge(

@@ -16,11 +16,12 @@ from engine import cast, pacing
 from engine.refusal import NotFound
 from engine.state import Avatar
 from service import catalogue
-from service.operations import characters, erasure_unloaded, expected, npcs, pairing
-from service.operations.backup_take_back import referee_of_copy
+from service.operations import characters, expected, npcs, pairing
+from service.operations.backups.taking_back import referee_of_copy
+from service.operations.erasing import unloaded
+from service.operations.erasing.redaction import Redaction
 from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
-from service.operations.redaction import Redaction
 from service.play.action import Action
 from service.referee import Referee
 from service.store import directory, held, layout, log, pairings, replaced, roster
@@ -119,7 +120,7 @@ def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
     for sheets in map(layout.characters, _systems(tx)):
         named = [who for who, raw in roster.documents(tx, sheets) if redaction.is_named_in(raw)]
         _rewrite(run, sheets, named, redaction.character)
-    strike_off = partial(erasure_unloaded.ledger_without, key)
+    strike_off = partial(unloaded.ledger_without, key)
     for ledgers in map(layout.ledgers, _unloaded(tx)):
         _rewrite(run, ledgers, _holding(tx, ledgers, key), strike_off)
     for ledgers in map(layout.ledgers, _systems(tx)):
@@ -175,7 +176,7 @@ def _withdraw(action: Action, key: str) -> None:
                 with cast.visiting(table, key, member.number):
                     system.ruleset.on_erase(table, key)
         for name in _unloaded(action.tx):
-            erasure_unloaded.end_fight(action.tx, name, key)
+            unloaded.end_fight(action.tx, name, key)
 
 
 def _delete_characters(action: Action, key: str) -> None:

@@ -9,8 +9,9 @@ import msgspec
 
 from engine.phrases import count, duration, listing
 from service import catalogue
-from service.operations import fights, ignored_rules, realms
-from service.operations.backup_secrets import Keys, Secrets
+from service.operations import fights, realms
+from service.operations.backups.kept_secrets import Keys, Secrets
+from service.operations.house_rules import ignored_rules
 from service.store import layout, replaced
 from service.store.contents import Contents, reading
 from service.store.transaction import Transaction

@@ -4,9 +4,9 @@ from dataclasses import replace as with_fields
 from typing import IO, Any
 
 from engine.refusal import Refusal
-from service.operations import backup, backup_report, backup_sections
-from service.operations.backup_report import Plan, moment
-from service.operations.backup_secrets import Keys
+from service.operations.backups import backup, reports, sections
+from service.operations.backups.kept_secrets import Keys
+from service.operations.backups.reports import Plan, moment
 from service.play.action import Action
 from service.referee import Referee
 from service.store import backup as stored
@@ -49,7 +49,7 @@ def discard(action: Action, code: str | None = None) -> dict[str, Any]:
     # A new revision makes a take-back that is under way start again, and find the copy gone.
     action.tx.edit_realm()
     collections = backup.collections_with_copy(action.tx)
-    replaced.discard(action.tx, stored.lasting_keys(collections, backup_sections.indexes()))
+    replaced.discard(action.tx, stored.lasting_keys(collections, sections.indexes()))
     action.note("backup", f"Staff deleted the copy of this realm kept on {moment(last.time)}.")
     return {"taken": last.time}
 
@@ -69,7 +69,7 @@ def _plan(referee: Referee, realm: str) -> tuple[Plan, Keys, LastRestore]:
 
 def preview(referee: Referee, realm: str) -> dict[str, Any]:
     plan, keys, _ = backup.persistently(lambda: _plan(referee, realm))
-    return backup_report.preview(plan, keys) | {"can_choose_keys": False, "needs_replace": False}
+    return reports.preview(plan, keys) | {"can_choose_keys": False, "needs_replace": False}
 
 
 def take_back(

@@ -10,8 +10,9 @@ from engine.refusal import Refusal
 from engine.state import Avatar, Character
 from engine.table import AnyTable
 from service.operations import cast as members
-from service.operations import characters, expected, roster_file, sheet_edits
-from service.operations.roster_rows import Wanted
+from service.operations import characters, expected, sheet_edits
+from service.operations.rosters import spreadsheet
+from service.operations.rosters.rows import Wanted
 from service.play.action import Action
 from service.play.character_names import Register
 from service.play.system import AnySystem
@@ -159,7 +160,7 @@ def _edit(
     now = system.sheet_view(table, key)
     differing = {n: v for n, v in values.items() if v != now.get(n) and v != before.get(n)}
     for name, value in differing.items():
-        if isinstance(value, str) and roster_file.is_error(value):
+        if isinstance(value, str) and spreadsheet.is_error(value):
             problem = (
                 f"The {sheet_edits.label(system, name)} cell holds {value}, a formula's error."
             )

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from msgspec import inspect
 
 from engine.rules import Rules
-from service.operations import rule_words
-from service.operations.rule_shapes import Path, at_path
+from service.operations.house_rules import words
+from service.operations.house_rules.shapes import Path, at_path
 
 Rows = list[dict[str, Any]]
 
@@ -42,10 +42,10 @@ def _compare(root: inspect.Type, path: Path, old: Any, new: Any) -> Iterator[Dif
     shape, name = at_path(root, path) or inspect.AnyType(), "".join(path[-1:])
 
     def whole(shape: inspect.Type, *values: Any, is_row: bool = False) -> Difference:
-        was, now = (None if v is None else rule_words.outline(shape, name, v) for v in values)
-        return Difference(path, rule_words.full_label(root, path), was, now, is_row)
+        was, now = (None if v is None else words.outline(shape, name, v) for v in values)
+        return Difference(path, words.full_label(root, path), was, now, is_row)
 
-    if old is None or new is None or rule_words.is_pool(shape) or rule_words.is_plain(shape):
+    if old is None or new is None or words.is_pool(shape) or words.is_plain(shape):
         yield whole(shape, old, new)
     elif isinstance(old, dict):
         for key in old | new:

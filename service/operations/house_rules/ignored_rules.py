@@ -7,7 +7,7 @@ from msgspec import inspect
 
 from engine.rules import CommonRules, Rules, usable_changes
 from service import catalogue
-from service.operations.rule_shapes import allowed, at_path
+from service.operations.house_rules.shapes import allowed, at_path
 from service.realm import Realm
 from service.text import clean, clip
 

@@ -9,7 +9,7 @@ from msgspec import inspect
 
 from engine.phrases import count, listing, signed
 from engine.rules import DAY, HOUR, MINUTE, Pool
-from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
+from service.operations.house_rules.shapes import Path, allowed, at_path, describe, parts_of, unwrap
 
 TIME_UNITS = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
 _INITIALS = ("hp", "npc", "afk")

@@ -6,7 +6,7 @@ from engine.names import look
 from engine.refusal import Refusal
 from service import catalogue
 from service.operations import preview
-from service.operations.roster import Filter
+from service.operations.rosters.roster import Filter
 from service.store import layout
 from service.store.roster import avatar_batches
 from service.store.transaction import Transaction

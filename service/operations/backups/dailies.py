@@ -8,8 +8,8 @@ from typing import IO, Any, NamedTuple
 
 from engine.refusal import NotFound
 from engine.rules import DAY, MINUTE
-from service.operations import backup
-from service.operations.backup_report import moment
+from service.operations.backups import backup
+from service.operations.backups.reports import moment
 from service.realm import day_of
 from service.referee import Referee
 from service.settings import Settings

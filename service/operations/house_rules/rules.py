@@ -11,9 +11,9 @@ from msgspec import inspect
 from engine.phrases import listing
 from engine.refusal import NotFound, Refusal
 from engine.rules import Rules, merged, usable_changes, with_changes
-from service.operations import ignored_rules, rule_words
-from service.operations.rule_changes import differences
-from service.operations.rule_shapes import Path, allowed, at_path, describe, parts_of, unwrap
+from service.operations.house_rules import ignored_rules, words
+from service.operations.house_rules.differences import differences
+from service.operations.house_rules.shapes import Path, allowed, at_path, describe, parts_of, unwrap
 from service.play.action import Action
 from service.realm import Realm
 from service.text import clean, clip
@@ -258,11 +258,11 @@ def _explained(root: inspect.Type, rules: Any, message: str, sent: list[Path]) -
     found = at_path(root, path)
     if found and path and problem.startswith(("Expected", "Invalid enum")):
         subject, problem = path, f"must be {allowed(found)}"
-        plain = f"{rule_words.full_label(root, path)} must be {rule_words.wanted(found, path[-1])}"
+        plain = f"{words.full_label(root, path)} must be {words.wanted(found, path[-1])}"
     else:
         if found and problem.startswith("Object"):
             problem += f". Its fields are {listing(parts_of(found))}"
-        subject, plain = rule_words.reworded(root, rules, path, problem)
+        subject, plain = words.reworded(root, rules, path, problem)
     text = f"{'.'.join(path)}: {problem}" if path else problem
     return BadRule(subject, *(clip(each, 600).rstrip(".") + "." for each in (plain, clean(text))))
 

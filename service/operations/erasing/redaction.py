@@ -10,7 +10,7 @@ import msgspec
 from engine import npcs
 from engine.dice import Roll
 from engine.state import Avatar, Event
-from service.operations import redaction_scenes, redaction_typed
+from service.operations.erasing import free_text, scene_text
 from service.realm.entry import Entry
 from service.store import log
 from service.store.codec import decode, encode
@@ -119,7 +119,7 @@ class Redaction:
         """Whether a fight, a character or an undo record holds their key, or names them."""
         return _holds(stored, self._telltales) and (
             _holds(stored, self._sure_telltales)
-            or self._is_typed(redaction_typed.in_document(msgspec.json.decode(stored)))
+            or self._is_typed(free_text.in_document(msgspec.json.decode(stored)))
         )
 
     def _is_typed(self, texts: Iterable[str]) -> bool:
@@ -128,7 +128,7 @@ class Redaction:
     def learn_scene(self, fight: dict[str, Any]) -> None:
         """After `finish_learning`, pass each fight of theirs, and each that names them."""
         self._listed[fight["id"]] = {fighter["id"] for fighter in fight["fighters"]}
-        if labels := redaction_scenes.new_labels(fight, self._scrub_for(fight["id"])):
+        if labels := scene_text.new_labels(fight, self._scrub_for(fight["id"])):
             self._labels[fight["id"]] = labels
         self.others.update(filter(is_key, (fighter["id"] for fighter in fight["fighters"])))
         self.others.update(filter(None, [fight["judge"]]))
@@ -167,12 +167,12 @@ class Redaction:
         raw = encode(original)
         involved = self.key.encode() in raw
         related = (involved and not original.is_batch()) or original.fight in self.fights
-        raw = redaction_scenes.relabelled(raw, self._labels.get(original.fight or "", {}))
+        raw = scene_text.relabelled(raw, self._labels.get(original.fight or "", {}))
         entry = decode(self.rekeyed(raw), Entry)
         mentioned = (
             self._forget_npcs(entry)
             or entry.fight in self._listed
-            or self._is_typed(redaction_typed.in_entry(entry))
+            or self._is_typed(free_text.in_entry(entry))
         )
         scrub = self.text if related else self.typed_text if mentioned else self.unrelated_text
         if entry.staff and entry.avatar == self.stand_in:
@@ -193,7 +193,7 @@ class Redaction:
             npc
             for event in entry.events
             if self._unshared_names.search(event.text)
-            for npc in redaction_typed.npcs_in(event) - listed
+            for npc in free_text.npcs_in(event) - listed
             if any(f"-{words}-" in f"-{npc}-" for words in self._in_npc_ids)
         }
 
@@ -208,9 +208,9 @@ class Redaction:
 
     def fight(self, raw: bytes) -> bytes:
         fight_id = msgspec.json.decode(raw)["id"]
-        raw = redaction_scenes.relabelled(raw, self._labels.get(fight_id, {}))
+        raw = scene_text.relabelled(raw, self._labels.get(fight_id, {}))
         fight = msgspec.json.decode(self.rekeyed(raw))
-        redaction_scenes.reword(fight, self._scrub_for(fight_id))
+        scene_text.reword(fight, self._scrub_for(fight_id))
         if fight["phase"] != "over":
             # A system may look up the sheet of anyone listed, and theirs is gone.
             fight["fighters"] = [f for f in fight["fighters"] if f["id"] != self.stand_in]
@@ -224,7 +224,7 @@ class Redaction:
         if character["forfeit_to"] == self.stand_in:
             character["forfeit_to"] = None
         for each in (character, *character.get("others", ())):
-            redaction_typed.reword_sheet(each["sheet"], self.typed_text)
+            free_text.reword_sheet(each["sheet"], self.typed_text)
         return encode(character)
 
 

@@ -9,7 +9,7 @@ from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
 from service.operations import expected, sheet_edits
-from service.operations.roster_file import Roster, Row, column_key, value_of
+from service.operations.rosters.spreadsheet import Roster, Row, column_key, value_of
 from service.play import character_names
 from service.play.system import AnySystem
 from service.store.transaction import Transaction

@@ -12,10 +12,11 @@ from engine.dice import SeededDice
 from engine.phrases import count
 from engine.refusal import Refusal
 from engine.state import Avatar
-from service.operations import characters, expected, preview, roster_file
-from service.operations.roster_players import MOST_LISTED, Group, Outcome, Problem, apply
-from service.operations.roster_players import BadRows as BadRows
-from service.operations.roster_rows import OWN_COLUMNS, RowReader
+from service.operations import characters, expected, preview
+from service.operations.rosters import spreadsheet
+from service.operations.rosters.players import MOST_LISTED, Group, Outcome, Problem, apply
+from service.operations.rosters.players import BadRows as BadRows
+from service.operations.rosters.rows import OWN_COLUMNS, RowReader
 from service.play.action import Action
 from service.play.character_names import Register, mark_namesakes
 from service.play.system import AnySystem
@@ -41,7 +42,7 @@ class _Rehearsal(Action):
 def load(
     referee: Referee, realm: str, staff: str, data: bytes, system: str = "", preview: bool = False
 ) -> dict[str, Any]:
-    file, tx = roster_file.read(data), referee.open(realm)
+    file, tx = spreadsheet.read(data), referee.open(realm)
     avatars = [avatar for batch in roster.avatar_batches(tx) for avatar in batch]
     reader = RowReader(tx, file, avatars, system)
     problems: list[Problem] = []
@@ -87,7 +88,7 @@ def _report(outcomes: list[Outcome], skipped: list[Problem]) -> dict[str, Any]:
 
 
 def _left_out(
-    tx: Transaction, file: roster_file.Roster, fields: dict[AnySystem, dict[str, Any]]
+    tx: Transaction, file: spreadsheet.Roster, fields: dict[AnySystem, dict[str, Any]]
 ) -> dict[str, list[str]]:
     """Columns that nothing loads: those that an export only shows, and the rest."""
     loaded, nobody = set(OWN_COLUMNS), Avatar(key=STAND_IN_START)
@@ -97,7 +98,7 @@ def _left_out(
         world.ensure_character(nobody.key)
         loaded.update(own)
         view = characters.view(preview.table(scratch, system), system, nobody)
-        shown.update(map(roster_file.column_key, view))
+        shown.update(map(spreadsheet.column_key, view))
     unused = {key: heading for key, heading in file.headings.items() if key not in loaded}
     return {
         "read_only_columns": [heading for key, heading in unused.items() if key in shown],

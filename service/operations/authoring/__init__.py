@@ -1,0 +1,1 @@
+"""The systems that a realm writes for itself, as rulebooks."""

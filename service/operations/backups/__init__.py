@@ -1,0 +1,1 @@
+"""Taking a backup, checking one, restoring it, and taking a restore back."""

@@ -1,0 +1,1 @@
+"""Erasing an avatar, and taking their key and names out of what others keep."""

@@ -1,0 +1,1 @@
+"""A realm's changes to the settings of a system."""
