@@ -1,40 +1,50 @@
-"""Every link in the README and docs/ leads somewhere, and the README lists every page."""
+"""Every link in the README and in the manual leads somewhere, and both list every page."""
 
 import re
 from pathlib import Path
+from urllib.parse import urldefrag, urljoin
+
+import pytest
+
+from tests.web.visitor import Page
 
 ROOT = Path(__file__).resolve().parents[1]
-README = ROOT / "README.md"
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = {f"/docs/{page.name}" for page in (ROOT / "docs").glob("*.md")}
+CONTENTS = "/docs/README.md"
 
 
-def prose(page):
-    return re.sub(r"(?ms)^```.*?^```$", "", page.read_text())
+def links(path, page):
+    found = page.links + [attrs["src"] for tag, attrs in page.tags if tag == "img"]
+    return {urljoin(path, link) for link in found if "://" not in link}
 
 
-def anchors(page):
-    """As GitHub makes them from the headings."""
-    headings = re.findall(r"(?m)^#+ (.+)$", prose(page))
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+def test_every_link_leads_somewhere_on_the_site(service):
+    client = service.app.test_client()
+    pages = {path: Page(client.get(path)) for path in PAGES}
+    from_readme = set(
+        re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', (ROOT / "README.md").read_text())
+    )
+    from_readme = {f"/{link}" for link in from_readme}
+    from_templates = {
+        f"/docs/{name}.md"
+        for template in (ROOT / "service").rglob("*.html")
+        for name in re.findall(r"href\('manual', topic='(.+?)'", template.read_text())
+    }
+    assert from_templates
+
+    def leads_somewhere(link):
+        path, anchor = urldefrag(link)
+        if path in pages:
+            return not anchor or anchor in [attrs.get("id") for _, attrs in pages[path].tags]
+        with client.get(path) as response:
+            return response.status_code < 400
+
+    every = from_readme.union(from_templates, *(links(*each) for each in pages.items()))
+    assert [link for link in sorted(every) if not leads_somewhere(link)] == []
+    assert {page.status for page in pages.values()} == {200}
+    assert PAGES - from_readme == PAGES - links(CONTENTS, pages[CONTENTS]) == {CONTENTS}
 
 
-def links(page):
-    text = re.sub(r"`[^`\n]*`", "", prose(page))
-    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', text):
-        if "://" not in link:
-            path, _, anchor = link.partition("#")
-            yield (page.parent / path).resolve() if path else page, anchor
-
-
-def test_every_link_leads_somewhere():
-    broken = [
-        f"{page.name}: {target.name}#{anchor}"
-        for page in (README, *PAGES)
-        for target, anchor in links(page)
-        if not target.exists() or (anchor and anchor not in anchors(target))
-    ]
-    assert not broken, "\n".join(broken)
-
-
-def test_the_readme_links_to_every_page():
-    assert set(PAGES) - {target for target, _ in links(README)} == set()
+@pytest.mark.parametrize("path", ["nothing.md", "..%2FREADME.md", "images/..", "images/no.png"])
+def test_the_manual_serves_nothing_else(service, path):
+    assert service.app.test_client().get(f"/docs/{path}").status_code == 404

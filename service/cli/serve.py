@@ -26,7 +26,10 @@ from service.settings import StartupError
 def serve(host: str, port: int, data: Path, workers: int | None) -> None:
     """Run the service until Ctrl-C."""
     if os.name == "nt":
-        raise click.ClickException("On Windows, run this in WSL or Docker: see docs/hosting.md.")
+        raise click.ClickException(
+            "The service needs Linux or macOS. On Windows, run `wsl --install` in an"
+            " administrator's PowerShell, then install and start it in the Ubuntu window."
+        )
     # Imported late: it needs Unix, and the other commands do not.
     from service.server.launch import launch
 

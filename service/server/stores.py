@@ -104,7 +104,8 @@ def _external(urls: list[str], cluster: bool, folder: DataFolder) -> ChosenStore
     if folder.written_by_redis() or folder.snapshot.exists():
         notes.append(
             f"The games saved in {folder.path} are not used while REDIS_URL is set. They are"
-            " untouched: to move them, see Backups in docs/hosting.md."
+            " untouched. To move them, start without REDIS_URL and download a backup from the"
+            " console, then restore it here."
         )
     else:
         folder.external_marker.touch()

@@ -9,6 +9,7 @@ _PUBLIC = [
     "dice",
     "fights",
     "home",
+    "manual",
     "odds",
     "practice.views",
     "receipts",

@@ -11,7 +11,7 @@ import pytest
 from tests.server.clients import admin, player_key, roll
 from tests.support.processes import ROOT, Server, require
 
-PACKAGES = ("engine", "service", "lsl")
+PACKAGES = ("engine", "service", "lsl", "docs")
 
 
 def run(*command, cwd=None):
@@ -65,3 +65,4 @@ def test_an_installed_copy_is_whole_and_serves_the_scripts(package, tmp_path):
         assert player_key(server) in script
         assert "#include" not in script
         assert roll(server)
+        assert '<h1 id="hosting">' in admin(server, "/docs/hosting.md").text

@@ -52,6 +52,7 @@ def test_no_get_route_changes_the_store(service):
     fixed = {"realm": "main", "code": receipt, "day": "2027-01-15", "filename": "site.css"}
     fixed |= {"faction": "Ravens", "track": "warlord", "file": "announcer.lsl"}
     fixed |= {"table_id": table.rpartition("/")[2], "name": "simple-duel"}
+    fixed |= {"topic": "staff", "picture": "panels.png"}
     rules = [rule for rule in service.app.url_map.iter_rules() if "GET" in rule.methods]
     paths = set()
     for who, system, fight in cases:
