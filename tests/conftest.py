@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.processes import RedisServer
 from tests.support.service import Service
 
-pytest_plugins = ["tests.region.fixtures", "tests.support.speed"]
+pytest_plugins = ["tests.region.fixtures", "tests.support.seeding", "tests.support.speed"]
 
 # Seeded, so that a failure here is a failure everywhere. FUZZ=2000 searches harder, at random.
 settings.register_profile(

@@ -49,7 +49,10 @@ def page(browser, url):
 
 
 def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
+    button = scope.get_by_role("button", name=name, exact=True)
+    button.click()
+    # A new page can be typed into before its script has loaded.
+    button.page.wait_for_load_state()
 
 
 def log_in(page, service, path="/console"):
@@ -199,22 +202,23 @@ def test_the_half_of_a_double_click_that_is_not_sent_is_owned_up_to(page):
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
-def test_a_click_made_while_the_referee_is_answering_waits_its_turn(page):
+def test_a_click_made_while_the_referee_is_answering_waits_its_turn(page, service):
+    may_answer, answer = threading.Event(), service.app.wsgi_app
+
+    def answer_susan_late(environ, start_response):
+        if environ["PATH_INFO"].endswith("/seats/0"):
+            may_answer.wait(60)
+        return answer(environ, start_response)
+
+    service.app.wsgi_app = answer_susan_late
     page.goto("/")
     press(page, "Play RP Tools")
-    held = []
-    page.route("**/seats/0", lambda route: route.continue_() if held else held.append(route))
     for name, dice in (("Susan", "d20"), ("Bob", "d8")):
         page.get_by_label(f"Type a command as {name}").fill(f"roll {dice}")
         for _ in range(2):
             page.keyboard.press("Enter")
     expect(page.locator("#huds")).to_have_attribute("aria-busy", "true")
-    # The page is busy from the click on, which may be before its request gets here.
-    for _ in range(500):
-        if held:
-            break
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    may_answer.set()
     rolls = page.get_by_role("log").locator("p", has_text="rolls")
     expect(rolls).to_contain_text(["Susan rolls", "Bob rolls"])
     expect(page.locator("#huds")).not_to_have_attribute("aria-busy", "true")
