@@ -156,12 +156,31 @@ def test_it_expires(service, visitor):
 def test_tables_are_bounded_in_number(stored, monkeypatch):
     monkeypatch.setattr(table, "MAX_TABLES", 2)
     visitor = Visitor(stored)
-    sit_down(visitor)
-    stored.clock.advance(600)
+    paths = []
+    for _ in range(2):
+        paths.append(sit_down(visitor).path)
+        say(visitor, 0, "roll")
+        stored.clock.advance(120)
+    assert "Every table is in use. Try again in 6 minutes." in sit_down(visitor).text
+    stored.clock.advance(360)
     assert sit_down(visitor).status == 200
-    assert "Every table is in use. One is free in 50 minutes." in sit_down(visitor).text
-    stored.clock.advance(3000)
-    assert sit_down(visitor).status == 200
+    assert [visitor.get(path).status for path in paths] == [404, 200]
+
+
+def test_a_program_that_drops_cookies_cannot_keep_the_tables(stored, monkeypatch):
+    monkeypatch.setattr(table, "MAX_TABLES", 3)
+    player = Visitor(stored)
+    played = sit_down(player).path
+    say(player, 0, "roll")
+    grabbed = []
+    for _ in range(2):
+        stored.clock.advance(1)
+        grabbed.append(sit_down(Visitor(stored)).path)
+    stored.clock.advance(30)
+    assert sit_down(Visitor(stored)).status == 200
+    assert [player.get(path).status for path in (played, *grabbed)] == [200, 404, 200]
+    assert "makes way for a newcomer" in player.get(grabbed[0]).text
+    assert stored.redis.zcard("kb:practice") == stored.redis.zcard("kb:practice-held") == 3
 
 
 def test_a_table_is_bounded_in_size(visitor, monkeypatch):

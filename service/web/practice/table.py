@@ -33,6 +33,10 @@ T = TypeVar("T")
 
 LIFETIME = HOUR
 MAX_TABLES = 100
+# When all are taken, a newcomer replaces one that has been left alone for this many seconds. One
+# that nobody has played at goes soon, so that a program cannot hold them all by opening them.
+HELD_WHEN_NEW = 30
+HELD_WHEN_PLAYED = 10 * 60
 MAX_COMMANDS = 1000
 MAX_CHAT_LINES = 150
 NAMES = ("Susan", "Bob", "Mira", "Tariq", "Ingrid", "Kenji")
@@ -67,9 +71,7 @@ def _open(
     now, table_id = referee.now(), secrets.token_hex(12)
     realm = new_realm(_realm_name(table_id), now + LIFETIME)
     realm.rules = rules
-    wait = practice.take_place(referee.store, realm.name, now, now + LIFETIME, MAX_TABLES)
-    if wait:
-        raise Refusal("tables_full", f"Every table is in use. One is free in {duration(wait)}.")
+    _take_place(referee, realm.name, now)
     referee.store.create_realm(realm, LIFETIME)
     tx = referee.open(realm.name)
     furnish(tx)
@@ -84,6 +86,24 @@ def _open(
     sitting.send(0, "menu")
     sitting.save()
     return sitting
+
+
+def _take_place(referee: Referee, realm: str, now: int) -> None:
+    store = referee.store
+    while wait := practice.take_place(store, realm, now, now + LIFETIME, MAX_TABLES):
+        if idlest := practice.take_idlest(store, now):
+            _clear_away(referee, idlest)
+            continue
+        if idle_at := practice.next_idle(store):
+            wait = min(wait, max(idle_at - now, 1))
+        raise Refusal("tables_full", f"Every table is in use. Try again in {duration(wait)}.")
+    practice.hold(store, realm, now, HELD_WHEN_NEW, LIFETIME)
+
+
+def _clear_away(referee: Referee, realm: str) -> None:
+    with suppress(UnknownRealm):
+        tx = referee.open(realm)
+        practice.clear_away(tx, sections.collections(catalogue.systems(tx)), _DOCUMENT)
 
 
 def _realm_name(table_id: str) -> str:
@@ -101,7 +121,9 @@ def _find(referee: Referee, table_id: str) -> tuple[Transaction, PracticeState]:
             if state and state.hides_id == hides_id:
                 return tx, state
     raise NotFound(
-        "no_table", "This practice table is gone: each lasts an hour, or until you start afresh."
+        "no_table",
+        "This practice table is gone: each lasts an hour, or until you start afresh. "
+        "When all are taken, an idle one also makes way for a newcomer.",
     )
 
 
@@ -124,9 +146,12 @@ class Sitting:
         return Huds(self.referee, self.realm, self.system.name, self.state.seats)
 
     def clear_away(self) -> None:
-        with suppress(UnknownRealm):
-            tx = self.referee.open(self.realm)
-            practice.clear_away(tx, sections.collections(catalogue.systems(tx)), _DOCUMENT)
+        _clear_away(self.referee, self.realm)
+
+    def hold(self) -> None:
+        """Someone is playing here, so no newcomer may take its place for a while."""
+        now = self.referee.now()
+        practice.hold(self.referee.store, self.realm, now, HELD_WHEN_PLAYED, LIFETIME)
 
     def _change(
         self, change: Callable[[Transaction, PracticeState], T], completes_click: bool = True

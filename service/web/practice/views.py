@@ -160,6 +160,7 @@ def _act(table_id: str, work: Callable[[Sitting, str], int]) -> Response:
             if click.earlier is None:
                 sitting = Sitting(click.referee, table_id)
                 sitting.spend()
+                sitting.hold()
                 seat = work(sitting, click.id)
                 sitting.save()
                 click.outcome = Outcome(location=f"seat-{seat}")
