@@ -1,28 +1,39 @@
-"""What is remembered between moves. It is stored as it is, so a new field needs a default."""
+"""What is remembered between moves. It is stored as it is, so a new field needs a default.
+
+Where a struct has `omit_defaults`, a field at its default takes no room in the store. Changing
+such a default changes what stored documents mean.
+"""
 
 from typing import Any, Generic, Literal, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from engine.dice import Roll
 
 FORMAT_VERSION = 2
 
+T = TypeVar("T")
+
+
+def _always_written(default: T) -> T:
+    """For the fields that a reader of backups may rely on. msgspec omits no factory's default."""
+    return field(default_factory=lambda: default)
+
 
 class Document(Struct, kw_only=True):
     """Something stored on its own."""
 
-    v: int = FORMAT_VERSION
+    v: int = _always_written(FORMAT_VERSION)
 
 
-class Avatar(Document):
+class Avatar(Document, omit_defaults=True):
     key: str
-    username: str = ""
-    name: str = ""
-    region: str = ""
+    username: str = _always_written("")
+    name: str = _always_written("")
+    region: str = _always_written("")
     # Goes into the dice, so that repeating a request's id cannot repeat its roll.
-    actions: int = 0
-    banned: bool = False
+    actions: int = _always_written(0)
+    banned: bool = _always_written(False)
     # By system, a copy of their characters' names, the active one first and "" for the unnamed.
     # Naming or finding someone then needs no sheet. A system with no names is left out.
     characters: dict[str, list[str]] = {}
@@ -81,16 +92,16 @@ class Benched(Struct, Generic[SheetT]):
     xp: int = 0
 
 
-class Character(Document, Generic[SheetT]):
+class Character(Document, Generic[SheetT], omit_defaults=True):
     """An avatar's active character in one system. Their others wait in the same document."""
 
     avatar: str
     sheet: SheetT
     # The fight they are in, invited to, asking to join, or judging.
-    fight: str | None = None
-    afk_until: int = 0
+    fight: str | None = _always_written(None)
+    afk_until: int = _always_written(0)
     # Who beat them by forfeit, while the lasting harm from it waits for staff to confirm.
-    forfeit_to: str | None = None
+    forfeit_to: str | None = _always_written(None)
     # Empty for one that goes by the avatar's display name.
     name: str = ""
     xp: int = 0
@@ -115,18 +126,18 @@ class Mark(Struct, frozen=True):
     bonus: int = 0
 
 
-class Fighter(Struct):
+class Fighter(Struct, omit_defaults=True):
     # An avatar's key, or for an NPC any other id that is unique in the fight.
     id: str
     # Names are fixed on entry, so that renaming oneself mid-fight confuses nobody.
     name: str
     username: str
     side: str
-    state: Literal["invited", "standing"] | Exit = "standing"
-    npc: bool = False
-    skips: int = 0
+    state: Literal["invited", "standing"] | Exit = _always_written("standing")
+    npc: bool = _always_written(False)
+    skips: int = _always_written(0)
     # When another player skipped them, which started the clock towards a forfeit.
-    away_since: int | None = None
+    away_since: int | None = _always_written(None)
     # Skipped by staff, which starts no such clock.
     excused: bool = False
     # Whom they have attacked or joined against, in a system where that matters.

@@ -15,6 +15,7 @@ from service.text import fold, username_of
 DUTY_SECONDS = 60
 # Longer than any request that might be giving out a name too.
 _HOLD_SECONDS = 120
+_LONGEST_NAME = 64
 
 
 class Region(Document):
@@ -46,7 +47,7 @@ def name_entries(avatar: Avatar) -> set[tuple[str, str]]:
     entries = {(layout.USERNAMES, layout.name_entry(avatar.username, avatar.key))}
     if not avatar.username.startswith(username_of(avatar.name)):
         entries.add((layout.DISPLAY_NAMES, layout.name_entry(avatar.name, avatar.key)))
-    spellings = {each for _, entry in entries for each in name_index.plain_entries(entry)}
+    spellings = {each for entry in entries for each in name_index.plain_entries(*entry)}
     if not avatar.name.isascii() and plain(avatar.name) != plain(fold(avatar.name)):
         # Entries are in lower case, where a Greek letter may have another shape: Ν is ν.
         spellings.add(layout.name_entry(plain(avatar.name), avatar.key))
@@ -80,11 +81,18 @@ def with_usernames(tx: Transaction, usernames: Iterable[str]) -> list[Avatar]:
     return avatars(tx, name_index.keys_starting(tx, searches))
 
 
+def _parted(joined: str, mark: str) -> list[str]:
+    """A first and a last name are filed with a mark between, which could be anywhere in them."""
+    places = range(1, min(len(joined), _LONGEST_NAME)) if joined.isalnum() else ()
+    return [f"{joined[:at]}{mark}{joined[at:]}" for at in places]
+
+
 def with_name_starting(tx: Transaction, start: str) -> list[Avatar]:
     """The first avatars whose username or display name starts so, however it is decorated."""
     spellings = dict.fromkeys((start, plain(start) or start, look(start)))
     searches = [(layout.USERNAMES, username_of(each)) for each in spellings]
     searches += [(layout.DISPLAY_NAMES, each) for each in spellings]
+    searches += [(layout.USERNAMES, each) for each in _parted(look(start), ".")]
     return avatars(tx, name_index.keys_named(tx, dict.fromkeys(searches)))
 
 
@@ -100,6 +108,8 @@ def displayed_as(tx: Transaction, names: Iterable[str]) -> list[Avatar]:
     searches = [(layout.DISPLAY_NAMES, each + "\0") for each in spellings]
     # A display name that is the start of the username has no entry of its own.
     searches += [(layout.USERNAMES, username_of(each)) for each in spellings if username_of(each)]
+    parted = {each for spelling in spellings for each in _parted(spelling, ".")}
+    searches += [(layout.USERNAMES, each + "\0") for each in parted]
     return avatars(tx, name_index.keys_starting(tx, searches))
 
 
@@ -107,11 +117,8 @@ def possible_namesakes(tx: Transaction, name: str) -> list[Avatar]:
     """As `with_character_like`, but by usernames and display names too."""
     searches = [(layout.USERNAMES, username_of(name)), (layout.DISPLAY_NAMES, name)]
     for guise in guises(name):
-        # A first and a last name are filed with what parts them, which could be anywhere.
-        for at in range(1, len(guise) + 1):
-            first, last = guise[:at], guise[at:]
-            searches.append((layout.USERNAMES, f"{first}.{last}".rstrip(".") + "\0"))
-            searches.append((layout.DISPLAY_NAMES, f"{first} {last}".rstrip() + "\0"))
+        for index, mark in ((layout.USERNAMES, "."), (layout.DISPLAY_NAMES, " ")):
+            searches += [(index, each + "\0") for each in (guise, *_parted(guise, mark))]
     return avatars(tx, name_index.keys_named(tx, searches))
 
 

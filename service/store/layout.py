@@ -17,7 +17,7 @@ PAIRINGS = "pairings"
 HELD_SYSTEMS = "held-systems"
 
 # Sorted sets of "<folded name>\0<avatar key>", searched by prefix. USERNAMES has one member for
-# each avatar. DISPLAY_NAMES also has the plain spellings of both kinds of name.
+# each avatar. DISPLAY_NAMES also has the plain spellings of decorated names of both kinds.
 USERNAMES = "usernames"
 DISPLAY_NAMES = "names"
 

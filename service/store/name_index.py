@@ -16,13 +16,16 @@ _ALL_FOLDED = "\0folded"
 _RESUME_SECONDS = 600
 
 
-def plain_entries(entry: str) -> set[str]:
+def plain_entries(index: str, entry: str) -> set[str]:
     """What else to file an entry under: `zoë ann` is also `zoe ann` and `zoeann`."""
     name, _, key = entry.rpartition("\0")
+    if index == layout.USERNAMES:
+        name = name.replace(".", " ", 1)
     # An ordinary first and last name needs nothing more. `r a v e n` does.
     if name == plain(name) and name.count(" ") < 2:
         return set()
-    return {layout.name_entry(each, key) for each in {plain(name), look(name)} - {name, ""}}
+    spellings = {layout.name_entry(each, key) for each in (plain(name), look(name)) if each}
+    return spellings - {entry}
 
 
 def keys_starting(tx: Transaction, searches: Iterable[tuple[str, str]]) -> list[str]:
@@ -60,7 +63,7 @@ def _fold_index(tx: Transaction, index: str) -> None:
     keys = [tx.prefix + layout.DISPLAY_NAMES, tx.prefix + index]
     low = tx.client.get(_progress(tx, index)) or b"-"
     while members := tx.client.zrangebylex(tx.prefix + index, low, b"+", 0, _BATCH):
-        pairs = [(member, entry) for member in members for entry in plain_entries(member.decode())]
+        pairs = [(old, new) for old in members for new in plain_entries(index, old.decode())]
         _FOLD_NAMES(tx.client, keys, [word for pair in pairs for word in pair])
         low = b"(" + members[-1]
         tx.client.set(_progress(tx, index), low, ex=_RESUME_SECONDS)

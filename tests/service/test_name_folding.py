@@ -191,6 +191,16 @@ def test_staff_searches_and_suggestions_are_folded(service):
     assert service.admin("GET", "/characters/raven").error["choices"] == ["u1", "u0"]
 
 
+@pytest.mark.parametrize("typed", ["bobsmith", "BobSm", "ʙᴏʙ sᴍɪᴛʜ", "bob_smith"])
+def test_an_ordinary_username_takes_one_index_entry_and_is_found_run_together(service, typed):
+    service.player("Bob Smith")
+    service.player("Bobby Stone")
+    assert service.redis.zcard("kb:{main}:names") == 0
+    asker = service.player("Ann Resident")
+    asker.near = []
+    assert asker.do(f"status {typed}").told.startswith("Bob: level 1")
+
+
 def test_a_region_is_found_without_its_accents(service):
     # A header arrives as Latin-1, whatever it was sent as.
     crowd(service, "Bob", region="Île Noire".encode().decode("latin-1"))

@@ -6,8 +6,9 @@ A release with a new format version pins its shapes, and that file is never made
 """
 
 import json
+from typing import get_origin
 
-from msgspec import inspect
+from msgspec import NODEFAULT, inspect
 
 from engine.state import FORMAT_VERSION, Avatar
 from service import catalogue
@@ -38,8 +39,12 @@ def places(shape, path="", within=()):
     """Each place in a document with what it may hold, such as `.fighters[].skips: IntType`."""
     match shape:
         case inspect.StructType() if shape.cls not in within:
+            omits = (get_origin(shape.cls) or shape.cls).__struct_config__.omit_defaults
             for field in shape.fields:
-                yield from places(field.type, f"{path}.{field.encode_name}", (*within, shape.cls))
+                place = f"{path}.{field.encode_name}"
+                yield from places(field.type, place, (*within, shape.cls))
+                if omits and field.default is not NODEFAULT:
+                    yield f"{place}, when left out: {field.default!r}"
         case inspect.Metadata():
             yield from places(shape.type, path, within)
         case inspect.UnionType():

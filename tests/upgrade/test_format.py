@@ -21,6 +21,14 @@ def test_a_released_version_keeps_its_shape():
     assert now["version"] > newest["version"] or (same and now["version"] == newest["version"])
 
 
+def test_a_backup_spells_out_each_field_that_the_first_release_did(service):
+    service.player("Bob Smith").do("roll")
+    released = json.loads((ROOT / "tests/data/release-1/backup.json").read_text("utf-8"))
+    now = service.ok("GET", "/backup")
+    assert set(now["avatars"][0]) >= set(released["avatars"][0])
+    assert set(now["characters"]["rptools"][0]) >= set(released["characters"]["rptools"][0])
+
+
 @pytest.mark.parametrize("raw", [b'{"key":[7],"v":%d}', b'{"v": %d, "id": "reshaped"}'])
 def test_a_newer_document_is_known_as_newer_whatever_its_shape(raw):
     with pytest.raises(NewerFormat):
