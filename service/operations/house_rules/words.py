@@ -12,7 +12,7 @@ from engine.rules import DAY, HOUR, MINUTE, Pool
 from service.operations.house_rules.shapes import Path, allowed, at_path, describe, parts_of, unwrap
 
 TIME_UNITS = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
-_INITIALS = ("hp", "npc", "afk")
+_INITIALS = ("hp", "xp", "npc", "afk")
 _SCALARS = (inspect.IntType, inspect.StrType, inspect.BoolType, inspect.LiteralType)
 _MAX_ROW_LABEL = 30
 
