@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 
-from engine.march.rules import MarchRules
 from service.systems import SYSTEMS
 from tests.march.scene import cast, said, two_factions
 
@@ -21,14 +20,13 @@ def test_the_walk_through_can_be_played(service):
 
 
 def test_the_example_change_adds_a_vehicle(service):
-    change = WALK_THROUGH.split("```json")[1].split("```")[0]
+    change = (DOCS / "settings.md").read_text().split("```json")[1].split("```")[0]
     service.ok("PATCH", "/rules/march", json.loads(change))
     gm, _, _ = two_factions(service)
     assert said(gm.do("spawn armoured car")) == "Armoured car (2 HP) arrives for the enemy."
 
 
-def test_every_rule_command_and_setting_is_on_a_page():
+def test_every_rule_and_command_is_on_a_page():
     assert re.findall(r"^\| (\d+) \|", RULES, re.MULTILINE) == [str(n) for n in range(1, 23)]
     names = [command.name for command in SYSTEMS["march"].commands if command.help]
-    names += MarchRules.__struct_fields__
     assert [name for name in names if not re.search(rf"`{name}\b", RULES + WALK_THROUGH)] == []

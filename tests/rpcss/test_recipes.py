@@ -4,9 +4,6 @@ import re
 import subprocess
 from pathlib import Path
 
-from msgspec import structs
-
-from engine.rpcss.rules import RpcssRules
 from tests.rpcss.cast import cast, line_of
 from tests.support.processes import Server, host_environment, require
 from tests.support.service import RemoteService
@@ -28,8 +25,3 @@ def test_the_recipes():
         assert line_of(service, "warlord") == ("tom", ["ann"])
         assert service.sheet(players[0])["role"] == "foundling"
         assert "Servant of Ravens, healer, 2/2 HP, attack 3d6-1" in players[3]("status").told
-
-
-def test_every_setting_is_listed():
-    listed = re.findall(r"^\| `(\w+)` \|", PAGE.partition("## Settings")[2], re.MULTILINE)
-    assert listed == [field.name for field in structs.fields(RpcssRules)]

@@ -101,3 +101,42 @@ def test_the_page_has_every_event_and_limit():
     elsewhere = ("FORMAT", "FORMULA_DEPTH", "SECONDS", "WAIT_SECONDS", "DAY", "HOUR")
     for name, value in vars(limits).items():
         assert not name.isupper() or name in elsewhere or f"{value:,}" in stated, name
+
+
+def fight_under(heading, *names, **sheets):
+    """A fight under the first example of a section."""
+    text = HEAD + PAGE.split(f"\n{heading}\n")[1].split("```toml\n")[1].split("```")[0]
+    text += HEALTH * ("[pools.hp]" not in text) + ATTACK * ("[actions." not in text)
+    game = Game(text, *names, **sheets)
+    game.begin(*names)
+    return game
+
+
+def test_a_brutal_warrior_deals_what_the_page_says():
+    game = fight_under("## Choices", "ann", "bob", ann={"class": "warrior", "perks": ["brutal"]})
+    game.use("ann", "attack", "bob", dice=[3])
+    assert game.hp("ann", "bob") == [10, 6]
+
+
+def test_poison_ticks_three_times_and_stacks():
+    def health(*rolls):
+        game, left = fight_under("## Effects", "ann", "bob"), []
+        for roll in rolls:
+            game.use("ann", "attack", "bob", dice=[roll])
+            left.append(game.hp("bob"))
+            game.use("bob", "attack", "ann", dice=[1])
+        return left
+
+    assert health(15, 1, 1, 1) == [5, 4, 3, 3]
+    assert health(15, 15, 1) == [5, 3, 1]
+
+
+def test_whoever_cannot_pay_to_dodge_blocks_at_once():
+    game = fight_under("## Questions", "ann", "bob")
+    for _ in range(2):
+        game.use("ann", "attack", "bob")
+        game.answer("bob", "dodge", dice=[1, 20])
+        game.use("bob", "attack", "ann")
+        game.answer("ann", "block")
+    game.use("ann", "attack", "bob")
+    assert (game.latest.question, game.hp("bob")) == (None, 5)
