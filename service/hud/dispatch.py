@@ -236,7 +236,8 @@ class _Attempt:
             result.dialog = menus.dialog_lines(page)
             # A request to confirm has told them already what to type.
             if self.request.typed and not context.asked_for_code:
-                choices = " · ".join(context.readable(button.command) for button in page.buttons)
+                commands = dict.fromkeys(button.command for button in page.buttons)
+                choices = " · ".join(map(context.readable, commands))
                 asked = " ".join(
                     line if line.endswith((".", "?", "!", ":")) else f"{line}."
                     for line in page.text.split("|")

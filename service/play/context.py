@@ -169,13 +169,17 @@ class Context(Generic[SheetT, RulesT, StateT]):
         return Candidate.of(fighter or self.table.avatar(who))
 
     def readable(self, command: str) -> str:
-        """A button's command as someone would type it, with usernames for keys."""
+        """A button's command as someone would type it, with usernames and NPCs' names for ids."""
         if command.startswith("divide "):
             return f"divide {question_menus.as_typed(self, command.split()[1:])}"
-        return " ".join(
-            (self._candidate(word).username or word) if is_key(word) else word
-            for word in command.split()
-        )
+        fighters = self.table.fight.fighters if self.table.fight else []
+        npcs = {fighter.id: fighter.name for fighter in fighters if fighter.npc}
+        verb, *words = command.split() or [""]
+        named = [
+            (self._candidate(word).username or word) if is_key(word) else npcs.get(word, word)
+            for word in words
+        ]
+        return " ".join([verb, *named])
 
 
 AnyContext = Context[Any, Any, Any]

@@ -123,7 +123,8 @@ def several(context: AnyContext, text: str) -> list[str]:
 def _people_in(context: AnyContext, text: str) -> list[str]:
     """One name, or several with only spaces between them."""
     words = text.split()
-    if (matches := matches_for(context, text)) or len(words) == 1:
+    matches = matches_for(context, text) or _first_of_its_name(context, tidied(text))
+    if matches or len(words) == 1:
         return [the_one(tidied(text), matches)]
     found = []
     while words:

@@ -14,7 +14,7 @@ from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.table import AnyTable
 from service.play.menus import Button
-from service.play.numbers import join_signs
+from service.play.npc_fields import NpcFields
 from service.text import clip
 from service.text.validation import describe, signed_step
 
@@ -26,9 +26,8 @@ if TYPE_CHECKING:
 # An NPC's sheet, as far as it differs from a newcomer's, by the fields of `npc_schema`.
 Values = dict[str, Any]
 
-_HEALTH_WORDS = ("hp", "health", "hits", "hearts", "heart")
-_HEALTH_LAST = re.compile(rf"(?:with )?([0-9]+) ?(?:{'|'.join(_HEALTH_WORDS)})$", re.IGNORECASE)
-_MOST_WORDS_IN_A_FIELD = 3
+# The `strength 3` of `level 5 strength 3`.
+_UNKNOWN_FIELD = re.compile(r"\S*[0-9],? ([^\W\d]\w*) .+")
 
 
 class SceneKit:
@@ -43,6 +42,8 @@ class SceneKit:
     opens = "Run a scene"
     # Whether a plain `join` means the players' side, rather than a side of one's own.
     joins_party = True
+    # Other words that a GM may type for an NPC's fields.
+    short_forms: Mapping[str, str] = {}
 
     def npc_schema(self, system: AnySystem) -> Schema:
         return system.sheet_schema(only=self.npc_fields)
@@ -51,8 +52,7 @@ class SceneKit:
         """Values from text or JSON, checked."""
         schema = self.npc_schema(system)
         if unknown := [name for name in given if name not in schema.load_fields]:
-            known = listing(schema.load_fields)
-            raise Refusal("bad_stat", f"An NPC has no '{clip(unknown[0], 30)}'. It has {known}.")
+            raise self._no_such_field(system, unknown[0])
         typed = {
             name: re.split(r"\s*,\s*| and ", value)
             if isinstance(value, str) and isinstance(schema.load_fields[name], fields.List)
@@ -70,14 +70,21 @@ class SceneKit:
             raise Refusal("bad_stat", "An NPC's hp must be at least 1.")
         return values
 
+    def _no_such_field(self, system: AnySystem, name: str) -> Refusal:
+        known = listing(self.npc_schema(system).load_fields)
+        return Refusal("bad_stat", f"An NPC has no '{clip(name, 30)}'. It has {known}.")
+
     def name_in(self, system: AnySystem, text: str) -> str:
         """The name in `Ogre level 120 hp 5`."""
         name = self.split(system, text)[0]
         words = name.split()
+        spellings = self._fields(system).spellings
         # In `Ogre 3 might`, the number comes before its field.
         is_backwards = len(words) > 2 and words[1].isdecimal()
-        is_backwards = is_backwards and look(" ".join(words[2:])) in self._spellings(system)
-        if is_backwards or any(word[-1].isdigit() for word in words[2:]):
+        is_backwards = is_backwards and look(" ".join(words[2:])) in spellings
+        # `Ogre level high` lacks a number, but Big Magic Bear is a name.
+        has_field = any(word.islower() and look(word) in spellings for word in words[1:-1])
+        if is_backwards or has_field or any(word[-1].isdigit() for word in words[2:]):
             known = listing(self.npc_schema(system).load_fields, "or").replace("_", " ")
             raise Refusal(
                 "bad_stat",
@@ -92,39 +99,18 @@ class SceneKit:
         typed: dict[str, Any] = dict(self.split(system, text)[1])
         sheet = system.sheet_view(table, npc)
         for name, value in typed.items():
+            if isinstance(sheet.get(name), int) and (more := _UNKNOWN_FIELD.fullmatch(value)):
+                raise self._no_such_field(system, more[1])
             if isinstance(sheet.get(name), int) and (step := signed_step(value)) is not None:
                 typed[name] = sheet[name] + step
         return self.load(system, typed)
 
-    def _spellings(self, system: AnySystem) -> dict[str, str]:
-        """Each field, by its name and by the title that sheets show for it."""
-        known = self.npc_schema(system).load_fields
-        titles = {look(each.metadata.get("label", name)): name for name, each in known.items()}
-        return titles | {look(name): name for name in known}
+    def _fields(self, system: AnySystem) -> NpcFields:
+        return NpcFields(self.npc_schema(system), self.short_forms)
 
     def split(self, system: AnySystem, text: str) -> tuple[str, dict[str, str]]:
         """The name, and the words that follow each field's name."""
-        known = self._spellings(system)
-        if "hp" in known:
-            known = dict.fromkeys(_HEALTH_WORDS, "hp") | known
-            text = _HEALTH_LAST.sub(r"hp \1", text) if _ends_in_health(text, known) else text
-        words = re.sub(r"[=:]", " ", join_signs(text)).split()
-        parts: dict[str, list[str]] = {"": words[:1]}
-        field, at = "", 1
-        while at < len(words):
-            spans = range(min(_MOST_WORDS_IN_A_FIELD, len(words) - at - 1), 0, -1)
-            spelt = ((size, _field_spelt(words[at : at + size], known)) for size in spans)
-            size, found = next((each for each in spelt if each[1] and parts[field]), (1, ""))
-            if found in parts and found:
-                raise Refusal("bad_stat", f"You gave {found} twice. Give it once.")
-            if found:
-                field, parts[found] = found, []
-            elif not (field and words[at].casefold() == "to" and not parts[field]):
-                parts[field].append(words[at])
-            at += size
-        said = {name: _trimmed(" ".join(part)) for name, part in parts.items()}
-        name = said.pop("")
-        return name if said else text, said
+        return self._fields(system).split(text)
 
     def apply(self, system: AnySystem, table: AnyTable, npc: str, values: Values) -> None:
         """Write checked values on an NPC's sheet. Its `hp` is also its full health."""
@@ -154,6 +140,21 @@ class SceneKit:
         npcs.enter(table, ids)
         return ids
 
+    def edit(self, system: AnySystem, table: AnyTable, key: str, npc: str, values: Values) -> None:
+        """Change an NPC that is in the scene already."""
+        table.emit("edit_npc", key, npc)
+        self.apply(system, table, npc, values)
+        npcs.tell_gm(table, key, [npc], values)
+
+    def view(self, system: AnySystem, table: AnyTable, npc: str) -> Values:
+        """What an NPC has now in each field that its GM may change."""
+        sheet = system.sheet_view(table, npc)
+        return {name: sheet[name] for name in self.npc_schema(system).load_fields if name in sheet}
+
+    def npc_buttons(self, npc: str) -> list[Button]:
+        """The system's own part of the menu for changing an NPC."""
+        return []
+
     def notes(self, table: AnyTable) -> list[str]:
         """A few words on each of the system's own settings, for the scene's status line."""
         return []
@@ -165,23 +166,3 @@ class SceneKit:
     def buttons(self, context: AnyContext) -> list[Button]:
         """The system's own part of the GM's menu."""
         return []
-
-
-def _field_spelt(words: list[str], known: Mapping[str, str]) -> str:
-    # `look` drops punctuation, so the `-` of `level - 5` would pass as part of the field's name.
-    return known.get(look(" ".join(words)), "") if all(w[0].isalpha() for w in words) else ""
-
-
-def _ends_in_health(text: str, known: Collection[str]) -> bool:
-    """True of `Ogre 5 hp`, but not of `Ogre level 5 hp`, where the number is the level."""
-    found = _HEALTH_LAST.search(text)
-    before = text[: found.start()].split() if found else []
-    return (
-        bool(before)
-        and text[: found.start() if found else 0].endswith(" ")
-        and (len(before) == 1 or look(before[-1]) not in known)
-    )
-
-
-def _trimmed(text: str) -> str:
-    return re.sub(r"(?:[ ,;]+(?:with|and))?[ ,;]*$", "", text, flags=re.IGNORECASE)

@@ -7,7 +7,11 @@ from engine.refusal import Refusal
 from service.play import scene_wording
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed
-from service.play.menus import Button, legal_buttons
+from service.play.menus import Button, Menu, legal_buttons, pages
+from service.play.npc_names import ready_made
+
+# More would crowd an NPC's moves off the main menu's first page.
+_MOST_NPC_PAGES = 3
 
 
 def _is_ready(context: AnyContext) -> bool:
@@ -23,11 +27,22 @@ def _has_room(context: AnyContext) -> bool:
 def main_buttons(context: AnyContext) -> list[Button]:
     if not scenes.is_gm(context.table, context.me):
         return []
-    return legal_buttons(
+    buttons = legal_buttons(
         (_is_ready(context), "Begin", "begin"),
         (context.table.ruleset.takes_turns, "Scene…", "scene"),
-        (_has_room(context), "Add NPC…", "scene add"),
     )
+    if _has_room(context):
+        # Each page of a long list has a button, which saves the click on Next.
+        later = range(2, min(len(pages(npc_menu(context))), _MOST_NPC_PAGES) + 1)
+        buttons.append(Button("Add NPC…", "scene add"))
+        buttons += [Button(f"Add NPC {page}…", f"page {page} scene add") for page in later]
+    return buttons
+
+
+def npc_menu(context: AnyContext) -> Menu:
+    names = ready_made(context.action.realm, context.system, context.table)
+    buttons = [Button(name, f"scene add {name}") for name in names]
+    return Menu("Add which NPC?", [Button("Type it…", "scene add ?"), *buttons], "scene add")
 
 
 def ruling_buttons(context: AnyContext) -> list[Button]:

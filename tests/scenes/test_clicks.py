@@ -58,3 +58,11 @@ def test_two_against_two_starts_in_eight_clicks_or_fewer(region, service, bystan
     assert total == 7 + bystanders
     [start] = service.events("start")
     assert list(map(set, start["sides"])) == [{bob.key, cat.key}, {sue.key, dan.key}]
+
+
+def test_an_npc_on_a_long_lists_second_page_takes_three_clicks_too(region, service):
+    ann = region.avatar("Ann Lee")
+    ann.wear("long_march.lsl")
+    clicks(ann, "Mission…", typed="Dawn")
+    assert clicks(ann, "Add NPC 2…", "Bomber") == 3
+    assert npcs(service) == ["Bomber"]

@@ -3,14 +3,24 @@
 import re
 from collections.abc import Collection
 
+from marshmallow import fields
+
 from engine import entering, npcs, scenes
 from engine.names import look
 from engine.refusal import Refusal
+from service.operations import sheet_edits
 from service.play.command import split_verb
 from service.play.context import AnyContext
 from service.play.menus import Button
+from service.play.naming import matches_for
+from service.play.npc_fields import ASK
 from service.play.npc_names import counted, listed_as, ready_made, reserved_names
-from service.play.scene_menu import pick_fighter, show_again
+from service.play.scene_menu import npc_menu, pick_fighter, show_again
+from service.text.validation import signed_step
+
+_MAY_BE_A_COUNT = re.compile(
+    r"^(?:two|three|four|five|six|seven|eight|nine|ten) | [0-9]+$", re.IGNORECASE
+)
 
 
 def add(context: AnyContext, rest: str) -> None:
@@ -20,7 +30,9 @@ def add(context: AnyContext, rest: str) -> None:
     verb, after = split_verb(rest)
     rest = after if verb == "add" and not listed_as(rest, ready) else rest
     if not rest:
-        _offer(context, list(ready))
+        if table.ruleset.takes_turns:
+            entering.require_room(table)
+        context.menu = npc_menu(context)
         return
     if rest == "?":
         context.ask("scene add", f"Who? For example: {kit.example}")
@@ -33,6 +45,9 @@ def add(context: AnyContext, rest: str) -> None:
     name, values = (listed, kit.load(system, ready[listed])) if listed else (typed_name, {})
     text = "" if listed and text == typed_name else text
     kit.add(system, table, context.me, name, number, values, text, reserved_names(context, name))
+    if number is None and not listed and _MAY_BE_A_COUNT.search(name):
+        example = system.typed("npc Wolf x3")
+        context.tell(f"I took “{name}” as one NPC's name. To add several, type as in: {example}")
     show_again(context)
 
 
@@ -47,29 +62,80 @@ def _check_for_a_list(context: AnyContext, text: str, name: str, ready: Collecti
     context.tell(f"I took “{name}” as one name. Add different kinds of NPC one at a time.")
 
 
-def _offer(context: AnyContext, names: list[str]) -> None:
-    if context.table.ruleset.takes_turns:
-        entering.require_room(context.table)
-    buttons = [Button(name, f"scene add {name}") for name in names]
-    context.show("Add which NPC?", [Button("Type it…", "scene add ?"), *buttons], "scene add")
-
-
 def edit(context: AnyContext, rest: str) -> None:
     table, system, me = context.table, context.system, context.me
     scene, kit = scenes.require_gm(table, me), system.scenes
     if not rest:
         pick_fighter(context, "Edit which NPC?", "edit", [f.id for f in scene.standing() if f.npc])
         return
-    whole = any(look(rest) in (look(f.name), look(f.id)) for f in scene.fighters)
-    name = rest if whole else kit.name_in(system, rest)
+    name, typed = _name_and_fields(context, rest)
     who = npcs.require_npc(table, me, context.who(name)).id
-    if name == rest:
-        fields = ", ".join(kit.npc_schema(system).load_fields).replace("_", " ")
-        sheet = f"{table.name(who)}: {system.summary(table, who)}."
-        context.ask(f"scene edit {who}", f"{sheet} Give a field and its new value: {fields}")
+    if ASK in typed.values():
+        _ask_for(context, who, next(iter(typed)))
         return
-    values = kit.values_in(system, table, who, rest)
-    table.emit("edit_npc", me, who)
-    kit.apply(system, table, who, values)
-    npcs.tell_gm(table, me, [who], values)
-    show_again(context)
+    if typed:
+        _refuse_step_if_hurt(context, who, typed.get("hp") or typed.get("hits", ""))
+        kit.edit(system, table, me, who, kit.values_in(system, table, who, rest))
+    if not (typed and context.typed):
+        _offer_fields(context, who)
+
+
+def _name_and_fields(context: AnyContext, text: str) -> tuple[str, dict[str, str]]:
+    """A field that is named with no value gets `ASK`."""
+    system, fighters = context.system, context.table.require_fight().fighters
+    names = {look(word) for fighter in fighters for word in (fighter.name, fighter.id)}
+    if look(text) in names:
+        return text, {}
+    name, typed = system.scenes.split(system, text)
+    shorter, asked = system.scenes.split(system, f"{text} {ASK}")
+    # Beside Wolf 2, `wolf 2 hp` is about that NPC, and does not give Wolf 2 hp.
+    if list(asked.values()) == [ASK] and (
+        not typed or (shorter != name and look(shorter) in names)
+    ):
+        return shorter, asked
+    if not typed and not matches_for(context, text):
+        # This refuses a field that NPCs do not have, as in `ogre strength 40`.
+        system.scenes.name_in(system, text)
+    return name, typed
+
+
+def _refuse_step_if_hurt(context: AnyContext, who: str, health: str) -> None:
+    sheet, name = context.table.sheet(who), context.table.name(who)
+    if signed_step(health) is not None and sheet.hp < sheet.max_hp:
+        raise Refusal(
+            "bad_stat",
+            f"{name} has {sheet.hp} of {sheet.max_hp}, so {health} could be for either. Give its "
+            "new full health without a sign, or use scene heal or scene harm.",
+        )
+
+
+def _titles(context: AnyContext) -> dict[str, str]:
+    known = context.system.scenes.npc_schema(context.system).load_fields
+    return {name: sheet_edits.label(context.system, name) for name in known}
+
+
+def _offer_fields(context: AnyContext, who: str) -> None:
+    table, system, command = context.table, context.system, f"scene edit {who}"
+    titles, buttons = _titles(context), []
+    for name, value in system.scenes.view(system, table, who).items():
+        if isinstance(value, bool):
+            switched = "off" if value else "on"
+            buttons.append(Button(f"{titles[name]} {switched}", f"{command} {name} {switched}"))
+        else:
+            buttons.append(Button(f"{titles[name]}…", f"{command} {name}"))
+    buttons += [*system.scenes.npc_buttons(who), Button("Status", f"status {who}")]
+    context.show(f"{table.name(who)}: {system.summary(table, who)}.", buttons, command)
+
+
+def _ask_for(context: AnyContext, who: str, name: str) -> None:
+    table, system, command = context.table, context.system, f"scene edit {who} {name}"
+    field = system.scenes.npc_schema(system).load_fields.get(name)
+    what = sheet_edits.mid_sentence(_titles(context).get(name, "stats"))
+    question = f"Set {what} for {table.name(who)} to what?"
+    if (now := system.scenes.view(system, table, who).get(name)) is not None:
+        question += f" It is now {sheet_edits.shown(now)}."
+    if field and not isinstance(field, fields.List) and (choices := sheet_edits.choices(field)):
+        buttons = [Button(sheet_edits.choice_title(field, c), f"{command} {c}") for c in choices]
+        context.show(question, buttons, command)
+    else:
+        context.ask(command, question)

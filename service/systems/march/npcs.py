@@ -63,8 +63,9 @@ def npc(context: MarchContext, rest: str) -> None:
         _NPC_MOVES[verb](context, rest, npc=who)
         return
     if verb:
+        example = context.readable(f"npc {who} attack")
         raise Refusal(
-            "unknown_command", f"An NPC can attack, capture, carry or pass. Say: npc {who} attack"
+            "unknown_command", f"An NPC can attack, capture, carry or pass. Say: {example}"
         )
     piece = actor_for(context.table, context.me, who)
     phases.require_turn(piece)
@@ -97,9 +98,9 @@ def _asks_for_more(context: MarchContext, text: str) -> bool:
 
 
 def turn_buttons(context: MarchContext) -> list[Button]:
-    """The next NPCs who can fire. Each acts once a round, so all come up here in turn."""
+    """The next NPC who can fire. Each acts once a round, so all come up here in turn."""
     armed = (piece for piece in options.ready_npcs(context) if options.targets(piece))
-    return [Button(f"▸ {piece.name}", f"npc {piece.id} attack") for piece in islice(armed, 2)]
+    return [Button(f"▸ {piece.name}", f"npc {piece.id} attack") for piece in islice(armed, 1)]
 
 
 def sides_with_room(context: MarchContext) -> list[str]:

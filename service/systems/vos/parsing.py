@@ -1,17 +1,23 @@
 """Reading what players type: stats, stances, weapons and head-shot factors."""
 
 import re
+from collections.abc import Mapping
 from typing import get_args
+
+from marshmallow import Schema, fields
 
 from engine.names import look
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.vos.headshots import CIRCUMSTANCES, DISTANCES
-from engine.vos.rules import STATS, Stance, Stat
+from engine.vos.rules import MAX_HITS, MAX_STAT, STATS, Stance, Stat
 from engine.vos.sheets import label
 from engine.vos.state import Pronoun
-from service.play.command import switch, whole_number
+from service.play.command import switch
+from service.play.npc_fields import NpcFields
+from service.play.numbers import new_value
 from service.text import clip, mentions_as_keys
+from service.text.validation import Whole
 
 PRONOUNS: tuple[Pronoun, ...] = get_args(Pronoun)
 _STANCES: dict[Stance, str] = {
@@ -32,7 +38,20 @@ _FACTOR_PHRASES = {
     r"surprised?(?: attack)?": "surprise",
 }
 _TWO_WORD_STATS = re.compile(r"\b(martial|dirty)[ _-]?(?:arts?|pool)\b", re.IGNORECASE)
-_NPC_EXTRAS = {"hits": "hits", "hp": "hits", "all": "all"}
+
+VosNpcSchema = Schema.from_dict(
+    {
+        **{stat: Whole(0, MAX_STAT) for stat in STATS},
+        "hits": Whole(1, MAX_HITS, metadata={"description": "Hits that it takes to defeat"}),
+        "ambidextrous": fields.Boolean(),
+    },
+    name="VosNpcSchema",
+)
+NPC_SHORT_FORMS: dict[str, str] = {
+    **{stat[:end]: stat for stat in STATS for end in range(3, len(stat))},
+    **{"ambidextrous"[:end]: "ambidextrous" for end in range(4, 12)},
+    **{"hp": "hits", "all": "all"},
+}
 
 
 def words_of(text: str) -> list[str]:
@@ -59,56 +78,41 @@ def stat_named(word: str) -> Stat:
     raise Refusal("unknown_stat", f"There is no stat '{clip(word, 20)}'. They are {known}.")
 
 
-def stat_values(words: list[str]) -> dict[Stat, int]:
-    """From `agility 45 dodge to 20`."""
+def stat_values(words: list[str], now: Mapping[str, int] | None = None) -> dict[Stat, int]:
+    """From `agility 45 dodge to 20`. A signed number adds to what the stat is `now`."""
     words = [word for word in words if word.casefold() not in ("to", "and")]
     values = {}
     for at in range(0, len(words), 2):
         stat = stat_named(words[at])
-        values[stat] = _number_after(words, at, label(stat))
+        if stat in values:
+            raise Refusal("bad_number", f"You gave {label(stat)} twice. Give it once.")
+        values[stat] = _number(stat, words[at + 1 : at + 2], now or {})
     return values
 
 
-def _number_after(words: list[str], at: int, name: str) -> int:
-    if at + 1 == len(words):
+def _number(field: str, words: list[str], now: Mapping[str, int]) -> int:
+    name = label(field)
+    if not words:
         raise Refusal("bad_number", f"Give a number after {name}, such as: {name} 40")
-    return whole_number(words[at + 1], name.capitalize())
+    number = new_value(words[0], now.get(field, 0), name.capitalize())
+    # Any more words are an unknown stat, or one with no number. This refuses either.
+    stat_values(words[1:])
+    return number
 
 
-def npc_field(word: str) -> str | None:
-    return _NPC_EXTRAS.get(word.casefold()) or find_stat(word)
-
-
-def _is_ambidextrous(word: str) -> bool:
-    return len(word) >= 4 and "ambidextrous".startswith(word.casefold())
-
-
-def npc_values(text: str) -> tuple[str, dict[str, int]]:
+def npc_values(text: str, now: Mapping[str, int] | None = None) -> tuple[str, dict[str, int]]:
     """The name, and the sheet after it, from `Gate guard all 40 agility 60 hits 2 ambidextrous`."""
-    words = words_of(text)
-    starts = (
-        at
-        for at in range(1, len(words))
-        if _is_ambidextrous(words[at])
-        or (npc_field(words[at]) and "".join(words[at + 1 : at + 2]).lstrip("+-").isdigit())
-    )
-    at = next(starts, len(words))
-    name = " ".join(words[:at]) if at < len(words) else text
-    values: dict[str, int] = {}
-    while at < len(words):
-        if _is_ambidextrous(words[at]):
-            answer = "".join(words[at + 1 : at + 2])
-            answered = bool(answer) and not npc_field(answer)
-            values["ambidextrous"] = int(switch(answer if answered else "on", False))
-            at += 1 + answered
-            continue
-        field = npc_field(words[at]) or stat_named(words[at])
-        number = _number_after(words, at, label(field))
-        if field == "all":
-            values = dict.fromkeys(map(str, STATS), number) | values
+    name, typed = NpcFields(VosNpcSchema(), NPC_SHORT_FORMS).split(text)
+    now, values = now or {}, {}
+    # `all 40 agility +10` is 50, so `all` comes first.
+    if "all" in typed:
+        words = words_of(typed.pop("all"))
+        values = {str(stat): _number(stat, words, now) for stat in STATS}
+    for field, said in typed.items():
+        if field == "ambidextrous":
+            values[field] = int(switch(said, False))
         else:
-            values[field] = number
-        at += 2
+            values[field] = _number(field, words_of(said), {**now, **values})
     return name, values
 
 

@@ -1,78 +1,30 @@
 """What VOS adds to a judge's commands: NPCs' stats, the difficulty, waivers and defeats."""
 
-import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import partial
+from itertools import pairwise
 
-from marshmallow import Schema, fields
+from marshmallow import Schema
 
-from engine.names import look
 from engine.refusal import Refusal
 from engine.vos import scenes
-from engine.vos.rules import MAX_HITS, MAX_STAT, STATS
-from engine.vos.sheets import label
-from engine.vos.state import VosTable, sheet_of
+from engine.vos.rules import STATS
+from engine.vos.state import VosTable
 from service.play.command import Commands, Handler, switch
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed
 from service.play.menus import Button, legal_buttons
-from service.play.numbers import join_signs, new_value
+from service.play.numbers import new_value
 from service.play.scene_kit import SceneKit, Values
 from service.play.scene_menu import pick_fighter, show_again
 from service.play.system import AnySystem
-from service.systems.vos import parsing, signs, status
-from service.text.validation import Whole, signed_step
+from service.systems.vos import parsing
+from service.text.validation import signed_step
 
 _USUAL_BASES = (30, 40, 50, 60, 70, 80)
 
-VosNpcSchema = Schema.from_dict(
-    {
-        "hits": Whole(1, MAX_HITS, metadata={"description": "Hits that it takes to defeat"}),
-        **{stat: Whole(0, MAX_STAT) for stat in STATS},
-        "ambidextrous": fields.Boolean(),
-    },
-    name="VosNpcSchema",
-)
-
 commands = Commands()
-
-
-def _numbers_tidied(text: str) -> str:
-    """`agility to 40` and `agility − 5` are stats, and not part of the NPC's name."""
-    return re.sub(r" to (?=[-+]?[0-9])", " ", join_signs(text).replace("−", "-"), flags=re.I)
-
-
-def _edit(context: AnyContext, rest: str) -> None:
-    table = context.table
-    scene = scenes.require_judge(table, context.me)
-    if not rest:
-        pick_fighter(context, "Edit which NPC?", "edit", [f.id for f in scene.standing() if f.npc])
-        return
-    rest = _numbers_tidied(rest)
-    name, values = parsing.npc_values(rest)
-    words = parsing.words_of(name)
-    whole_name = any(look(name) == look(fighter.name) for fighter in scene.fighters)
-    field = parsing.npc_field(words[-1]) if words[1:] and not (values or whole_name) else None
-    who = context.who(" ".join(words[:-1]) if field else name)
-    scenes.require_npc(table, context.me, who)
-    if field:
-        context.ask(f"scene edit {who} {field}", f"{table.name(who)}'s new {label(field)}?")
-        return
-    if values:
-        scenes.edit_npc(table, context.me, who, signs.applied(values, rest, sheet_of(table, who)))
-        if context.typed:
-            return
-    sheet, command = sheet_of(table, who), f"scene edit {who}"
-    buttons = [Button(f"{status.short_name(s)} {sheet.stat(s)}", f"{command} {s}") for s in STATS]
-    switched = "off" if sheet.ambidextrous else "on"
-    buttons += [Button(f"Hits {sheet.max_hp}", f"{command} hits")] if table.rules.hits else []
-    buttons += [
-        Button("Stance…", f"stance for {who}"),
-        Button(f"Ambidextrous {switched}", f"{command} ambidextrous {switched}"),
-        Button("Check…", f"check for {who}"),
-        Button("Status", f"status {who}"),
-    ]
-    context.show(f"{table.name(who)} fights with {sheet.weapon}.", buttons, command)
 
 
 @commands.add("base N", "as the judge, set the base difficulty", aliases=("difficulty",))
@@ -123,16 +75,32 @@ class VosScenes(SceneKit):
     stakes = "deaths last"
     warning = "In this scene a head shot can kill for good, but only if you consent to it."
     opens = "Judge a scene"
+    short_forms = parsing.NPC_SHORT_FORMS
 
     def npc_schema(self, system: AnySystem) -> Schema:
-        return VosNpcSchema()
+        return parsing.VosNpcSchema()
 
     def name_in(self, system: AnySystem, text: str) -> str:
-        return parsing.npc_values(_numbers_tidied(text))[0]
+        """Here a name may end in a number, as Gate guard 2 does, but not `Guard agilty 40`."""
+        name = self.split(system, text)[0]
+        pairs = pairwise(name.casefold().split()[1:])
+        words = [word for word, after in pairs if after[-1].isdigit()]
+        if any(get_close_matches(word, [*STATS, "hits"], cutoff=0.75) for word in words):
+            return super().name_in(system, text)
+        return name
 
     def values_in(self, system: AnySystem, table: VosTable, npc: str, text: str) -> Values:
-        text = _numbers_tidied(text)
-        return dict(signs.applied(parsing.npc_values(text)[1], text, table.sheet(npc)))
+        return parsing.npc_values(text, self.view(system, table, npc))[1]
+
+    def view(self, system: AnySystem, table: VosTable, npc: str) -> Values:
+        hits = {"hits": table.sheet(npc).hp} if table.rules.hits else {}
+        return super().view(system, table, npc) | hits
+
+    def edit(self, system: AnySystem, table: VosTable, key: str, npc: str, values: Values) -> None:
+        scenes.edit_npc(table, key, npc, values)
+
+    def npc_buttons(self, npc: str) -> list[Button]:
+        return [Button("Stance…", f"stance for {npc}"), Button("Check…", f"check for {npc}")]
 
     def apply(self, system: AnySystem, table: VosTable, npc: str, values: Values) -> None:
         scenes.set_values(table, table.sheet(npc), values)
@@ -145,7 +113,7 @@ class VosScenes(SceneKit):
         ]
 
     def verbs(self) -> Mapping[str, Handler]:
-        return {"edit": _edit, "base": base, "difficulty": base, "waive": _waive, "defeat": _defeat}
+        return {"base": base, "difficulty": base, "waive": _waive, "defeat": _defeat}
 
     def buttons(self, context: AnyContext) -> list[Button]:
         waived = context.table.require_fight().state.npc_head_shots_waived

@@ -14,7 +14,7 @@ from service.play.context import AnyContext
 from service.play.fight_commands import allowed, fighter_on_turn
 from service.play.menus import Button
 from service.play.numbers import join_signs
-from service.systems.vos import parsing, signs, status
+from service.systems.vos import parsing, status
 
 _STANCE_LABELS = {"bare": "Bare hands", "melee": "Melee", "firearm": "Firearm", "dual": "Dual guns"}
 _USUAL_CHECKS = (25, 50, 70, 75, 100)
@@ -166,8 +166,8 @@ def stats(context: AnyContext, rest: str) -> None:
         now = sheet.stat(stat)
         most = min(limits.each, max(now, now + limits.total - sheets.points_used(sheet)))
         context.ask(f"stats {stat}", f"Your {label(stat)} is {now}. New value, 0 to {most}?")
-    elif values := parsing.stat_values(words):
-        sheets.set_stats(table, context.me, signs.applied(values, rest, table.sheet(context.me)))
+    elif values := parsing.stat_values(words, context.system.sheet_view(table, context.me)):
+        sheets.set_stats(table, context.me, values)
         if not context.typed:
             _show_sheet(context)
     else:
