@@ -1,4 +1,4 @@
-"""A GM's word on one fighter: healing, harm and effects.
+"""A GM's word on a fighter: healing, harm and effects.
 
 It reaches only those who have joined the scene, and never undoes what they came in with.
 """
@@ -11,6 +11,8 @@ from engine.table import AnyTable
 
 KINDS = ("heal", "harm", "gm_effect")
 MAX_AMOUNT = 1_000_000
+# With more, one line of chat could not tell of them all.
+MAX_SUBJECTS = 12
 MAX_MARKS = 5
 MAX_MARK_NAME = 24
 MAX_MARK_BONUS = 20
@@ -62,14 +64,33 @@ def heal(table: AnyTable, key: str, who: str, amount: int = MAX_AMOUNT) -> None:
     _set_health(table, key, scenes.standing(table, who), hp)
 
 
-def harm(table: AnyTable, key: str, who: str, amount: int) -> None:
-    fighter = require_subject(table, key, who)
-    _require_there(table, fighter)
-    body = table.ruleset.body(table, who)
-    _require_amount(amount)
-    if not body.hp:
+def require_harmable(table: AnyTable, key: str, who: str) -> None:
+    _require_there(table, require_subject(table, key, who))
+    if not table.ruleset.body(table, who).hp:
         raise Refusal("no_change", f"{table.name(who)} has no health left to lose.")
-    _set_health(table, key, fighter, max(body.hp - amount, 0))
+
+
+def harm(table: AnyTable, key: str, who: str, amount: int) -> None:
+    require_harmable(table, key, who)
+    _require_amount(amount)
+    hp = max(table.ruleset.body(table, who).hp - amount, 0)
+    _set_health(table, key, scenes.standing(table, who), hp)
+
+
+def harm_several(table: AnyTable, key: str, ids: list[str], amount: int) -> None:
+    """Those who will fall come last, since a fall can end the scene or put a question."""
+    scene = table.require_fight()
+    for who in sorted(ids, key=lambda who: table.ruleset.body(table, who).hp <= amount):
+        if scene.phase == "over" or scene.question:
+            stop = "end the scene" if scene.phase == "over" else "put a question to someone"
+            raise Refusal(
+                "one_at_a_time",
+                f"That would {stop} before it reached {table.name(who)}, so nothing was done. "
+                "Harm them one at a time, in the order in which they fall.",
+            )
+        # One fall can bring another, as when the next turn begins with poison.
+        if any(fighter.id == who for fighter in scene.standing()):
+            harm(table, key, who, amount)
 
 
 def _require_amount(amount: int) -> None:

@@ -50,9 +50,14 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str | None:
         case "npc_values":
             sheet = system.summary(table, event.target or "")
             return f"{'Each' if facts['several'] else target}: {sheet}."
+        case "heal" | "harm" if _follows_its_like(table, event):
+            verb = "gains" if event.kind == "heal" else "loses"
+            return f"{target} {verb} {facts['amount']}: {facts['hp']}/{facts['max_hp']}."
         case "heal" | "harm":
             left = f"{target} {facts['hp']}/{facts['max_hp']}"
             return f"{actor}, as {terms.gm}, {event.kind}s {target} by {facts['amount']}. {left}."
+        case "gm_effect" if _follows_its_like(table, event):
+            return f"The same for {target}."
         case "gm_effect":
             return f"{actor}, as {terms.gm}, {_effect(event, target)}."
         case "offer_scene":
@@ -69,6 +74,11 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str | None:
                 "nothing in it outlasts it."
             )
     return None
+
+
+def _follows_its_like(table: AnyTable, event: Event) -> bool:
+    """One ruling on several fighters is told in full only for the first."""
+    return next((each for each in table.events if each.kind == event.kind), event) is not event
 
 
 def _effect(event: Event, target: str) -> str:

@@ -80,7 +80,7 @@ def test_a_number_after_a_name_is_never_guessed(service):
     assert ann("harm wolf 2").denied == "ambiguous_name"
     assert text(ann.do("harm wolf 2 3")).endswith("Wolf 2 2/5.")
     assert text(ann.do("harm wolf by 2 hearts")).endswith("Wolf 3/5.")
-    for amount in ("-1", "0", "1.5", "1d6", "1 2 3"):
+    for amount in ("-1", "0", "1.5", "1 2 3"):
         assert ann(f"harm bob {amount}").denied == "bad_number"
 
 
@@ -116,3 +116,49 @@ def test_harm_puts_a_soldier_down_as_a_shot_would(service):
     assert bob("attack").denied == "down"
     ann.do("effect bob down off")
     bob.do("attack")
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_one_roll_harms_several(service, system):
+    ann, bob = scene(service, system, npc="Dire Wolf x2 hp 9")
+    full = hp(service, bob)
+    service.dice.load(2, 3)
+    line = text(ann.do("harm dire wolves by 2d6+1 fire"))
+    assert line.startswith("Ann rolls 2d6+1 “fire”: 6 (2+3 +1).")
+    assert line.endswith("harms Dire Wolf by 6. Dire Wolf 3/9. Dire Wolf 2 loses 6: 3/9.")
+    assert ann("undo").denied == "cannot_undo"
+    assert text(ann.do("harm dire wolf 1,bob 1")).endswith(f"2/9. Bob loses 1: {full - 1}/{full}.")
+    ann.do("heal players fully")
+    assert "Nothing changed for Bob." in ann.do("heal everyone 2").told
+    service.dice.load(1)
+    assert "harms nobody" in ann.do("harm bob d4-1").told
+    assert hp(service, bob) == full
+
+
+def test_a_ruling_on_several_is_read_whole_or_refused(service):
+    ann, bob = scene(service, "rptools", npc="Wolf x2 hp 5")
+    refused = {
+        "harm wolf bob 1": "ambiguous_name",
+        "harm wolf 2 d6": "ambiguous_name",
+        "harm bob, zed 1": "unknown_name",
+        "harm bob 1, wolf 2": "bad_number",
+        "harm bob d4 and wolf": "extra_words",
+        "harm bob 3x d6": "bad_dice",
+        "harm all 9": "one_at_a_time",
+        "effect bob cursed for 3 turns": "extra_words",
+    }
+    assert {typed: ann(typed).denied for typed in refused} == refused
+    assert hp(service, bob) == 2
+    assert text(ann.do("effect wolf 1 and bob on fire")).endswith(
+        "gives Wolf the effect “on fire”, which changes no roll. The same for Bob."
+    )
+    # The wolves' fall ends the scene, so Bob's share must come before it.
+    ann.do("harm wolves 4")
+    assert text(ann.do("harm npcs & bob by 1")).endswith("Wolf 2 is defeated. Bob wins.")
+    assert [event["target"] for event in service.events("harm")][-3] == bob.key
+
+
+def test_another_form_of_an_effects_name_is_that_effect(service):
+    ann, bob = scene(service, "vos")
+    ann.do("effect bob stun")
+    assert "Bob is stunned: " in bob("status").told

@@ -1,6 +1,6 @@
 """Finding one's way: the greeting, the main menu, status and help."""
 
-from service.hud.commands import paging, rolling, verifying
+from service.hud.commands import paging, rolling, scenes, verifying
 from service.hud.commands.pages import fight_to_link
 from service.play import character_names, scene_menu, scene_wording
 from service.play.command import Commands, split_verb
@@ -90,8 +90,16 @@ def show_help(context: AnyContext, rest: str) -> None:
     if rest.casefold() in ("dice", "roll", "r"):
         rolling.show_spellings(context)
         return
+    verb, after = split_verb(rest)
+    if not context.commands.get(verb):
+        verb, after = split_verb(
+            f"scene {verb}" if verb in scenes.HELP else scenes.SHORT_FORMS.get(verb, verb)
+        )
+    if verb == "scene" and (line := scenes.HELP.get(after.casefold())):
+        context.tell(context.system.typed(line))
+        return
     if rest:
-        listed = [context.commands.find(split_verb(rest)[0])]
+        listed = [context.commands.find(verb)]
     else:
         listed = [c for c in context.commands if c.help and (context.staff or not c.staff)]
     lines = [f"{context.system.typed(command.usage)}: {command.help}" for command in listed]

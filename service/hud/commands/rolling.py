@@ -56,12 +56,9 @@ def _roll(context: AnyContext, rest: str, audience: list[str] | None) -> None:
         show_spellings(context)
         return
     table = context.table
-    wanted = notation.parse(rest, context.system.default_roll(table))
-    if len(wanted.label) > MAX_LABEL:
-        raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
+    wanted = read_dice(context, rest)
     if audience is None:
-        outcome = wanted.outcome(table.dice, context.me)
-        table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
+        throw(context, wanted)
     else:
         # At a table of its own, so that the fight's page does not even show that it happened.
         apart = context.action.secret_table(context.system)
@@ -77,6 +74,20 @@ def _roll(context: AnyContext, rest: str, audience: list[str] | None) -> None:
             f"The {signed[0]} in your label was not counted. A bonus goes next to the dice, "
             f"as in d20{signed[0]}."
         )
+
+
+def read_dice(context: AnyContext, text: str) -> Notation:
+    wanted = notation.parse(text, context.system.default_roll(context.table))
+    if len(wanted.label) > MAX_LABEL:
+        raise Refusal("label_too_long", f"A label is at most {MAX_LABEL} characters. Shorten it.")
+    return wanted
+
+
+def throw(context: AnyContext, wanted: Notation) -> int:
+    """Roll in the open, and give the total."""
+    outcome = wanted.outcome(context.table.dice, context.me)
+    context.table.emit("roll", context.me, rolls=outcome.rolls, **_facts(wanted, outcome))
+    return outcome.total
 
 
 def _facts(wanted: Notation, outcome: Outcome) -> dict[str, Any]:

@@ -4,30 +4,39 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from engine import rulings, scenes
+from engine import notation, rulings, scenes
+from engine.expression.tree import Comparison
 from engine.names import alike, look
 from engine.phrases import duration, listing
 from engine.refusal import Refusal
 from engine.rules import MINUTE
 from engine.state import Fighter
+from service.hud.commands import rolling, subjects
 from service.operations import undo
 from service.play.command import split_verb, whole_number
 from service.play.context import AnyContext
 from service.play.fight_commands import allowed
 from service.play.leftovers import refuse_leftovers
 from service.play.menus import Button
-from service.play.naming import matches_for, tidied
+from service.play.naming import matches_for
 from service.play.numbers import join_signs
 from service.play.scene_menu import pick_fighter
 from service.store.log import Numbered
-from service.text import clip, mentions_as_keys
+from service.text import clip
 from service.text.names import Candidate, Fit, fits
 
 UNDO_SECONDS = 10 * MINUTE
-_MOST_WORDS_IN_A_NAME = 6
+# Refusals that leave one fighter out of a ruling on several.
+_ABOUT_ONE_FIGHTER = ("no_change", "target_away", "old_wound", "too_many_effects")
+_EXAMPLES = {
+    "heal": "players fully",
+    "harm": "bob, sue by 2d6",
+    "effect": "everyone on fire",
+}
 _USUAL_MARKS = ("boosted +2", "hindered -2")
-_AMOUNT = re.compile(r"(?:by |for )?(\S+?) ?(?:hp|hearts?|hits?|damage)?", re.IGNORECASE)
+_AMOUNT = re.compile(r"(\S+?) ?(?:hp|hearts?|hits?|damage)?", re.IGNORECASE)
 _BONUS = re.compile(r"(?:^| )([-+−][0-9]\S*)(?= |$)")
+_LENGTH = re.compile(r"(?:[0-9] ?|\bfor \w+ )(?:turn|round|minute|hour|day)s?\b", re.IGNORECASE)
 _OFF = re.compile(r"^(?:remove |clear |not? |-(?=[^\W\d]))| off$", re.IGNORECASE)
 
 
@@ -35,23 +44,37 @@ def _standing(context: AnyContext) -> list[str]:
     return [fighter.id for fighter in scenes.require_gm(context.table, context.me).standing()]
 
 
-def _subject(context: AnyContext, text: str) -> tuple[Fighter, str]:
-    """The fighter whose name the text starts with, and the rest."""
-    everyone = [Candidate.of(each) for each in context.table.require_fight().fighters]
-    words, size = mentions_as_keys(text).split(), 1
-    for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), 1, -1):
-        name = tidied(" ".join(words[:length]))
-        # Names are compared without signs, so `Wolf -2` would otherwise be the name Wolf 2.
-        if words[length - 1][0] not in "+-−?" and (
-            fits(name, everyone, Fit.NAME) or fits(name, matches_for(context, name), Fit.NAME)
-        ):
-            size = length
-            break
-    if words[size : size + 2] == ["1", "by"]:
-        # The 1 of `Rat 1 by 2` belongs to the name.
-        size += 1
-    who = context.who(" ".join(words[:size]))
-    return rulings.require_subject(context.table, context.me, who), " ".join(words[size:])
+def _reached(
+    context: AnyContext, fighters: list[Fighter], step: Callable[[str], object]
+) -> list[str]:
+    """Those for whom `step` is not refused. The GM is told why any others were left out."""
+    if len(fighters) > rulings.MAX_SUBJECTS:
+        raise Refusal(
+            "too_many_targets",
+            f"That is {len(fighters)} of them. Name at most {rulings.MAX_SUBJECTS} at a time.",
+        )
+    ids, refusals = [], []
+    for fighter in fighters:
+        try:
+            step(fighter.id)
+        except Refusal as refusal:
+            if refusal.code not in _ABOUT_ONE_FIGHTER:
+                raise
+            refusals.append((fighter, refusal))
+        else:
+            ids.append(fighter.id)
+    if not ids:
+        raise refusals[0][1]
+    if refusals:
+        names = listing(fighter.name for fighter, _ in refusals)
+        reasons = [why.text for _, why in refusals if why.code != "no_change"]
+        context.tell(clip(" ".join([f"Nothing changed for {names}.", *reasons]), 600))
+    return ids
+
+
+def _in_a_command(fighters: list[Fighter], text: str, rest: str) -> str:
+    """One fighter's id. Several would not fit in a button, so they stay as they were typed."""
+    return fighters[0].id if len(fighters) == 1 else text.removesuffix(rest).strip(" ,;")
 
 
 def rule(context: AnyContext, rest: str) -> None:
@@ -62,7 +85,13 @@ def rule(context: AnyContext, rest: str) -> None:
         pick_fighter(context, "Heal or harm whom, or give whom an effect?", "rule", ids)
         people = context.menu.buttons if context.menu else ()
         take_back = [Button("Undo my last", "scene undo")] * allowed(partial(_last, context))
-        context.show("Heal or harm whom, or give an effect?", [*take_back, *people], "scene rule")
+        several = [Button("Several…", "scene rule ?")] * (len(ids) > 1)
+        buttons = [*take_back, *people, *several]
+        context.show("Heal or harm whom, or give an effect?", buttons, "scene rule")
+        return
+    if rest == "?":
+        buttons = [Button(f"{verb.capitalize()}…", f"scene {verb} ?") for verb in _EXAMPLES]
+        context.show("Do what to several at once?", buttons, "scene rule ?")
         return
     who = rulings.require_subject(table, me, context.who(rest)).id
     buttons = []
@@ -78,24 +107,63 @@ def rule(context: AnyContext, rest: str) -> None:
     context.show(text, buttons, f"scene rule {who}")
 
 
-def _change_health(context: AnyContext, rest: str, verb: str, move: Callable[..., None]) -> None:
+def _asks_whom(context: AnyContext, rest: str, verb: str, question: str) -> bool:
     ids = _standing(context)
-    if not rest:
-        pick_fighter(context, f"{verb.capitalize()} whom?", verb, ids)
+    if rest == "?":
+        context.ask(f"scene {verb}", f"Who, and what? For example: {_EXAMPLES[verb]}")
+    elif not rest:
+        pick_fighter(context, question, verb, ids)
+    return rest in ("", "?")
+
+
+def _change_health(context: AnyContext, rest: str, verb: str) -> None:
+    table, me = context.table, context.me
+    if _asks_whom(context, rest, verb, f"{verb.capitalize()} whom?"):
         return
-    fighter, amount = _subject(context, rest)
-    name = context.table.name(fighter.id)
-    if not amount:
-        _refuse_if_unclear(context, rest, verb, fighter)
+    fighters, amount = subjects.read(context, rest)
+    _refuse_if_unclear(context, rest, verb, amount)
     if amount in ("", "?"):
-        context.ask(f"scene {verb} {fighter.id} by", f"{verb.capitalize()} {name} by how much?")
-        context.tell(f"To {verb} {name}, say by how much.")
-    elif verb == "heal" and re.fullmatch(r"(?:by |to )?(?:full|fully|all)", amount.casefold()):
-        move(context.table, context.me, fighter.id)
+        names = clip(listing(table.name(fighter.id) for fighter in fighters), 200)
+        question = f"{verb.capitalize()} {names} by how much? Give a number, or dice such as 2d6."
+        context.ask(f"scene {verb} {_in_a_command(fighters, rest, amount)} by", question)
+        context.tell(f"To {verb} {names}, say by how much.")
+        return
+    check = rulings.require_healable if verb == "heal" else rulings.require_harmable
+    ids = _reached(context, fighters, partial(check, table, me))
+    number = _amount(context, amount, verb)
+    if number is None:
+        context.tell(f"That is less than 1, so it {verb}s nobody.")
+    elif verb == "harm":
+        rulings.harm_several(table, me, ids, number)
     else:
-        found = _AMOUNT.fullmatch(_without_health_title(context, amount))
-        number = whole_number(found[1] if found else amount, "The amount")
-        move(context.table, context.me, fighter.id, number)
+        for who in ids:
+            rulings.heal(table, me, who, number)
+
+
+def _amount(context: AnyContext, text: str, verb: str) -> int | None:
+    """Dice are rolled once for everyone. None if they come to nothing."""
+    if verb == "heal" and re.fullmatch(r"(?:by |to )?(?:full|fully|all)", text.casefold()):
+        return rulings.MAX_AMOUNT
+    text = re.sub(r"(?i)^(?:(?:by|for) )+", "", text)
+    if not notation.starts_with_dice(text):
+        found = _AMOUNT.fullmatch(_without_health_title(context, text))
+        return whole_number(found[1] if found else text, "The amount")
+    wanted = rolling.read_dice(context, text)
+    if wanted.repeats > 1 or isinstance(wanted.tree, Comparison):
+        raise Refusal("bad_dice", "Give dice that come to one amount, such as 2d6+1.")
+    if re.search("[0-9]", wanted.label) or _names_someone(context, wanted.label):
+        raise Refusal(
+            "extra_words",
+            f"I cannot use '{clip(wanted.label, 40)}'. The names go first, and then one amount, "
+            f"as in: scene {verb} {_EXAMPLES[verb]}",
+        )
+    total = rolling.throw(context, wanted)
+    return min(total, rulings.MAX_AMOUNT) if total > 0 else None
+
+
+def _names_someone(context: AnyContext, label: str) -> bool:
+    standing = [Candidate.of(fighter) for fighter in context.table.require_fight().standing()]
+    return any(fits(word, standing, Fit.FIRST_NAME) for word in label.split()[-1:])
 
 
 def _without_health_title(context: AnyContext, amount: str) -> str:
@@ -105,56 +173,83 @@ def _without_health_title(context: AnyContext, amount: str) -> str:
     return amount.lower().removesuffix(f" {title.lower()}")
 
 
-def _refuse_if_unclear(context: AnyContext, text: str, verb: str, named: Fighter) -> None:
-    """`harm wolf 2` may be Wolf 2 with no amount, or 2 of harm to Wolf."""
-    first, _, last = text.rpartition(" ")
+def _refuse_if_unclear(context: AnyContext, text: str, verb: str, amount: str) -> None:
+    """`harm wolf 2` may be Wolf 2 with no amount, or 2 of harm to Wolf. So may `wolf 2 d6`."""
+    if amount and not re.match(r"(?i)d[0-9]|hp$|hits$|hearts$|damage$", amount):
+        return
+    first, _, last = text.removesuffix(amount).strip().rpartition(" ")
+    name = re.split(r"[,;&]| and ", first)[-1].strip()
     standing = context.table.require_fight().standing()
-    if last.isdecimal() and any(look(first) == look(each.name) for each in standing):
+    if last.isdecimal() and any(look(name) == look(each.name) for each in standing):
+        meant = f"{last} {amount}".strip()
         raise Refusal(
             "ambiguous_name",
-            f"That could be {named.name}, or {last} for {first}. Put 'by' before the amount, "
-            f"as in: scene {verb} {first} by {last}",
+            f"That could be {name} {last}, or {meant} for {name}. Put 'by' before the amount, "
+            f"as in: scene {verb} {first} by {meant}",
         )
 
 
-heal = partial(_change_health, verb="heal", move=rulings.heal)
-harm = partial(_change_health, verb="harm", move=rulings.harm)
+heal = partial(_change_health, verb="heal")
+harm = partial(_change_health, verb="harm")
 
 
 def effect(context: AnyContext, rest: str) -> None:
-    table, ids = context.table, _standing(context)
-    if not rest:
-        pick_fighter(context, "Whose effects?", "effect", ids)
+    table = context.table
+    if _asks_whom(context, rest, "effect", "Whose effects?"):
         return
     verb, after = split_verb(rest)
     leading = verb in ("add", "remove") and bool(after) and not matches_for(context, verb)
-    fighter, text = _subject(context, after if leading else rest)
-    known, command = rulings.effects_of(table, fighter), f"scene effect {fighter.id}"
-    if text == "?":
+    rest = after if leading else rest
+    fighters, text = subjects.read(context, rest, amount=False)
+    command = f"scene effect {_in_a_command(fighters, rest, text)}"
+    if text == "?" or (fighters[1:] and not text):
         example = "blessed +2" if table.ruleset.adds_marks else "on fire"
-        context.ask(command, f"Which effect for {fighter.name}? For example: {example}")
-        return
-    if not text:
-        has = sorted(known, key=lambda name: not known[name])
-        buttons = [
-            Button(f"End {name}", f"{command} {name} off")
-            if known[name]
-            else Button(name[:1].upper() + name[1:], f"{command} {name}")
-            for name in has
-        ]
-        if table.ruleset.adds_marks:
-            usual = [mark for mark in _USUAL_MARKS if not alike(mark.split()[0], known)]
-            buttons += [Button(mark.capitalize(), f"{command} {mark}") for mark in usual]
-        question = f"Give {table.name(fighter.id)} an effect, or end one."
-        context.show(question, [Button("Type it…", f"{command} ?"), *buttons], command)
-        return
-    off = leading and verb == "remove"
+        names = clip(listing(fighter.name for fighter in fighters), 200)
+        context.ask(command, f"Which effect for {names}? For example: {example}")
+    elif text:
+        _reached(
+            context, fighters, partial(_set_effect, context, text, leading and verb == "remove")
+        )
+    else:
+        _offer_effects(context, fighters[0], command)
+
+
+def _offer_effects(context: AnyContext, fighter: Fighter, command: str) -> None:
+    table = context.table
+    known = rulings.effects_of(table, fighter)
+    buttons = [
+        Button(f"End {name}", f"{command} {name} off")
+        if known[name]
+        else Button(name[:1].upper() + name[1:], f"{command} {name}")
+        for name in sorted(known, key=lambda name: not known[name])
+    ]
+    if table.ruleset.adds_marks:
+        usual = [mark for mark in _USUAL_MARKS if not alike(mark.split()[0], known)]
+        buttons += [Button(mark.capitalize(), f"{command} {mark}") for mark in usual]
+    question = f"Give {table.name(fighter.id)} an effect, or end one."
+    context.show(question, [Button("Type it…", f"{command} ?"), *buttons], command)
+
+
+def _set_effect(context: AnyContext, text: str, off: bool, who: str) -> None:
+    table = context.table
+    known = rulings.effects_of(table, scenes.standing(table, who))
     if not alike(text, known) or text.startswith("-"):
         text, removals = _OFF.subn("", re.sub(r"(?i)^add | on$", "", text), count=1)
         off = off or bool(removals)
+    if not alike(text, known) and _LENGTH.search(text):
+        raise Refusal(
+            "extra_words",
+            "An effect lasts as long as the rules say, or until you end it. Leave the time out.",
+        )
     text, bonus = _without_bonus(text)
     among = [name for name in known if known[name]] if off else list(known)
-    rulings.set_effect(table, context.me, fighter.id, _meant(text, among), not off, bonus)
+    events = len(table.events)
+    try:
+        rulings.set_effect(table, context.me, who, _meant(text, among), not off, bonus)
+    except Refusal:
+        # The others of a group are still ruled on, so a refused one must leave no event.
+        del table.events[events:]
+        raise
 
 
 def _without_bonus(text: str) -> tuple[str, int]:
@@ -169,15 +264,20 @@ def _without_bonus(text: str) -> tuple[str, int]:
 
 
 def _meant(text: str, names: list[str]) -> str:
-    """The effect of that name, or whose name starts with those words. Otherwise a new one."""
-    words = look(text)
+    """The effect of that name, or a form of it, as burning is of Burn. Otherwise a new one."""
+    stem = _stem(text)
     found = alike(text, names) or [
-        name for name in names if words and words == look(name.partition(" by ")[0])
+        name for name in names if stem and stem == _stem(name.partition(" by ")[0])
     ]
     if len(found) > 1:
         choices = clip(listing(found, "or"), 400)
         raise Refusal("ambiguous_name", f"That could be {choices}. Say which.")
     return found[0] if found else text
+
+
+def _stem(name: str) -> str:
+    """What stun, stunned and stunning have in common."""
+    return re.sub(r"(?:(\w)\1)?(?:ed|ing|e)?$", lambda end: end[1] or "", look(name), count=1)
 
 
 def _last(context: AnyContext) -> Numbered:

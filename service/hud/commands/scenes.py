@@ -33,8 +33,8 @@ def _side(context: AnyContext, rest: str) -> None:
     if not rest:
         scene_menu.pick_fighter(context, "Move whom?", "side", standing)
     elif found or name.endswith(" alone"):
-        who = context.who(name.removesuffix(" alone"))
-        scenes.set_side(table, context.me, who, context.who(ally) if found else None)
+        for who in dict.fromkeys(context.several(name.removesuffix(" alone"))):
+            scenes.set_side(table, context.me, who, context.who(ally) if found else None)
         scene_menu.show_again(context)
     else:
         who = context.who(name)
@@ -130,10 +130,23 @@ _SAME_AS = {
     **dict.fromkeys(("damage", "hurt"), "harm"),
     **{"start": "begin", "npc": "add", "effects": "effect", "accept": "take"},
 }
+# For `help harm` and the like.
+HELP = {
+    "heal": "scene heal WHO[, WHO…] by N: as the GM, give health back. N may be dice, or fully",
+    "harm": "scene harm WHO[, WHO…] by N: as the GM, take health away. N may be dice, such as 2d6",
+    "effect": "scene effect WHO[, WHO…] NAME [off]: as the GM, give an effect or end one",
+    "undo": "scene undo: as the GM, take back your last heal, harm or effect",
+    "hand": "scene hand WHO: ask someone to take over as the GM",
+    "edit": "scene edit NPC FIELD VALUE: as the GM, change an NPC",
+    "side": "scene side WHO with WHO: as the GM, arrange the sides. Or: scene side WHO alone",
+    "quiet": "scene quiet on/off: as the GM, keep the scene out of the news",
+    "remove": "scene remove WHO: as the GM, take someone out, unharmed",
+    "end": "scene end: as the GM, end the scene with no winner",
+}
 # What each word stands for, unless the system has its own command of that name.
 SHORT_FORMS = {
     **{verb: f"scene {verb}" for verb in ("heal", "harm", "effect", "undo")},
-    **{"judge": "scene", "spawn": "npc", "start": "begin"},
+    **{"judge": "scene", "xp": "award", "spawn": "npc", "start": "begin"},
 }
 
 

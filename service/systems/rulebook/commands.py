@@ -2,7 +2,7 @@
 
 from functools import lru_cache, partial
 
-from engine import questions
+from engine import questions, scenes
 from engine.phrases import listing
 from engine.refusal import Refusal
 from engine.rulebook import queries
@@ -73,7 +73,12 @@ def _act(verb: str, context: AnyContext, rest: str) -> None:
     if action is None:
         meant = [name for name, each in known.items() if verb in _first_words(each)] or known
         raise Refusal("no_action", f"Say which action you mean: {listing(meant, 'or')}.")
-    actions.use(context, action, " ".join(words[length:]))
+    try:
+        actions.use(context, action, " ".join(words[length:]))
+    except Refusal as refusal:
+        if verb in ("heal", "harm") and scenes.is_gm(table, context.me):
+            refusal.text += f" To {verb} as the GM, say: scene {verb}"
+        raise
 
 
 def _first_words(action: Action) -> set[str]:

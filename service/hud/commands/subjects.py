@@ -1,0 +1,110 @@
+"""Whom a GM's ruling is for: the names at the start of `bob, sue and wolf 2 by 3`."""
+
+import re
+
+from engine import notation, rulings
+from engine.names import look
+from engine.refusal import Refusal
+from engine.state import Fighter
+from service.play.context import AnyContext
+from service.play.naming import matches_for, tidied
+from service.play.npc_names import listed_as
+from service.text import mentions_as_keys
+from service.text.names import Candidate, Fit, fits
+
+_MOST_WORDS_IN_A_NAME = 6
+_COMMA = re.compile(r"[,;](?=[^\W\d])")
+_ONE_BEFORE_AN_AMOUNT = re.compile(r"1(?:, | (?:by|and|&|full|fully|[0-9]\S*)(?: |$))")
+_JOINERS = ("and", "&", ",", ";")
+# Whether each word takes in players, and NPCs.
+_GROUPS = {
+    **dict.fromkeys(("all", "everyone", "everybody"), (True, True)),
+    **dict.fromkeys(("players", "party"), (True, False)),
+    "npcs": (False, True),
+}
+
+
+def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Fighter], str]:
+    """The fighters that the text starts with, and the rest, which may be an `amount`."""
+    words = _COMMA.sub(r"\g<0> ", mentions_as_keys(text)).split()
+    found: dict[str, Fighter] = {}
+    while True:
+        fighters, size = _first(context, words, amount)
+        found |= {fighter.id: fighter for fighter in fighters}
+        after_comma, words = words[size - 1][-1] in ",;", words[size:]
+        if words[1:] and words[0].casefold() in _JOINERS:
+            del words[0]
+        elif not (after_comma and words) or _is_an_amount(words):
+            break
+    if words and fits(words[0], _players(context), Fit.FIRST_NAME):
+        raise Refusal("ambiguous_name", "If you mean several, put commas between their names.")
+    return list(found.values()), " ".join(words)
+
+
+def _players(context: AnyContext) -> list[Candidate]:
+    return [Candidate.of(each) for each in context.table.require_fight().standing() if not each.npc]
+
+
+def _is_an_amount(words: list[str]) -> bool:
+    first = words[0].casefold()
+    return first in ("by", "fully") or first.isdecimal() or notation.starts_with_dice(first)
+
+
+def _first(context: AnyContext, words: list[str], amount: bool) -> tuple[list[Fighter], int]:
+    """Whom the first name or group is, and how many words it takes."""
+    size = _length_of_name(context, words)
+    for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), size, -1):
+        if group := _group(context, words[:length]):
+            return group, length
+    size = size or 1
+    who = context.who(" ".join(words[:size]))
+    fighter = rulings.require_subject(context.table, context.me, who)
+    # Beside Rat 2, people call the first one Rat 1. In `rat 1 hp`, though, the 1 is an amount.
+    after = " ".join(words[size:]).casefold()
+    numbered = _ONE_BEFORE_AN_AMOUNT.match(after) if amount else re.match(r"1,?(?: |$)", after)
+    if fighter.npc and numbered and not fighter.name[-1].isdigit():
+        size += 1
+    return [fighter], size
+
+
+def _length_of_name(context: AnyContext, words: list[str]) -> int:
+    """How many of the first words are someone's whole name, or else 0."""
+    everyone = [Candidate.of(each) for each in context.table.require_fight().fighters]
+    for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), 0, -1):
+        name = tidied(" ".join(words[:length]))
+        # Names are compared without signs, so `Wolf -2` would otherwise be the name Wolf 2.
+        if words[length - 1][0] in "+-−?&,;":
+            continue
+        named = everyone + matches_for(context, name) if length > 1 else everyone
+        # Zed, Lord of Ash may be one NPC, but `mary, ann` is never Mary Ann.
+        if fits(name, [each for each in named if "," in each.name or "," not in name], Fit.NAME):
+            return length
+    return 0
+
+
+def _group(context: AnyContext, words: list[str]) -> list[Fighter]:
+    """Those meant by `everyone`, `the players`, `axis` or `all wolves`."""
+    text = re.sub(r"^(?:all (?:of )?)?(?:the )?", "", tidied(" ".join(words)).casefold())
+    if not text[-1:].isalpha():
+        return []
+    standing = context.table.require_fight().standing()
+    if text in _GROUPS:
+        if group := [fighter for fighter in standing if _GROUPS[text][fighter.npc]]:
+            return group
+        raise Refusal("nobody", "None of them is standing here. See: status")
+    if side := [fighter for fighter in standing if look(fighter.side) == look(text)]:
+        return side
+    # Only `all` makes several of a name in the singular.
+    is_all = words[0].casefold() == "all"
+    return [
+        fighter
+        for fighter in standing
+        if fighter.npc and listed_as(text, _kinds(fighter), plural=True)
+        if is_all or not listed_as(text, _kinds(fighter))
+    ]
+
+
+def _kinds(npc: Fighter) -> list[str]:
+    """Dire Wolf 2 is a Dire Wolf, and a Wolf."""
+    words = re.sub(r" [0-9]+$", "", npc.name).split()
+    return [" ".join(words[start:]) for start in range(len(words))]
