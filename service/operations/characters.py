@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from engine import cast, order, pacing
@@ -13,6 +14,7 @@ from service import catalogue
 from service.operations import cast as members
 from service.operations import sheet_edits
 from service.play.action import Action
+from service.play.fight_commands import allowed
 from service.play.system import AnySystem
 from service.store import layout
 from service.text import username_of
@@ -141,6 +143,10 @@ def change(table: AnyTable, system: AnySystem, key: str, changes: dict[str, Any]
     fighter = fight.fighter(key) if fight and fight.phase in ("active", "paused") else None
     if fighter and fighter.state == "standing" and system.ruleset.is_beaten(table, key):
         order.take_out(table, fighter, "defeated")
+    # Someone who waits to fight was checked only when they asked to.
+    waits = fight and not fighter and key != fight.judge and system.ruleset.takes_turns
+    if waits and not allowed(partial(system.ruleset.check_fit, table, key)):
+        pacing.remove(table, key)
 
 
 def reset(action: Action, system: AnySystem, avatar: Avatar, number: int = 0) -> dict[str, Any]:

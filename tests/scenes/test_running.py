@@ -225,3 +225,34 @@ def test_a_scene_of_ones_own_shelters_no_longer_than_afk(service, paused):
     assert eve("attack ann").denied == "target_busy"
     service.clock.advance(MINUTE)
     assert "Eve attacks Ann" in eve.do("attack ann").said
+
+
+@pytest.mark.parametrize("system", TURN_BASED)
+def test_an_npc_is_edited_by_typing_or_by_buttons(service, system):
+    ann, _ = scene(service, system, npc="Dire Wolf x2 hp 9")
+    ann.do("scene edit dire wolf 2 hp 7")
+    assert "scene edit Dire Wolf 2 " in ann.do("scene edit dire wolf 2", typed=1).told
+    # This asks about Dire Wolf 2, and does not give the first one 2 HP.
+    asked = ann.do("scene edit dire wolf 2 hp").one("ask")
+    assert "It is now 7." in asked
+    ann.do(f"{asked.partition('|')[0]} +1")
+    assert text(ann.do("harm dire wolves 1")).endswith("Dire Wolf 8/9. Dire Wolf 2 loses 1: 7/8.")
+    assert ann("scene edit dire wolf hp +1").denied == "bad_stat"
+
+
+def test_a_vos_npc_takes_short_forms_and_keeps_a_name_that_holds_one(service):
+    ann, _ = scene(service, "vos", npc="Big Fire Drake all 40 agi +10,dod 5 ambi")
+    assert "Str 40, Agi 50," in (told := ann.do("status drake").told)
+    assert "Dod 5, Dir 40, ambidextrous" in told
+    assert "as one NPC's name" in ann.do("npc Gate guard 2").told
+    assert ann("npc Guard agilty 40").denied == "bad_stat"
+    assert ann("npc Guard agility 40 speed 3").denied == "unknown_stat"
+    assert npcs(service) == ["Big Fire Drake", "Gate guard 2"]
+
+
+@pytest.mark.parametrize(("system", "unfit"), [("rpcss", {"hp": 0}), ("vos", {"dead": True})])
+def test_someone_whom_staff_make_unfit_is_out_before_it_begins(service, system, unfit):
+    ann, bob = scene(service, system, begin=False)
+    service.edit(bob, **unfit)
+    assert service.sheet(bob)["fight"] is None
+    assert ann("begin").denied == "one_side"

@@ -169,3 +169,17 @@ def test_staff_hear_a_page_and_confirm_the_forfeit(service):
     service.dice.load(8, 8, 8)
     greta.press("Confirm")
     assert (service.sheet(susan)["hp"], service.sheet(susan)["forfeit_to"]) == (0, None)
+
+
+def test_a_sheet_or_a_ban_can_wait_for_someone_who_has_never_come(service):
+    service.player("Bob Smith")
+    greta = staff_member(service)
+    assert "jane.resident" in greta("staff set Jane Doe level 5").one("deny")
+    assert "who has never worn a HUD" in greta.do("staff set jane.doe level 5").told
+    greta.do("staff set jane.doe")
+    greta.press("Level")
+    order(greta, "staff set Jane.Doe level 5")
+    assert service.sheet(service.player("Jane Doe"))["level"] == 5
+    assert "you may have meant bob.smith" in greta.do("staff ban bob.smyth").told
+    assert greta.press("Confirm").told == "bob.smyth is banned."
+    assert "one field at a time" in greta("staff set bob.smith level 5 hp 2").one("deny")

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.phrases import count, listing
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Fight
 from service.hud.commands.staff_orders import Order, confirm, moment_of, propose
 from service.hud.commands.staff_set import continue_setting, read_setting
 from service.operations import fights, preview, undo
-from service.operations.expected import USERNAME
+from service.operations.expected import USERNAME, find_or_expect
 from service.operations.fights import FIGHT_ID
 from service.play.command import Commands, split_verb
 from service.play.context import AnyContext
 from service.play.menus import Button
 from service.play.naming import matches_for
 from service.realm.entry import read_receipt
-from service.store import log, roster
+from service.store import directory, log, roster
 from service.text import clip, is_key, mentions_as_keys
 from service.text.names import Fit, fits
 
@@ -39,6 +39,8 @@ def staff(context: AnyContext, rest: str) -> None:
         context.show(text, buttons, "staff")
     elif command := _orders.get(verb):
         command.run(context, rest)
+    elif verb in ("award", "xp"):
+        raise Refusal("unknown_command", "For XP, leave out 'staff'. Say: award WHO XP REASON")
     else:
         known = listing([command.name for command in _orders if command.help], "or")
         raise Refusal("unknown_command", f"There is no 'staff {clip(verb, 30)}'. Use {known}.")
@@ -65,7 +67,43 @@ def _called(context: AnyContext, who: str) -> str:
     """With the username, since a display name can be anyone's."""
     username = context.table.avatar(who).username
     name = context.table.name(who)
-    return f"{name} ({username})" if username and not name.endswith(f"({username})") else name
+    shows_it = name == username or name.endswith(f"({username})")
+    return f"{name} ({username})" if username and not shows_it else name
+
+
+def _stranger(context: AnyContext, name: str) -> tuple[str, str] | None:
+    """For a key or a whole username that is new here: it, and what to call them."""
+    tx, name = context.action.tx, mentions_as_keys(name).lower()
+    if is_key(name):
+        is_new = not directory.avatars(tx, [name])
+    else:
+        is_new = "." in name and bool(USERNAME.fullmatch(name)) and not matches_for(context, name)
+    if not is_new:
+        return None
+    called = f"{name}, who has never worn a HUD here"
+    try:
+        find_or_expect(tx.again(), name)
+    except NotFound as unknown:
+        if not unknown.choices:
+            raise
+        called += f" (you may have meant {listing(unknown.choices, 'or')})"
+    return name, called
+
+
+def _person_or_stranger(
+    context: AnyContext, name: str, verb: str, question: str
+) -> tuple[str, str] | None:
+    """As `_person`, with what to call them, for an order that can wait for their first request."""
+    if stranger := _stranger(context, name):
+        return stranger
+    try:
+        who = _person(context, name, verb, question)
+    except Refusal as refusal:
+        if refusal.code != "unknown_name":
+            raise
+        advice = "If they never have, give their whole username, as in jane.doe or jane.resident."
+        raise Refusal(refusal.code, f"{refusal.text} {advice}") from None
+    return (who, _called(context, who)) if who else None
 
 
 @_orders.add("reset WHO", "full health, no wounds or effects, out of any fight", button="Reset")
@@ -77,8 +115,8 @@ def reset(context: AnyContext, rest: str) -> None:
 @_orders.add("set WHO FIELD VALUE", "change a level, role or stat; +5 or -5 adds", button="Set…")
 def set_field(context: AnyContext, rest: str) -> None:
     setting = read_setting(context.system, rest)
-    if who := _person(context, setting.name, "set", "Change whose sheet?"):
-        continue_setting(context, who, _called(context, who), setting)
+    if found := _person_or_stranger(context, setting.name, "set", "Change whose sheet?"):
+        continue_setting(context, *found, setting)
 
 
 def _here(context: AnyContext) -> list[dict[str, Any]]:
@@ -233,13 +271,11 @@ def waive(context: AnyContext, rest: str) -> None:
 @_orders.add("ban WHO[: REASON]", "shut someone out of the realm", button="Ban")
 def ban(context: AnyContext, rest: str) -> None:
     name, reason = _name_and_reason(context, rest)
-    if "." in name and USERNAME.fullmatch(name.lower()) and not matches_for(context, name):
-        question = f"Ban {name.lower()}, who has never worn a HUD here?"
-        propose(context, Order("ban", question, name, text=reason))
-    elif who := _person(context, name, "ban", "Ban whom?"):
+    if found := _person_or_stranger(context, name, "ban", "Ban whom?"):
+        who, called = found
         if who == context.me:
             raise Refusal("self_target", "You cannot ban yourself: you could not lift it.")
-        propose(context, Order("ban", f"Ban {_called(context, who)}?", who, text=reason))
+        propose(context, Order("ban", f"Ban {called}?", who, text=reason))
 
 
 def _name_and_reason(context: AnyContext, text: str) -> tuple[str, str]:

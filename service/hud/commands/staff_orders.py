@@ -3,6 +3,7 @@
 A disguised chat link could otherwise make a staff member reset, ban or announce anything.
 """
 
+from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -108,7 +109,9 @@ def _carry_out(action: Action, system: AnySystem, order: Order) -> str:
 
 def _carry_out_on_avatar(action: Action, system: AnySystem, order: Order) -> str:
     ahead = order.verb in ("set", "ban")
-    avatar = find_or_expect(action.tx, order.who) if ahead else find_avatar(action.tx, order.who)
+    # The question that they confirmed has warned of any name that this one resembles.
+    find = partial(find_or_expect, surely_new=True) if ahead else find_avatar
+    avatar = find(action.tx, order.who)
     character = action.world(system).character(avatar.key)
     if character and order.verb != "ban" and order.character not in (0, character.number):
         raise Refusal("switched", "They have switched character since. Give the order again.")

@@ -27,8 +27,7 @@ class Setting(NamedTuple):
 
 def read_setting(system: AnySystem, text: str) -> Setting:
     """From `bob level 5`, `bob level=5` or `level bob 5`. A field may be called by its label."""
-    labels = _labels(system)
-    fields = {plain(each): field for field, label in labels.items() for each in (label, field)}
+    labels, fields = _labels(system), _spellings(system)
     signed = _find_setting(_SIGNED_END.sub(r" \1\2", text), fields)
     # Only a number keeps that spacing. A text value such as `MG-42` stays as it was typed.
     if signed and signed_step(signed.value) is not None:
@@ -43,6 +42,11 @@ def read_setting(system: AnySystem, text: str) -> Setting:
 
 def _labels(system: AnySystem) -> dict[str, str]:
     return {name: sheet_edits.label(system, name) for name in system.sheet_schema().load_fields}
+
+
+def _spellings(system: AnySystem) -> dict[str, str]:
+    labels = _labels(system)
+    return {plain(each): field for field, label in labels.items() for each in (label, field)}
 
 
 def _find_setting(text: str, fields: Mapping[str, str]) -> Setting | None:
@@ -64,18 +68,20 @@ def _find_setting(text: str, fields: Mapping[str, str]) -> Setting | None:
 def continue_setting(context: AnyContext, who: str, called: str, setting: Setting) -> None:
     """Ask for the field, or else for the value, or else for confirmation."""
     system, command, (_, field, value) = context.system, f"staff set {who}", setting
-    if not is_key(who):
+    if context.table.fight and not is_key(who) and context.table.fight.fighter(who):
         raise Refusal(
             "unknown_avatar", f"{called} is an NPC. Whoever runs the scene can change it."
         )
+    # The edit makes the character if there is none yet.
+    has_sheet = context.table.world.character(who) is not None
     if not field:
-        sheet, labels = system.sheet_view(context.table, who), _labels(system)
-        buttons = [Button(labels[each], f"{command} {each}") for each in labels if each in sheet]
+        labels = _labels(system)
+        offered = system.sheet_view(context.table, who) if has_sheet else labels
+        buttons = [Button(labels[each], f"{command} {each}") for each in labels if each in offered]
         context.show(f"Change what for {called}?", buttons, command)
         return
-    # The edit makes the character if there is none yet.
     sheet = {}
-    if context.table.world.character(who):
+    if has_sheet:
         theirs = preview.of_character(context.action.tx, system, who)
         characters.require_in_version(theirs, system, who, [field])
         sheet = system.sheet_view(theirs, who)
@@ -87,6 +93,8 @@ def continue_setting(context: AnyContext, who: str, called: str, setting: Settin
             f"'{what}' goes with another change, so only the console or the admin API can send it.",
         )
     now = f" It is now {sheet_edits.shown(sheet[field])}." if field in sheet else ""
+    if sheet_edits.is_number(known) and _find_setting(value, _spellings(system)):
+        raise Refusal("bad_value", f"Set one field at a time. Give {what} just its number.")
     if value:
         change = f"Set {what} to {clip(value, 100)}"
         if sheet_edits.is_number(known) and (step := signed_step(value)) is not None:
@@ -94,6 +102,6 @@ def continue_setting(context: AnyContext, who: str, called: str, setting: Settin
         propose(context, Order("set", f"{change} for {called}?{now}", who, "", field, value))
     elif choices := sheet_edits.choices(known):
         buttons = [Button(choice, f"{command} {field} {choice}") for choice in choices]
-        context.show(f"Set {what} for {called} to what?{now}", buttons, f"{command} {field}")
+        context.show(f"What is the new {what} for {called}?{now}", buttons, f"{command} {field}")
     else:
-        context.ask(f"{command} {field}", f"Set {what} for {called} to what?{now}")
+        context.ask(f"{command} {field}", f"What is the new {what} for {called}?{now}")

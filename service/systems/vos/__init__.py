@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from marshmallow import Schema, fields
 
-from engine import order, pacing
+from engine import order
 from engine.refusal import Refusal
 from engine.state import Event
 from engine.vos import headshots, rounds, sheets
@@ -157,16 +157,14 @@ class VosSystem(System[VosSheet, VosRules, VosState]):
         changes = {n: clean(value) if n in _WEAPONS else value for n, value in changes.items()}
         for name in _WEAPONS:
             sheets.check_name(changes.get(name, ""), name, sheets.MAX_WEAPON_NAME)
-        sheet, fight = table.sheet(key), table.fight
+        sheet = table.sheet(key)
         if changes.get("dead", sheet.dead):
             if changes.setdefault("hp", 0):
                 raise Refusal("bad_value", "hp: the dead have none. Set dead to false as well.")
         elif sheet.dead:
             changes.setdefault("hp", sheet.max_hp)
         super().edit(table, key, changes)
-        if fight and sheet.dead and key != fight.judge and not (fight.round and fight.fighter(key)):
-            pacing.remove(table, key)
-        elif sheet.hp:
+        if sheet.hp:
             rounds.review(table)
 
 
