@@ -81,15 +81,26 @@ class BookRuleset(Ruleset[BookSheet, BookRules, BookState]):
                 return f"still has {book.effects[borne.name].title}"
         for name, pool in book.pools.items():
             recovers = not pool.by_clock.drains if pool.by_clock else name == HP
-            # As in `reset`, a pool with a start is a possession, and spending it is no harm.
+            # A pool with a start is a possession, and spending it is an `obligation` instead.
             gone = not (recovers or pool.by_clock or pool.each_turn or pool.start)
             if (recovers or gone) and sheet.left(name) < sheets.starting_value(pool, person):
                 return f"has lost {pool.title}" if gone else "has not recovered yet"
         return ""
 
     def obligation(self, table: BookTable, key: str) -> str:
-        wait = max(table.sheet(key).ready_at.values(), default=0) - table.now
-        return f"has a cooldown for {duration(wait)} more" if wait > 0 else ""
+        if (wait := max(table.sheet(key).ready_at.values(), default=0) - table.now) > 0:
+            return f"has a cooldown for {duration(wait)} more"
+        book = sheets.book_of(table)
+        person = queries.as_entering(book, sheets.person_of(table, key))
+        spent = {cost.pool for action in book.actions.values() for cost in action.costs}
+        for name, pool in book.pools.items():
+            left, start = person.sheet.left(name), sheets.starting_value(pool, person)
+            start = min(start, person.sheet.most(name))
+            # More is surely better only in a pool that is spent or protects. Others may be harm.
+            is_asset = name == HP or name in spent or bool(pool.protects)
+            if left < start or (left > start and not is_asset):
+                return f"has {left:,} {pool.title} where a new character would have {start:,}"
+        return ""
 
     def is_sound(self, fight: Fight[BookState]) -> bool:
         known, state = {fighter.id for fighter in fight.fighters}, fight.state

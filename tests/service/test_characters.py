@@ -108,6 +108,7 @@ def test_the_hurt_cannot_hand_their_name_to_a_fresh_character(service):
 
 def test_deleting_sheds_neither_a_rulebooks_cooldown_nor_a_pool_that_never_refills(service):
     book = service.admin("GET", "/rulebook-templates/lasting-wounds").text
+    book += '\n[pools.taint]\nmax = 9\nstart = 0\nrefill = "never"\n'
     service.ok("PUT", "/rulebooks/grim", f'{book}\n[pools.sanity]\nmax = 9\nrefill = "never"\n')
     bob, susan = service.player("Bob Smith", "grim"), service.player("Susan Jones", "grim")
     service.edit(bob, trade="healer", coins=0)
@@ -116,6 +117,10 @@ def test_deleting_sheds_neither_a_rulebooks_cooldown_nor_a_pool_that_never_refil
     assert "cooldown" in bob("character delete 1").one("deny")
     assert "has lost Sanity" in susan("character delete 1").one("deny")
     service.clock.advance(3600)
+    assert "has 0 Coins where a new character would have 5" in bob("character delete 1").one("deny")
+    service.edit(bob, coins=6, taint=1)
+    assert "has 1 Taint where" in bob("character delete 1").one("deny")
+    service.edit(bob, taint=0)
     bob.do("character delete 1")
 
 
@@ -248,3 +253,29 @@ def test_a_scenes_award_goes_to_those_who_took_part(service):
     too_much = {"who": "bob.smith", "xp": -21, "reason": "oops"}
     assert service.admin("POST", "/awards", too_much).status == 400
     assert service.sheet(bob)["xp"] == 20
+
+
+def test_a_rename_may_name_the_character_first(service):
+    bob = service.player("Bob Smith")
+    bob.do("character rename To Aldric")
+    bob.do("character new Born to Run")
+    assert bob("character rename aldric to Mira").denied == "not_active"
+    assert "is now called Mira." in bob.do("character rename born to Mira").told
+    assert "is now called Quick to Anger." in bob.do("character rename Quick to Anger").told
+
+
+def test_an_award_goes_to_each_of_a_list(service):
+    gina, bob, sue = map(service.player, ("Gina Master", "Bob Smith", "Sue Jones"))
+    service.edit_realm(gms=[gina.key])
+    assert gina("award bob 1k good").denied == "bad_number"
+    assert gina("award bob, me 5 good").denied == "self_target"
+    gina.do("xp bob and sue 10 the bridge")
+    gina.press("Confirm")
+    assert [service.sheet(each)["xp"] for each in (bob, sue)] == [10, 10]
+
+
+def test_help_knows_a_gms_short_forms(service):
+    bob = service.player("Bob Smith")
+    assert bob.do("help harm").told == bob.do("help scene harm").told
+    assert bob.last.told.startswith("/7 scene harm WHO")
+    assert bob.do("help xp").told.startswith("/7 award WHO")

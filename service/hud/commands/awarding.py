@@ -23,8 +23,8 @@ _CONFIRM = "award confirm"
 _SCENE = ("scene", "the scene", "all", "everyone", "fight", "mission")
 # What follows the amount is the reason.
 _AMOUNT = re.compile(rf"(?<!\S){awards.AMOUNT}(?:[:,]? |[:,]?$)", re.IGNORECASE)
-# `1,5`, `1.000` or `50-100`.
-_ODD_AMOUNT = re.compile(r"(?<= )[-+−]?\d+[-.,]\d\S*")
+# `1,5`, `1.000`, `50-100`, `1k` or `2d6`.
+_ODD_AMOUNT = re.compile(r"(?<= )[-+−]?\d+(?:[-.,]\d|[^\W\d])\S*")
 _SPACED_THOUSANDS = re.compile(r"[-+−]?\d{1,3} \d{3}\b")
 _LOOK_BACK = 50
 
@@ -39,14 +39,16 @@ class _Offer(Struct):
 
 @commands.add(
     "award WHO XP REASON",
-    "staff and listed GMs: give XP to a player, or with WHO as scene, to all in yours",
+    "staff and listed GMs: give XP to one or more players, or with WHO as scene, to all in yours",
     button="Award XP…",
     # A game master's menu is full during a scene, and `award scene` still works after it.
     when=lambda context: context.trusted and context.table.fight is None,
 )
 def award(context: AnyContext, rest: str) -> None:
     if not context.trusted:
-        raise Refusal("staff_only", "Only staff and listed game masters award XP.")
+        raise Refusal(
+            "staff_only", "Only staff and listed game masters award XP. For yours, say: status"
+        )
     verb, code = split_verb(rest)
     if verb == "confirm":
         _confirm(context, code)
@@ -100,12 +102,14 @@ def _recipients(context: AnyContext, name: str) -> tuple[str, awards.Recipients]
             raise Refusal("not_fighting", "You have no scene, now or lately. Name a player.")
         players = awards.players_in(awards.scene(context.action.tx, fight_id)[1])
         return "scene", {key: number for key, number in players.items() if key != context.me}
-    who = context.who(name)
-    if not is_key(who):
+    # Only a comma or the like makes several, since `award bob five good` is no list of names.
+    is_list = re.search(r"[,;&]| and ", name, re.IGNORECASE)
+    keys = context.several(name) if is_list else [context.who(name)]
+    if not all(map(is_key, keys)):
         raise Refusal("no_character", "An NPC has no XP. Name a player.")
-    if who == context.me and not context.staff:
+    if context.me in keys and not context.staff:
         raise Refusal("self_target", "You cannot award XP to yourself. Ask staff.")
-    return who, {who: context.table.character(who).number}
+    return name if keys[1:] else keys[0], {key: context.table.character(key).number for key in keys}
 
 
 def _slot(context: AnyContext) -> str:

@@ -1,5 +1,6 @@
 """`character`: a player's own characters."""
 
+import re
 from copy import deepcopy
 from functools import partial
 
@@ -219,10 +220,29 @@ def rename(context: AnyContext, rest: str) -> None:
         context.ask("character rename", f"What shall {context.table.name(context.me)} be called?")
         return
     number = context.table.character(context.me).number
-    events, rest = context.action.event_count(), rest.removeprefix("to ")
+    events, rest = context.action.event_count(), _new_name(context, rest)
     name = operations.rename(context.action, context.system, context.avatar, number, rest)
     if context.action.event_count() == events:
         context.tell(f"Your character is called {name} already.")
+
+
+def _new_name(context: AnyContext, text: str) -> str:
+    """From `Mira`, `to Mira` or `Aldric to Mira`."""
+    found = re.fullmatch(r"(?:(.+?) )??to (.+)", text, re.IGNORECASE)
+    if found is None or not found[1]:
+        return found[2] if found else text
+    try:
+        member = _named(context, found[1], whole=False)
+    except NotFound:
+        return text
+    if not _is_active(context, member):
+        name = called(context.avatar, member)
+        raise Refusal(
+            "not_active",
+            f"You can rename only the character that you are playing. For {name}, first say: "
+            f"character switch {member.number}",
+        )
+    return found[2]
 
 
 @_steps.add("delete NAME", "", aliases=("remove",))
