@@ -3,7 +3,7 @@
 from typing import Any
 
 from flask import request
-from marshmallow import INCLUDE, Schema, fields
+from marshmallow import INCLUDE, Schema, fields, validate
 
 from engine.refusal import Refusal
 from service import catalogue
@@ -14,6 +14,7 @@ from service.admin.routing import Call, route
 from service.operations import bans, characters, sheet_edits
 from service.operations.backups import dailies
 from service.operations.erasing import erasure
+from service.operations.erasing.study import AS_GUESSED, Keeps, study_of
 from service.operations.expected import find_or_expect, notice
 from service.operations.lookup import find_avatar
 from service.play.action import Action
@@ -73,7 +74,24 @@ class Erased(Reply):
     copies_expire = fields.Integer(
         allow_none=True, metadata={"description": "When the last copy kept from before now goes"}
     )
-    notes = fields.List(fields.String(), metadata={"description": "The same, in sentences"})
+    notes = fields.List(
+        fields.String(), metadata={"description": "What else was renamed, and where the name stays"}
+    )
+
+
+class Doubts(Schema):
+    rename = fields.String(
+        validate=validate.OneOf(["all", "none"], error="must be all or none"),
+        metadata={"description": "Of the optional labels. Without it, each goes by a best guess"},
+    )
+
+
+class ErasurePreview(Reply):
+    labels = fields.List(
+        fields.Dict(),
+        metadata={"description": "Scene titles, factions and ready-made NPCs that hold the name"},
+    )
+    stays = fields.List(fields.String(), metadata={"description": "Where else it would stay"})
 
 
 @route("GET", "/characters/<who>", query=Listing, reply=Sheets, needs="staff")
@@ -222,8 +240,22 @@ def unban(call: Call, who: str) -> dict[str, Any]:
     return call.run(lambda action: bans.unban(action, find_avatar(action.tx, who)))
 
 
-@route("DELETE", "/characters/<who>", body=Schema, reply=Erased, needs="staff")
+def _keeps(call: Call) -> Keeps:
+    rename = call.query.get("rename")
+    return (lambda label: rename == "none") if rename else AS_GUESSED
+
+
+@route("GET", "/erasure/<who>", query=Doubts, reply=ErasurePreview, needs="staff")
+def preview_erasure(call: Call, who: str) -> dict[str, Any]:
+    """What of other people's an erasure would rename, and where the name would stay."""
+    tx = call.referee.open(call.realm)
+    study = study_of(tx, find_avatar(tx, who, by_character=False), _keeps(call))
+    return {"labels": [label._asdict() for label in study.labels], "stays": study.stays}
+
+
+@route("DELETE", "/characters/<who>", query=Doubts, body=Schema, reply=Erased, needs="staff")
 def erase(call: Call, who: str) -> dict[str, Any]:
     """Erase an avatar's characters in every system, and their key and names from all records."""
-    erased = erasure.erase(call.referee, call.realm, call.staff, who)
-    return erased | dailies.after_erasure(call.referee, call.realm)
+    erased = erasure.erase(call.referee, call.realm, call.staff, who, _keeps(call))
+    copies = dailies.after_erasure(call.referee, call.realm)
+    return erased | copies | {"notes": erased["notes"] + copies["notes"]}

@@ -22,6 +22,7 @@ _CONSOLE = [
     "cast",
     "characters",
     "roster_import",
+    "erasure",
     "feed",
     "fights",
     "log",

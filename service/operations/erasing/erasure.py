@@ -4,8 +4,7 @@ It takes many commits. The avatar is shut out first and deleted last, so one tha
 can simply be asked for again.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -18,25 +17,34 @@ from engine.state import Avatar
 from service import catalogue
 from service.operations import characters, expected, npcs, pairing
 from service.operations.backups.taking_back import referee_of_copy
-from service.operations.erasing import unloaded
+from service.operations.erasing import factions, labels, unloaded
+from service.operations.erasing.labels import Label
 from service.operations.erasing.redaction import Redaction
+from service.operations.erasing.study import (
+    AS_GUESSED,
+    FIGHTS,
+    Keeps,
+    Study,
+    fights_naming,
+    study_of,
+)
 from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
 from service.play.action import Action
 from service.referee import Referee
-from service.store import directory, held, layout, log, pairings, replaced, roster
+from service.store import directory, held, layout, pairings, replaced, roster
 from service.store import erase as records
-from service.store.codec import decode
+from service.store.codec import encode
 from service.store.transaction import Transaction
-from service.text import is_key
 
 _BATCH = 100
-_FIGHTS = (layout.FIGHTS, layout.ARCHIVE)
 
 Run = Callable[[Callable[[Action], Any]], Any]
 
 
-def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
+def erase(
+    referee: Referee, realm: str, staff: str, who: str, keeps: Keeps = AS_GUESSED
+) -> dict[str, Any]:
     """Erase them from the realm, and from the copy of it that the last restore kept."""
     tx = referee.open(realm)
     last = replaced.last_restore(tx)
@@ -44,16 +52,16 @@ def erase(referee: Referee, realm: str, staff: str, who: str) -> dict[str, Any]:
     key = _identify(tx, copy.open(realm) if copy else None, who)
     # A file that awaits a restore cannot be edited, and may name them.
     replaced.drop_upload(tx)
-    redacted = 0
+    done: dict[str, Any] = {"log_entries": 0, "notes": []}
     # The copy goes first, so that taking the restore back meanwhile cannot bring them back.
     places = [copy, referee] if copy else [referee]
     keys = _keys_of([place.open(realm) for place in places], key)
     for place in places:
         for avatar in directory.avatars(place.open(realm), keys):
-            redacted = _erase_from(place, realm, staff, avatar)
+            done = _erase_from(place, realm, staff, avatar, keeps)
     # A restore leaves pairings alone, so theirs can outlast the rest of them.
     referee.run(realm, partial(_unpair, keys=keys), staff)
-    return {"erased": key, "log_entries": redacted}
+    return {"erased": key, **done}
 
 
 def _unpair(action: Action, keys: list[str]) -> None:
@@ -86,37 +94,43 @@ def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:
         raise
 
 
-def _erase_from(referee: Referee, realm: str, staff: str, avatar: Avatar) -> int:
-    """Returns how many log entries no longer name them."""
+def _erase_from(
+    referee: Referee, realm: str, staff: str, avatar: Avatar, keeps: Keeps
+) -> dict[str, Any]:
+    """Says how many log entries no longer name them, and what else was renamed or left."""
     run: Run = partial(referee.run, realm, staff=staff)
     run(partial(_withdraw, key=avatar.key))
     run(partial(_delete_characters, key=avatar.key))
 
     tx = referee.open(realm)
-    redacted = _redact(run, tx, avatar)
+    study = study_of(tx, avatar, keeps)
+    notes = [*map(labels.outcome, study.labels), *study.stays]
+    redacted = _redact(run, tx, study)
     if avatar.waited_as:
-        redacted += _redact(run, tx, msgspec.structs.replace(avatar, key=avatar.waited_as))
+        stand_in = msgspec.structs.replace(avatar, key=avatar.waited_as)
+        redacted += _redact(run, tx, study_of(tx, stand_in, keeps))
     run(partial(_delete_avatar, key=avatar.key))
-    return redacted
+    return {"log_entries": redacted, "notes": notes}
 
 
-def _redact(run: Run, tx: Transaction, avatar: Avatar) -> int:
-    redaction = _study(tx, avatar)
-    key = avatar.key
-    entries = []
-    for number, raw in roster.documents(tx, layout.ENTRIES):
-        if redaction.concerns(raw):
-            entries.append(number)
-            redaction.bystanders.update(filter(is_key, log.filed_under(raw)))
+def _redact(run: Run, tx: Transaction, study: Study) -> int:
+    redaction, entries, key = study.redaction, study.entries, study.redaction.key
     # Undo records go first, so that no undo can bring the avatar back meanwhile.
     _drop_undo_records(run, tx, redaction)
     _rewrite_boxes(run, tx, redaction)
-    redact_entry = partial(records.rewritten_entry, key=avatar.key, change=redaction.entry)
+    redact_entry = partial(records.rewritten_entry, key=key, change=redaction.entry)
     redacted = _rewrite(run, layout.ENTRIES, entries, redact_entry)
-    for collection in _FIGHTS:
-        fights = [fight_id for fight_id, _ in _fights_naming(tx, collection, redaction)]
+    for collection in FIGHTS:
+        fights = [fight_id for fight_id, _ in fights_naming(tx, collection, redaction)]
         _rewrite(run, collection, fights, redaction.fight)
     run(partial(_rename_ready_made, redaction=redaction))
+    run(partial(_rename_publisher, redaction=redaction))
+    for label in study.labels:
+        if label.kind == "faction" and not label.kept:
+            run(partial(_rename_faction, label=label))
+            # An undo record names a ledger in lower case, which hides a short name.
+            undone = _holding(tx, layout.UNDO, encode(label.text.casefold()).decode())
+            _rewrite(run, layout.UNDO, undone, lambda _: b"")
     for sheets in map(layout.characters, _systems(tx)):
         named = [who for who, raw in roster.documents(tx, sheets) if redaction.is_named_in(raw)]
         _rewrite(run, sheets, named, redaction.character)
@@ -140,19 +154,24 @@ def _drop_undo_records(run: Run, tx: Transaction, redaction: Redaction) -> None:
     _rewrite(run, layout.UNDO, theirs, lambda _: b"")
 
 
-def _fights_naming(
-    tx: Transaction, collection: str, redaction: Redaction
-) -> Iterator[tuple[str, bytes]]:
-    for fight_id, raw in roster.documents(tx, collection):
-        if fight_id in redaction.fights or redaction.is_named_in(raw):
-            yield fight_id, raw
-
-
 def _rename_ready_made(action: Action, redaction: Redaction) -> None:
     """An NPC that was called after them keeps its numbers, since the likeness may be chance."""
     for position, npc in enumerate(action.realm.npcs):
         if (name := redaction.typed_text(npc.name)) != npc.name:
             action.tx.edit_realm().npcs[position].name = npcs.free_name(action, npc.system, name)
+
+
+def _rename_publisher(action: Action, redaction: Redaction) -> None:
+    for name, shelved in action.realm.rulebooks.items():
+        for position, version in enumerate(shelved.versions):
+            if (by := redaction.unrelated_text(version.by)) != version.by:
+                versions = action.tx.edit_realm().rulebooks[name].versions
+                versions[position] = msgspec.structs.replace(version, by=by)
+
+
+def _rename_faction(action: Action, label: Label) -> None:
+    for system in _systems(action.tx):
+        factions.rename(action.tx, system, label.text, label.becomes)
 
 
 def _systems(tx: Transaction) -> list[str]:
@@ -184,33 +203,9 @@ def _delete_characters(action: Action, key: str) -> None:
         action.tx.put(layout.characters(system), key, None)
 
 
-def _holding(tx: Transaction, collection: str, key: str) -> list[str]:
-    """The fields whose documents hold this key."""
-    return [field for field, raw in roster.documents(tx, collection) if key.encode() in raw]
-
-
-def _study(tx: Transaction, avatar: Avatar) -> Redaction:
-    redaction, key = Redaction(avatar), avatar.key.encode()
-    # Everyone with a part in a fight got its mail, even if they never became a fighter.
-    took_part: dict[str, set[str]] = defaultdict(set)
-    for _, raw in roster.documents(tx, layout.ENTRIES):
-        subjects = set(log.filed_under(raw))
-        people = set(filter(is_key, subjects))
-        for fight_id in subjects - people:
-            took_part[fight_id] |= people
-        if key in raw:
-            redaction.learn_entry(log.parse_entry(raw), people)
-    for collection in _FIGHTS:
-        for fight_id, raw in roster.documents(tx, collection):
-            if key in raw or fight_id in redaction.fights:
-                redaction.learn_fight(msgspec.json.decode(raw))
-    redaction.others.update(*(took_part[fight_id] for fight_id in redaction.fights))
-    everyone = roster.documents(tx, layout.AVATARS)
-    redaction.finish_learning(decode(raw, Avatar) for _, raw in everyone)
-    for collection in _FIGHTS:
-        for _, raw in _fights_naming(tx, collection, redaction):
-            redaction.learn_scene(msgspec.json.decode(raw))
-    return redaction
+def _holding(tx: Transaction, collection: str, text: str) -> list[str]:
+    """The fields whose documents hold this text."""
+    return [field for field, raw in roster.documents(tx, collection) if text.encode() in raw]
 
 
 def _rewrite(run: Run, collection: str, fields: list[str], change: Callable[[bytes], bytes]) -> int:
@@ -225,7 +220,7 @@ def _rewrite_boxes(run: Run, tx: Transaction, redaction: Redaction) -> None:
     realm = tx.realm
     # A bystander may share a name with them, so there only names that nobody shares are erased.
     readers = dict.fromkeys(redaction.bystanders, redaction.typed_text)
-    readers |= dict.fromkeys([*redaction.others, *realm.staff], redaction.mail)
+    readers |= dict.fromkeys([*redaction.others, *realm.staff, *realm.gms], redaction.mail)
     boxes = {
         layout.mailbox(realm.epoch, system, key): scrub
         for system in _systems(tx)

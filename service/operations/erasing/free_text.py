@@ -34,6 +34,8 @@ def in_entry(entry: Entry) -> Iterator[str]:
     for event in entry.events:
         yield from [event.text] if event.kind in _UNQUOTED else _QUOTED.findall(event.text)
         yield from in_document(event.facts)
+        if event.kind == "edit" and _FIELDS & event.facts.get("before", {}).keys():
+            yield event.facts["changes"]
 
 
 def npcs_in(event: Event) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -42,6 +43,7 @@ class Redaction:
     - A name that no other avatar shares is erased from each record into which someone typed it.
       The service's own wording does not count, or a player called Miss would spoil the whole log.
     - Any other name of theirs is erased only from records that they had a part in.
+    - Only the first kind is erased from within a phrase that `keep` was given.
     """
 
     def __init__(self, avatar: Avatar) -> None:
@@ -61,6 +63,7 @@ class Redaction:
         self._listed: dict[str, set[str]] = {}
         # By fight, the new ids of NPCs and names of factions that were called after them.
         self._labels: dict[str, dict[str, str]] = {}
+        self._kept = _pattern(set(), set())
 
     def learn_fight(self, fight: dict[str, Any]) -> None:
         self.fights.add(fight["id"])
@@ -115,25 +118,32 @@ class Redaction:
         self._sure_telltales = _telltales(sure_names)
         self._telltales = _telltales(unshared)
 
+    def keep(self, phrases: set[str]) -> None:
+        """Leave these alone wherever they stand. Call it before `learn_scene`."""
+        self._kept = _pattern(phrases, phrases)
+
+    def surely_names(self, text: str) -> bool:
+        return bool(self._sure_names.search(text))
+
     def is_named_in(self, stored: bytes) -> bool:
         """Whether a fight, a character or an undo record holds their key, or names them."""
         return _holds(stored, self._telltales) and (
             _holds(stored, self._sure_telltales)
-            or self._is_typed(free_text.in_document(msgspec.json.decode(stored)))
+            or self.is_typed(free_text.in_document(msgspec.json.decode(stored)))
         )
 
-    def _is_typed(self, texts: Iterable[str]) -> bool:
-        return any(map(self._unshared_names.search, texts))
+    def is_typed(self, texts: Iterable[str]) -> bool:
+        return any(self.typed_text(text) != text for text in texts)
 
     def learn_scene(self, fight: dict[str, Any]) -> None:
         """After `finish_learning`, pass each fight of theirs, and each that names them."""
         self._listed[fight["id"]] = {fighter["id"] for fighter in fight["fighters"]}
-        if labels := scene_text.new_labels(fight, self._scrub_for(fight["id"])):
+        if labels := scene_text.new_labels(fight, self.scrub_for(fight["id"])):
             self._labels[fight["id"]] = labels
         self.others.update(filter(is_key, (fighter["id"] for fighter in fight["fighters"])))
         self.others.update(filter(None, [fight["judge"]]))
 
-    def _scrub_for(self, fight_id: str) -> Callable[[str], str]:
+    def scrub_for(self, fight_id: str) -> Callable[[str], str]:
         return self.text if fight_id in self.fights else self.typed_text
 
     def concerns(self, stored_entry: bytes) -> bool:
@@ -145,9 +155,19 @@ class Redaction:
 
     def text(self, text: str) -> str:
         """Replace every name of theirs, even an ambiguous one, in text that concerns them."""
-        return self._all_names.sub(
-            lambda name: name[0] if name[0] in self._others_only else NAME, text
-        )
+
+        def replacement(name: re.Match[str]) -> str:
+            return name[0] if name[0] in self._others_only else NAME
+
+        return self._around_kept(text, partial(self._all_names.sub, replacement))
+
+    def _around_kept(self, text: str, scrub: Callable[[str], str]) -> str:
+        kept = self._kept.findall(text)
+        if not kept:
+            return scrub(text)
+        pieces = zip(self._kept.split(text), [*kept, ""], strict=True)
+        # Their full name may begin inside a kept phrase, as in Red Dawn Smith.
+        return self.unrelated_text("".join(scrub(piece) + phrase for piece, phrase in pieces))
 
     def mail(self, text: str) -> str:
         for words in filter(None, self._own_words):
@@ -155,7 +175,7 @@ class Redaction:
         return self.text(text)
 
     def typed_text(self, text: str) -> str:
-        return self._unshared_names.sub(NAME, text)
+        return self._around_kept(text, partial(self._unshared_names.sub, NAME))
 
     def unrelated_text(self, text: str) -> str:
         return self._sure_names.sub(NAME, text)
@@ -172,11 +192,13 @@ class Redaction:
         mentioned = (
             self._forget_npcs(entry)
             or entry.fight in self._listed
-            or self._is_typed(free_text.in_entry(entry))
+            or self.is_typed(free_text.in_entry(entry))
         )
         scrub = self.text if related else self.typed_text if mentioned else self.unrelated_text
         if entry.staff and entry.avatar == self.stand_in:
             entry.staff = NAME
+        elif entry.staff:
+            entry.staff = self.unrelated_text(entry.staff)
         for event in entry.events:
             if _is_alone(self.stand_in, entry, event):
                 # It holds their own words, and perhaps a name that they have since changed.
@@ -192,7 +214,7 @@ class Redaction:
         gone = {
             npc
             for event in entry.events
-            if self._unshared_names.search(event.text)
+            if self.is_typed([event.text])
             for npc in free_text.npcs_in(event) - listed
             if any(f"-{words}-" in f"-{npc}-" for words in self._in_npc_ids)
         }
@@ -210,7 +232,7 @@ class Redaction:
         fight_id = msgspec.json.decode(raw)["id"]
         raw = scene_text.relabelled(raw, self._labels.get(fight_id, {}))
         fight = msgspec.json.decode(self.rekeyed(raw))
-        scene_text.reword(fight, self._scrub_for(fight_id))
+        scene_text.reword(fight, self.scrub_for(fight_id))
         if fight["phase"] != "over":
             # A system may look up the sheet of anyone listed, and theirs is gone.
             fight["fighters"] = [f for f in fight["fighters"] if f["id"] != self.stand_in]
