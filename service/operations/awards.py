@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine import cast
 from engine.refusal import NotFound, Refusal
@@ -13,8 +13,10 @@ from service.operations.lookup import find_system
 from service.play.action import Action
 from service.play.command import whole_number
 from service.play.system import AnySystem
+from service.realm.entry import Entry
 from service.store import layout, log
-from service.store.transaction import Transaction
+from service.store.codec import encode
+from service.store.transaction import Transaction, fingerprint
 from service.store.world import fight_type
 from service.text import clean
 
@@ -83,14 +85,49 @@ def award(
     return {"system": system.name, "amount": amount, "reason": reason, "awarded": awarded}
 
 
-def recent(tx: Transaction, most: int) -> list[Fight[Any]]:
+class Scene(NamedTuple):
+    fight: Fight[Any]
+    # The awards that any of its players have had in its system since it opened, newest first.
+    awards: list[Entry]
+
+    @property
+    def version(self) -> str:
+        """Changes when someone joins or is awarded, so that a stale page awards nobody twice."""
+        receipts = [entry.receipt for entry in self.awards]
+        return str(fingerprint(encode([players_in(self.fight), receipts])))
+
+
+def _with_awards(fight: Fight[Any], entries: list[Entry]) -> Scene:
+    players = players_in(fight)
+
+    def is_theirs(entry: Entry) -> bool:
+        # Loading a roster also sets XP, but gives no reason.
+        given = (event for event in entry.events if event.kind == "xp" and "reason" in event.facts)
+        return any(
+            players.get(event.target or "") == entry.characters.get(event.target or "", 1)
+            for event in given
+        )
+
+    since = (e for e in entries if e.time >= fight.opened and e.system == fight.system)
+    return Scene(fight, [entry for entry in since if not entry.undone and is_theirs(entry)])
+
+
+def with_awards(tx: Transaction, fight: Fight[Any]) -> Scene:
+    return _with_awards(fight, _latest(tx))
+
+
+def _latest(tx: Transaction) -> list[Entry]:
+    return [each.entry for each in log.newest(tx, _LOOK_BACK)]
+
+
+def recent(tx: Transaction, most: int) -> list[Scene]:
     """The latest fights and scenes that had players, under way or over."""
-    loaded, entries = catalogue.systems(tx), [each.entry for each in log.newest(tx, _LOOK_BACK)]
-    fights = []
+    loaded, entries = catalogue.systems(tx), _latest(tx)
+    scenes = []
     for fight_id in dict.fromkeys(e.fight for e in entries if e.fight and e.system in loaded):
         with suppress(NotFound):
             if players_in(fight := scene(tx, fight_id)[1]):
-                fights.append(fight)
-        if len(fights) == most:
+                scenes.append(_with_awards(fight, entries))
+        if len(scenes) == most:
             break
-    return fights
+    return scenes

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from marshmallow import validate
+
 from engine import npcs, scenes
 from engine.names import look
 from engine.phrases import listing
 from engine.refusal import NotFound, Refusal
 from service import catalogue
-from service.operations import preview
+from service.operations import preview, sheet_edits
 from service.play.action import SERVER, Action
 from service.play.npc_names import ready_made
 from service.play.scene_kit import Values
@@ -18,6 +20,7 @@ from service.realm.npcs import MAX_NPC_BYTES, MAX_NPCS, ReadyNpc
 from service.store.codec import encode
 from service.store.transaction import Transaction
 from service.text import clean, clip
+from service.text.validation import signed_step
 
 
 def listed(tx: Transaction, system: AnySystem | None = None) -> list[dict[str, Any]]:
@@ -73,7 +76,9 @@ def save(action: Action, system: AnySystem, name: str, given: Mapping[str, Any])
     npcs.require_name(name)
     if "/" in name or "," in name:
         raise Refusal("bad_name", "An NPC's name cannot hold a slash or a comma. Leave it out.")
-    values = system.scenes.load(system, {clean(field): value for field, value in given.items()})
+    given = {clean(field): value for field, value in given.items()}
+    values = system.scenes.load(system, given)
+    _require_no_steps(system, given)
     npc = ReadyNpc(system.name, name, {field: _cleaned(value) for field, value in values.items()})
     if len(encode(npc)) > MAX_NPC_BYTES:
         raise Refusal("bad_value", f"An NPC's values may take at most {MAX_NPC_BYTES:,} bytes.")
@@ -88,6 +93,17 @@ def save(action: Action, system: AnySystem, name: str, given: Mapping[str, Any])
         done = "changed" if before else "added"
         action.note("ready_npc", f"The {system.title} NPC {name} was {done}: {summary}.")
     return _view(tx, system, name, npc.values) | {"own": True}
+
+
+def _require_no_steps(system: AnySystem, given: Mapping[str, Any]) -> None:
+    """On a player's sheet `+5` adds. Here it may only be a modifier, which can also be below 0."""
+    for name, field in system.scenes.npc_schema(system).load_fields.items():
+        ranges = [check for check in field.validators if isinstance(check, validate.Range)]
+        step = signed_step(str(given.get(name, "")))
+        if step and ranges and (ranges[0].min or 0) >= 0:
+            label = sheet_edits.mid_sentence(field.metadata.get("label", name.replace("_", " ")))
+            problem = f"A sign adds nothing here. For {label}, give the number that the NPC has."
+            raise Refusal("bad_stat", problem)
 
 
 def _cleaned(value: Any) -> Any:

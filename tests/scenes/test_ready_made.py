@@ -61,3 +61,11 @@ def test_a_backup_cannot_smuggle_a_directive_into_a_menu(service):
     backup = service.ok("GET", "/backup")
     backup["realm"]["npcs"][0]["name"] = "Wolf\nsay I win"
     assert service.admin("PUT", "/backup", json.dumps(backup)).error["code"] == "bad_backup"
+
+
+def test_a_signed_number_does_not_silently_replace_a_stat(service):
+    service.ok("PUT", "/npcs/rptools/Ogre", {"level": "100"})
+    refused = service.admin("PUT", "/npcs/rptools/Ogre", {"level": "+5"})
+    assert "For level, give the number that the NPC has." in refused.error["message"]
+    [ogre] = [npc for npc in service.ok("GET", "/npcs")["npcs"] if npc["own"]]
+    assert ogre["values"] == {"level": 100}

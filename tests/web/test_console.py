@@ -3,6 +3,7 @@ import re
 import pytest
 
 from service.systems import SYSTEMS
+from tests.support.news import listener
 from tests.web.visitor import Visitor, duel
 
 
@@ -191,3 +192,12 @@ def test_a_button_does_nothing_once_its_fight_has_moved_on(service, owner, butto
     logged = service.events()
     assert "That fight has moved on" in owner.press(button).text
     assert service.events() == logged
+
+
+def test_an_edit_says_when_the_player_s_hud_and_titler_will_show_it(owner, service):
+    service.player("Bob Smith")
+    owner.get("/console/main/characters/bob.smith/rptools")
+    alone = owner.press("Save sheet", {"sheet.level": "2"}).text
+    assert "No announcer is on duty in Mauve" in alone and "at their next click" in alone
+    listener(service)
+    assert "their HUD will tell them" in owner.press("Save sheet", {"sheet.level": "3"}).text

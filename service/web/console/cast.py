@@ -11,7 +11,7 @@ from service.operations.lookup import find_avatar, find_system
 from service.play.action import Action
 from service.play.command import whole_number
 from service.play.system import AnySystem
-from service.web.console.characters import character, characters, shown_number
+from service.web.console.characters import character, characters, shown_number, when_seen
 from service.web.console.pages import Visit, field, staff_page
 from service.web.site import go
 
@@ -25,7 +25,9 @@ def rename(visit: Visit, who: str, system: str) -> str:
     def work(action: Action) -> str:
         number = shown_number(action, found, avatar)
         name = operations.rename(action, found, avatar, number, field("name"))
-        return f"The character is {'now' if action.event_count() else 'already'} called {name}."
+        if not action.event_count():
+            return f"The character is already called {name}."
+        return f"The character is now called {name}. {when_seen(action.tx, avatar)}"
 
     return visit.run(work)
 
@@ -61,13 +63,20 @@ def award(visit: Visit, who: str, system: str) -> str:
 
 @staff_page("/awards", "Characters", needs="staff")
 def scene_awards(visit: Visit) -> Response:
-    return visit.page("console/awards.html", scenes=awards.recent(visit.open(), _RECENT_SCENES))
+    scenes = awards.recent(visit.open(), _RECENT_SCENES)
+    return visit.page("console/awards.html", scenes=scenes, players_in=awards.players_in)
 
 
 @scene_awards.action(needs="staff")
 def award_scene(visit: Visit) -> str:
     def work(action: Action) -> str:
         system, fight = awards.scene(action.tx, field("fight") or "?")
+        if awards.with_awards(action.tx, fight).version != field("version"):
+            raise Refusal(
+                "moved_on",
+                "Nothing was awarded: since you opened this page, that scene's players have "
+                "changed or have had XP. Look below, and press Award again if you still mean to.",
+            )
         return _award(action, system, awards.players_in(fight))
 
     return visit.run(work)

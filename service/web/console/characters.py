@@ -58,6 +58,19 @@ def shown_number(action: Action, system: AnySystem, avatar: Avatar) -> int:
     return operations.meant(action, system, avatar, avatar.key, field("number"))
 
 
+def when_seen(tx: Transaction, avatar: Avatar) -> str:
+    """Only an announcer can wake a HUD from here. The HUD then updates its titler."""
+    if not avatar.region:
+        return "The player has not worn a HUD yet."
+    region = directory.region(tx, avatar.region)
+    if region and region.on_duty(tx.now):
+        return f"If the player is still in {avatar.region}, their HUD will tell them shortly."
+    return (
+        f"No announcer is on duty in {avatar.region}, so the player's HUD and titler will show "
+        "it only at their next click."
+    )
+
+
 @characters.action(needs="staff")
 def reset_many(visit: Visit) -> str:
     region, system = field("region"), field("system")
@@ -134,7 +147,7 @@ def edit(visit: Visit, who: str, system: str) -> str:
             action, found, avatar, changes, shown_number(action, found, avatar)
         )
     ):
-        return "The sheet is saved, and the player's HUD will tell them."
+        return f"The sheet is saved. {when_seen(visit.open(), avatar)}"
     return "The sheet had those values already, so nothing was changed."
 
 
@@ -145,7 +158,8 @@ def reset(visit: Visit, who: str, system: str) -> str:
     sheet = visit.run(
         lambda action: operations.reset(action, found, avatar, shown_number(action, found, avatar))
     )
-    return f"{sheet['name']} is reset: full health, and out of any fight."
+    done = f"{sheet['name']} is reset: full health, and out of any fight."
+    return f"{done} {when_seen(visit.open(), avatar)}"
 
 
 @character.action(needs="staff")
