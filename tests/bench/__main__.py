@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 from statistics import median, quantiles
 
-from tests.bench import backups
-from tests.bench.crowd import measure_crowd, measure_neighbours
+from tests.bench import backups, stalls
+from tests.bench.crowd import measure_crowd
 from tests.bench.duels import Bench
 from tests.bench.load import children, resident_mb, shared_out_mb
 from tests.support.processes import ROOT, RedisServer, Server
@@ -120,7 +120,6 @@ def measure(bench, characters, rounds):
     ratio = measure_cost(bench, own, rounds)
     measure_latency(bench)
     measure_memory(bench)
-    measure_neighbours(bench, report)
     measure_crowd(bench, report)
     if characters > SMALL_REALM:
         measure_large_realm(bench, characters, min(rounds, 3), ratio)
@@ -131,7 +130,10 @@ def main():
     parser.add_argument("--characters", type=int, default=100_000, help="1000 for a short run")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--no-sync", action="store_true", help="Redis keeps nothing on disk")
+    parser.add_argument("--stalls", nargs="*", metavar="WORD", help="only clicks during other work")
     options = parser.parse_args()
+    if options.stalls is not None:
+        return stalls.measure(report, options.stalls)
     began = time.monotonic()
     model = (
         Path("/proc/cpuinfo").read_text().partition("model name")[2].split("\n")[0].strip("\t: ")
@@ -146,6 +148,7 @@ def main():
         versions = f"Python {sys.version.split()[0]}, Redis {bench.client.info()['redis_version']}"
         print(f"{len(os.sched_getaffinity(0))} cores, {model}; {versions}")
         measure(bench, options.characters, options.rounds)
+    stalls.measure(report)
     backups.measure()
     print(f"That took {time.monotonic() - began:.0f} s.")
 
