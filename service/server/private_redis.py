@@ -28,6 +28,8 @@ OPTIONS = {
     "appendfsync": "always",
     "save": "",
     "maxmemory-policy": "noeviction",
+    # Otherwise clicks would wait while the copy kept from before a restore is freed.
+    "lazyfree-lazy-expire": "yes",
 }
 
 log = logging.getLogger("knucklebone.redis")

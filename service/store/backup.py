@@ -1,16 +1,18 @@
 """Reading all of a realm at one moment, and replacing all of it in one step."""
 
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import Any
 
-from redis import RedisError
+from msgspec import structs
+from redis import RedisError, ResponseError
 
 from engine.rules import MINUTE
 from service.realm import Realm
 from service.realm.entry import Entry
-from service.store import held, layout, log, replaced
+from service.store import held, layout, log, replaced, roster
 from service.store.codec import decode, encode
 from service.store.contents import Contents, Documents
 from service.store.realms import Store
@@ -18,11 +20,15 @@ from service.store.roster import batches
 from service.store.scripts import NEVER_STORED, Script
 from service.store.shelf import Shelf
 from service.store.transaction import Conflict, Transaction, new_revision
+from service.store.watching import Watch
 
 _SNAPSHOT = Script("snapshot")
 _STAGE = Script("stage")
 _SWITCH = Script("switch")
 _BATCH = 250
+# Redis reads this many documents in about 5 ms, for which every click waits.
+_MOST_IN_ONE_STEP = 2000
+_ACTIONS = re.compile(rb'"actions":(\d+)')
 _STAGED_SECONDS = 10 * MINUTE
 _LOCK = "kb:restoring"
 # Enough to stage a very large realm. A crash blocks restores for no longer.
@@ -39,15 +45,10 @@ _BOOKKEEPING = {
 
 
 def read(tx: Transaction, collections: Sequence[str]) -> Contents:
-    """Raises Conflict if a restore or an erasure got in the way.
-
-    It writes nothing to the store, so a backup can still be taken when the store is full.
-    """
-    keys = [tx.prefix + name for name in (*_STRINGS, layout.ARCHIVED, *collections)]
-    revision, realm, last, archived, *flat = _SNAPSHOT(tx.client, keys, [])
+    """Raises Conflict if a restore or an erasure got in the way."""
+    (revision, realm, last, archived), hashes = _at_one_moment(tx, collections)
     if revision != tx.revision:
         raise Conflict
-    hashes = {name: _shelved(flat.pop(0)) for name in collections}
     # The log only grows, so it can be read in pieces that do not hold up play.
     entries = Shelf()
     entries.update(_entries(tx, max(last - layout.LOG_ENTRIES, 0) + 1, last))
@@ -58,12 +59,35 @@ def read(tx: Transaction, collections: Sequence[str]) -> Contents:
     return Contents(decode(realm, Realm), hashes, order, entries.values(), tx.now)
 
 
-def _shelved(flat: list[bytes]) -> Documents:
-    shelf = Shelf()
-    # No other thread runs during a sort, and sorting the fields alone is several times quicker.
-    places = sorted(range(0, len(flat), 2), key=flat.__getitem__)
-    shelf.update((flat[at].decode(), flat[at + 1]) for at in places)
-    return shelf
+def _at_one_moment(
+    tx: Transaction, collections: Sequence[str]
+) -> tuple[list[Any], dict[str, Documents]]:
+    """The first four values of snapshot.lua, and the collections as they were at that moment.
+
+    A large realm is read in pieces, and the script then gives only what play changed meanwhile.
+    """
+    shelves = {name: Shelf() for name in collections}
+    found = None
+    with Watch(tx) as watch:
+        keys = watch.keys + [tx.prefix + n for n in (*_STRINGS, layout.ARCHIVED, *collections)]
+        if sum(roster.size(tx, name) for name in collections) > _MOST_IN_ONE_STEP:
+            # A full store refuses the watch, but must still give a backup.
+            with suppress(ResponseError):
+                watch.begin(collections)
+                for name, shelf in shelves.items():
+                    shelf.update(roster.documents(tx, name))
+                found = _SNAPSHOT(tx.client, keys, [watch.token])
+    if found is None:
+        shelves = {name: Shelf() for name in collections}
+        found = _SNAPSHOT(tx.client, keys, [""])
+    for shelf, flat in zip(shelves.values(), found[4:], strict=True):
+        for field, raw in zip(flat[::2], flat[1::2], strict=True):
+            if raw:
+                shelf[field.decode()] = raw
+            else:
+                shelf.pop(field.decode(), None)
+        shelf.sort()
+    return found[:4], dict(shelves)
 
 
 def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[str, bytes]]:
@@ -140,9 +164,6 @@ def replace(
     staging = _Staging(tx, commands)
     live, kept = tx.prefix, tx.prefix + replaced.COPY
     keys = [place + name for place in (live, kept) for name in _STRINGS]
-    keys.append(live + replaced.RECORD)
-    args: list[Any] = [tx.revision, new_revision(), encode(contents.realm), len(contents.entries)]
-    args += replaced.switch_arguments(record, tx.now, log_ends_at)
     must_be_empty = [] if over_characters else map(layout.characters, contents.characters())
     guarded = set(must_be_empty)
     try:
@@ -150,21 +171,48 @@ def replace(
         _stage_log(staging, contents)
         for index, member in members:
             staging.add(index, 0, member)
-        for name in sorted(commands, key=lambda name: name != layout.AVATARS):
-            staging.send(name)
-            keys += (staging.prefix + name, live + name, kept + name)
-            args += (_SIZE_COMMANDS[commands[name]], staging.sizes[name], int(name in guarded))
-        if not _SWITCH(tx.client, [*keys, live + NEVER_STORED], args):
-            raise Conflict
+        with Watch(tx) as watch:
+            watch.begin([layout.AVATARS])
+            realm = _stage_avatars(tx, staging, contents)
+            keys += (live + replaced.RECORD, *watch.keys)
+            args: list[Any] = [tx.revision, new_revision(), encode(realm), len(contents.entries)]
+            args += (*replaced.switch_arguments(record, tx.now, log_ends_at), watch.token)
+            for name in sorted(commands, key=lambda name: name != layout.AVATARS):
+                staging.send(name)
+                keys += (staging.prefix + name, live + name, kept + name)
+                args += (_SIZE_COMMANDS[commands[name]], staging.sizes[name], int(name in guarded))
+            if not _SWITCH(tx.client, [*keys, live + NEVER_STORED], args):
+                raise Conflict
     finally:
         with suppress(RedisError):
             tx.client.unlink(*(staging.prefix + name for name in commands))
 
 
+def _stage_avatars(tx: Transaction, staging: _Staging, contents: Contents) -> Realm:
+    """Stage them with no count of actions lowered, and return the realm that goes with them.
+
+    The count helps to seed an avatar's dice, so lowering it would repeat rolls that the player has
+    seen. The realm's `first_count` is at least the count of every avatar that has been removed.
+    """
+    counts = {key: _actions_in(raw) for key, raw in roster.documents(tx, layout.AVATARS)}
+    for key, raw in contents.hashes[layout.AVATARS].items():
+        least = max(_actions_in(raw), counts.pop(key, tx.realm.first_count))
+        staging.add(layout.AVATARS, key, _ACTIONS.sub(b'"actions":%d' % least, raw, count=1))
+    first_count = max(contents.realm.first_count, tx.realm.first_count, *counts.values())
+    return structs.replace(contents.realm, first_count=first_count)
+
+
+def _actions_in(avatar: bytes) -> int:
+    """Found without decoding, so that a restore can replace a damaged document."""
+    found = _ACTIONS.search(avatar)
+    return int(found[1]) if found else 0
+
+
 def _stage_documents(staging: _Staging, contents: Contents) -> None:
     for name, documents in contents.hashes.items():
-        for field, raw in documents.items():
-            staging.add(name, field, raw)
+        if name != layout.AVATARS:
+            for field, raw in documents.items():
+                staging.add(name, field, raw)
     for system in contents.systems_with_data():
         if system not in held.UNLISTED:
             staging.add(layout.HELD_SYSTEMS, system, "")

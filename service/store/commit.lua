@@ -4,7 +4,9 @@
 -- those come before the first write.
 -- A step names a key by its place in KEYS, whose second is scripts.py's NEVER_STORED.
 local rev, _, tick, last_entry, heads, entries, receipts, undos = unpack(KEYS, 1, 8)
-if redis.call('GET', rev) ~= ARGV[1] then return 0 end
+local watchers, changed = KEYS[9], KEYS[10]
+local revision, watched = unpack(redis.call('MGET', rev, watchers))
+if revision ~= ARGV[1] then return 0 end
 local lifetime = tonumber(ARGV[2])
 local touched = {}
 
@@ -13,6 +15,19 @@ if lifetime > 0 then
   write = function(command, key, ...)
     touched[key] = true
     return redis.call(command, key, ...)
+  end
+end
+
+-- A backup or restore is reading the realm, and must learn what changes. See watching.py.
+if watched then
+  local unnoted = write
+  write = function(command, key, ...)
+    local reply = unnoted(command, key, ...)
+    if redis.call('HEXISTS', changed, key) == 1 then
+      -- Every command that writes a document names one field, straight after the key.
+      redis.call('HSET', changed, key .. ' ' .. (...), '')
+    end
+    return reply
   end
 end
 

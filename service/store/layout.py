@@ -31,6 +31,10 @@ UNDO = "undo"
 # Finished fights' ids, oldest first.
 ARCHIVED = "archived"
 
+# These exist only while a backup or restore reads the realm. See watching.py.
+WATCHERS = "watchers"
+CHANGED = "changed"
+
 LOG_ENTRIES = 50_000
 THROWAWAY_LOG_ENTRIES = 300
 UNDO_ENTRIES = 2_000

@@ -29,7 +29,7 @@ def avatar_batches(tx: Transaction, start: str = "") -> Iterator[list[Avatar]]:
 
 def documents(tx: Transaction, collection: str) -> Iterator[tuple[str, bytes]]:
     """Each field of a collection, as stored. One that is written meanwhile may come twice."""
-    for field, raw in tx.client.hscan_iter(tx.prefix + collection, count=1000):
+    for field, raw in tx.client.hscan_iter(tx.prefix + collection, count=_BATCH):
         yield field.decode(), raw
 
 

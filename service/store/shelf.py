@@ -11,6 +11,12 @@ _SET_UP = """
     PRAGMA cache_size = -512;
     CREATE TABLE shelf (name TEXT UNIQUE, document BLOB);
 """
+_SORT = """
+    ALTER TABLE shelf RENAME TO unsorted;
+    CREATE TABLE shelf (name TEXT UNIQUE, document BLOB);
+    INSERT INTO shelf SELECT name, document FROM unsorted ORDER BY name;
+    DROP TABLE unsorted;
+"""
 _PUT = "INSERT INTO shelf VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET document = ?2"
 
 
@@ -49,6 +55,10 @@ class Shelf(MutableMapping[str, bytes]):
         while rows := self._db.execute(query, (last, _PAGE)).fetchall():
             last = rows[-1][0]
             yield from (row[1:] for row in rows)
+
+    def sort(self) -> None:
+        """Put the documents in order of name. Other threads run meanwhile."""
+        self._db.executescript(_SORT)
 
     def items(self) -> ItemsView[str, bytes]:
         return _Items(self)

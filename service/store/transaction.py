@@ -22,6 +22,7 @@ _COMMIT = Script("commit")
 _FIRST_KEYS = (
     *("rev", NEVER_STORED, "tick", layout.LAST_ENTRY),
     *(layout.HEADS, layout.ENTRIES, layout.RECEIPTS, layout.UNDO),
+    *(layout.WATCHERS, layout.CHANGED),
 )
 _FIRST_PLACES = {name: b"%d" % place for place, name in enumerate(_FIRST_KEYS, 1)}
 

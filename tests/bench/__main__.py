@@ -133,7 +133,8 @@ def main():
     parser.add_argument("--stalls", nargs="*", metavar="WORD", help="only clicks during other work")
     options = parser.parse_args()
     if options.stalls is not None:
-        return stalls.measure(report, options.stalls)
+        stalls.measure(report, options.stalls)
+        return
     began = time.monotonic()
     model = (
         Path("/proc/cpuinfo").read_text().partition("model name")[2].split("\n")[0].strip("\t: ")
