@@ -5,6 +5,7 @@ from functools import cache
 from types import ModuleType
 from typing import NamedTuple
 
+from engine.names import look
 from engine.phrases import listing
 from engine.refusal import NotFound
 from engine.rulebook import templates as shipped
@@ -65,16 +66,19 @@ def templates() -> dict[str, Template]:
 
 def template(name: str) -> Template:
     known = templates()
-    if found := known.get(name.strip().lower().removesuffix(".toml")):
+    if found := known.get("-".join(name.lower().split()).removesuffix(".toml")):
         return found
     problem = f"There is no template '{clip(clean(name), 40)}'. Use {listing(known, 'or')}."
     raise NotFound("unknown_template", problem, list(known))
 
 
 def named(among: Systems, name: str) -> AnySystem:
-    """The system whose name someone has typed."""
+    """The system whose name or title someone has typed."""
     if system := among.get(name.strip().lower()):
         return system
+    alike = [each for each in among.values() if look(name) in (look(each.name), look(each.title))]
+    if len(alike) == 1:
+        return alike[0]
     problem = f"There is no system '{clip(clean(name), 40)}'. Use {listing(among, 'or')}."
     raise NotFound("unknown_system", problem, list(among))
 

@@ -1,13 +1,15 @@
 """Keys, scripts and panels."""
 
+from contextlib import suppress
 from typing import Any
 
 from flask import Response
 from marshmallow import Schema, fields, validate
 
+from engine.refusal import NotFound
 from service.admin.replies import Reply, download
 from service.admin.routing import Call, route
-from service.inworld.scripts import GRIDS, unreachable_reason
+from service.inworld.scripts import GRIDS, script_names, unreachable_reason
 from service.operations import huds
 from service.play.links import site_url
 from service.realm import SCOPES, Scope
@@ -50,6 +52,11 @@ def script(call: Call, file: str) -> Response:
     """A script ready to paste. A comment at its top says if the grid cannot reach its URL."""
     url = site_url(call.referee.settings)
     realm = call.referee.store.realm(call.realm).realm
+    file = file.strip().lower()
+    if file not in script_names():
+        # A script may also be asked for by its system's name or title.
+        with suppress(NotFound):
+            file = call.system(file.removesuffix(".lsl")).script
     response = Response(huds.script(realm, file, url, **call.query), mimetype="text/plain")
     if reason := unreachable_reason(url, call.query["grid"]):
         response.headers["X-Knucklebone-Warning"] = ascii(" ".join(reason.split()))[1:-1]

@@ -18,6 +18,7 @@ _POLL_SECONDS = 2
 @with_api
 def feed(api: Api, after: str | None, follow: bool, as_json: bool) -> None:
     """Print the public events, oldest first. A read token is enough."""
+    reached = None
     try:
         while True:
             page = api.call("GET", "feed", after=after, limit=1000).json
@@ -27,11 +28,11 @@ def feed(api: Api, after: str | None, follow: bool, as_json: bool) -> None:
                     click.echo(json.dumps(event, ensure_ascii=False))
                 elif event["text"]:
                     click.echo(f"{moment:%Y-%m-%d %H:%M} {event['text']} #{event['receipt']}")
-            after = page["next"]
+            after = reached = page["next"]
             if not page["more"]:
                 if not follow:
                     return
                 time.sleep(_POLL_SECONDS)
     finally:
-        if after:
-            click.echo(f"To carry on from here: --after {after}", err=True)
+        if reached:
+            click.echo(f"To carry on from here: --after {reached}", err=True)

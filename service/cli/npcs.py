@@ -29,6 +29,8 @@ def list_npcs(api: Api, system: str | None) -> None:
 @with_api
 def set_npc(api: Api, system: str, name: str, values: tuple[str, ...]) -> None:
     """Add the NPC NAME to SYSTEM, or replace it. For example: set rptools Wolf level=60"""
+    if "/" in name or not name.strip():
+        raise click.UsageError("An NPC needs a name, with no slash in it.")
     body: dict[str, str] = {}
     for pair in values:
         field, equals, value = pair.partition("=")

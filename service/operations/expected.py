@@ -59,7 +59,7 @@ def find_or_expect(tx: Transaction, who: str, surely_new: bool = False) -> Avata
             return expect(tx, key=name)
         if not USERNAME.fullmatch(name):
             raise
-        if not surely_new and (meant := _perhaps_meant(tx, name)):
+        if not surely_new and (meant := perhaps_meant(tx, name)):
             problem = (
                 f"Nobody here is called '{name}'. Did you mean {listing(meant, 'or')}? "
                 "If this is someone who has never worn a HUD, add ?new=true"
@@ -68,7 +68,7 @@ def find_or_expect(tx: Transaction, who: str, surely_new: bool = False) -> Avata
         return expect(tx, username=name)
 
 
-def _perhaps_meant(tx: Transaction, username: str) -> list[str]:
+def perhaps_meant(tx: Transaction, username: str) -> list[str]:
     """The players of whose names this may be a mistyping. The slip can be in any letter."""
     typed, slips = look(username), _slips(look(username))
     cutoff = _LIKE_A_FULL_NAME if "." in username else _LIKE_A_WORD

@@ -76,7 +76,7 @@ def save(action: Action, system: AnySystem, name: str, given: Mapping[str, Any])
     npcs.require_name(name)
     if "/" in name or "," in name:
         raise Refusal("bad_name", "An NPC's name cannot hold a slash or a comma. Leave it out.")
-    given = {clean(field): value for field, value in given.items()}
+    given = _by_field_name(system, given)
     values = system.scenes.load(system, given)
     _require_no_steps(system, given)
     npc = ReadyNpc(system.name, name, {field: _cleaned(value) for field, value in values.items()})
@@ -91,8 +91,21 @@ def save(action: Action, system: AnySystem, name: str, given: Mapping[str, Any])
         others = [each for each in realm.npcs if each != before]
         realm.npcs = sorted([*others, npc], key=lambda each: (each.system, look(each.name)))
         done = "changed" if before else "added"
-        action.note("ready_npc", f"The {system.title} NPC {name} was {done}: {summary}.")
+        action.note("ready_npc", f"In {system.title}, the NPC {name} was {done}: {summary}.")
     return _view(tx, system, name, npc.values) | {"own": True}
+
+
+def _by_field_name(system: AnySystem, given: Mapping[str, Any]) -> dict[str, Any]:
+    """`Martial Arts` is `martial_arts`. An unknown field stays as typed, to be refused later."""
+    known = system.scenes.npc_schema(system).load_fields
+    by_look = {look(name): name for name in known}
+    named: dict[str, Any] = {}
+    for typed, value in given.items():
+        name = typed if typed in known else by_look.get(look(typed), clean(typed))
+        if name in named:
+            raise Refusal("bad_stat", f"'{clip(clean(typed), 30)}' is given twice. Give it once.")
+        named[name] = value
+    return named
 
 
 def _require_no_steps(system: AnySystem, given: Mapping[str, Any]) -> None:
@@ -117,9 +130,10 @@ def delete(action: Action, system: AnySystem, name: str) -> dict[str, Any]:
     if npc is None:
         names = [each.name for each in action.tx.realm.npcs if each.system == system.name]
         known = f"It has {clip(listing(names), 400)}." if names else "It has none."
-        problem = f"This realm has no {system.title} NPC of its own called"
+        known += " Those that come with the rules cannot be deleted."
+        problem = f"In {system.title}, this realm has no NPC of its own called"
         raise NotFound("unknown_npc", f"{problem} '{clip(clean(name), 40)}'. {known}", names)
     realm = action.tx.edit_realm()
     realm.npcs = [each for each in realm.npcs if each != npc]
-    action.note("ready_npc", f"The {system.title} NPC {npc.name} was deleted.")
+    action.note("ready_npc", f"In {system.title}, the NPC {npc.name} was deleted.")
     return {"deleted": npc.name}

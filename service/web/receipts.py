@@ -88,7 +88,7 @@ def find_receipt(realm: str) -> Response:
     answers = [_answer(tx, finding) for finding in found]
     return page(
         "public/pasted.html",
-        200 if any(answer.entry for answer in answers) else 404,
+        200 if not text or any(answer.entry for answer in answers) else 404,
         realm=tx.realm.name,
         answers=answers,
         text=text,

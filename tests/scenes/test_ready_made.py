@@ -69,3 +69,11 @@ def test_a_signed_number_does_not_silently_replace_a_stat(service):
     assert "For level, give the number that the NPC has." in refused.error["message"]
     [ogre] = [npc for npc in service.ok("GET", "/npcs")["npcs"] if npc["own"]]
     assert ogre["values"] == {"level": 100}
+
+
+def test_a_system_and_a_field_may_be_written_as_the_console_shows_them(service):
+    assert service.ok("PUT", "/npcs/The Long March/Ogre", {"HP": "4"})["system"] == "march"
+    saved = service.ok("PUT", "/npcs/VOS/Ogre", {"Martial Arts": "40"})
+    assert saved["values"] == {"martial_arts": 40}
+    twice = service.admin("PUT", "/npcs/vos/Ogre", {"melee": "40", "Melee": "50"})
+    assert "'Melee' is given twice" in twice.error["message"]

@@ -201,3 +201,22 @@ def test_an_edit_says_when_the_player_s_hud_and_titler_will_show_it(owner, servi
     assert "No announcer is on duty in Mauve" in alone and "at their next click" in alone
     listener(service)
     assert "their HUD will tell them" in owner.press("Save sheet", {"sheet.level": "3"}).text
+
+
+def test_a_mistyped_username_gets_no_sheet_without_a_second_press(owner, service):
+    service.player("Zoe Quill")
+    owner.get("/console/main/characters")
+    assert "Did you mean zoe.quill?" in owner.press("Open their sheet", {"who": "Zoe Quil"}).text
+    assert len(service.ok("GET", "/characters")["characters"]) == 1
+    assert "zoe.quil · level 1" in owner.press("Open their sheet").text
+    owner.get("/console/main/characters")
+    assert "zoe.quil · level 1" in owner.press("Open their sheet", {"who": "zoe.quil"}).text
+
+
+def test_the_page_of_a_deleted_character_says_so(owner, service):
+    bob = service.player("Bob Smith")
+    bob.do("character new Brann")
+    owner.get("/console/main/characters/bob.smith/rptools?character=1")
+    service.ok("DELETE", "/characters/bob.smith/rptools/1")
+    assert "It may have been deleted" in owner.press("Award", {"xp": "5", "why": "late"}).text
+    assert service.sheet(bob)["xp"] == 0

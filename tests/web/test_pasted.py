@@ -111,3 +111,8 @@ def test_the_command_line_compares_too(visitor, said, tmp_path, monkeypatch):
         result = CliRunner().invoke(main, ["verify", *arguments], input=f"{said}\n{forged(said)}")
         assert (result.exit_code, says in result.output) == (status, True), result.output
         assert "mallory's HUD" in result.output
+
+
+def test_before_anything_is_pasted_nothing_is_called_missing(visitor):
+    page = visitor.get("/r/main/receipts")
+    assert page.status == 200 and "Not found" not in page.text

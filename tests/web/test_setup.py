@@ -38,3 +38,9 @@ def test_a_light_is_on_only_once_a_script_has_got_through_with_the_present_key(s
     assert lights(owner) == (False, False)
     bob.do("status")
     assert lights(owner) == (True, False)
+
+
+def test_a_script_may_be_asked_for_by_its_system(service):
+    files = ["rp_tools_dice.lsl", "rptools.lsl", "RP Tools.lsl", "RP_Tools_Dice.lsl"]
+    [script] = {service.admin("GET", f"/scripts/{file}").text for file in files}
+    assert service.keys()["player"] in script

@@ -48,7 +48,7 @@ class _FightRules(FightHead):
 
 def find(realm: Realm, name: str) -> tuple[str, Shelved]:
     """A rulebook by the name that someone typed, even if it is retired."""
-    name = name.strip().lower()
+    name = "-".join(name.lower().split())
     if shelved := realm.rulebooks.get(name):
         return name, shelved
     known = list(realm.rulebooks)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from engine.cast import MAX_XP
-from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Avatar
 from service import catalogue
@@ -38,7 +37,6 @@ class RowReader:
     def __init__(self, tx: Transaction, roster: Roster, avatars: list[Avatar], system: str) -> None:
         self._roster = roster
         self._systems = catalogue.systems(tx)
-        self._titles = {look(each.title): each for each in self._systems.values()}
         self._usual = self._system(system) if system.strip() else None
         if self._usual is None and "system" not in roster.headings:
             raise Refusal(
@@ -59,8 +57,6 @@ class RowReader:
         self.fields: dict[AnySystem, dict[str, tuple[str, Any]]] = {}
 
     def _system(self, text: str) -> AnySystem:
-        if text.strip().lower() not in self._systems and look(text) in self._titles:
-            return self._titles[look(text)]
         return catalogue.named(self._systems, text)
 
     def _real_keys(self, username: str) -> list[str]:

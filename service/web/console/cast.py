@@ -11,6 +11,7 @@ from service.operations.lookup import find_avatar, find_system
 from service.play.action import Action
 from service.play.command import whole_number
 from service.play.system import AnySystem
+from service.store import directory
 from service.web.console.characters import character, characters, shown_number, when_seen
 from service.web.console.pages import Visit, field, staff_page
 from service.web.site import go
@@ -82,12 +83,24 @@ def award_scene(visit: Visit) -> str:
     return visit.run(work)
 
 
+def _require_unlike_anyone(action: Action, username: str) -> None:
+    if meant := expected.perhaps_meant(action.tx, username):
+        raise Refusal(
+            "may_be_mistyped",
+            f"Nobody here is called {username}. Did you mean {listing(meant, 'or')}? "
+            "If this is someone new, press Open their sheet again.",
+        )
+
+
 @characters.action(needs="staff")
 def prepare(visit: Visit) -> Response:
     found = find_system(field("for_system"), visit.open())
 
     def work(action: Action) -> str:
         avatar = expected.find_or_expect(action.tx, field("who"), surely_new=True)
+        is_stranger = avatar.username and not directory.avatars(visit.open(), [avatar.key])
+        if is_stranger and field("sure") != field("who"):
+            _require_unlike_anyone(action, avatar.username)
         action.world(found).ensure_character(avatar.key)
         return avatar.key
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from flask import Response, request
+from flask import Response, abort, request
 
 from engine.phrases import count, duration
-from engine.refusal import Refusal
+from engine.refusal import NotFound, Refusal
 from engine.state import Avatar
 from service import catalogue
 from service.operations import bans, history, preview, realms, resets
@@ -88,11 +88,13 @@ def reset_many(visit: Visit) -> str:
 def character(visit: Visit, who: str, system: str) -> Response:
     tx, found = visit.open(), find_system(system, visit.open())
     avatar = find_avatar(tx, who)
-    number = visit.run(
-        lambda action: operations.meant(
-            action, found, avatar, who, request.args.get("character", "")
-        )
-    )
+    wanted = request.args.get("character", "")
+    try:
+        number = visit.run(lambda action: operations.meant(action, found, avatar, who, wanted))
+    except NotFound as missing:
+        if missing.code == "unknown_character" and wanted.isdecimal():
+            abort(404, f"{avatar.shown} has no such character now. It may have been deleted.")
+        raise
     everyone = visit.run(lambda action: operations.show_everyone(action, found, avatar))
     sheet = next((each for each in everyone if each["number"] == number), everyone[0])
     played = visit.run(lambda action: operations.as_played(action, found, avatar, sheet["number"]))

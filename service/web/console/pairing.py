@@ -2,6 +2,7 @@
 
 from flask import Response, request
 
+from engine.names import look
 from engine.phrases import count
 from engine.refusal import Refusal
 from service.operations import pairing as operations
@@ -17,8 +18,8 @@ _MOST_LISTED = 200
 @staff_page("/pairing", "Pairing", place=65, needs="staff")
 def pairing(visit: Visit) -> Response:
     overview = operations.overview(visit.open())
-    wanted = username_of(request.args.get("who", ""))
-    found = [each for each in overview["paired"] if wanted in f"{each['username']} {each['key']}"]
+    wanted = look(username_of(request.args.get("who", "")))
+    found = [each for each in overview["paired"] if wanted in look(each["username"] + each["key"])]
     return visit.page(
         "console/pairing.html",
         **overview,
