@@ -1,4 +1,4 @@
-"""Calling staff to a scene."""
+"""Calling staff and listed GMs to a scene."""
 
 from engine.refusal import Refusal
 from engine.rules import MINUTE
@@ -11,33 +11,36 @@ _PAGE_GAP = MINUTE
 commands = Commands()
 
 
-def _other_staff(context: AnyContext) -> list[str]:
-    return [key for key in dict.fromkeys(context.action.realm.staff) if key != context.me]
+def _who_could_come(context: AnyContext) -> list[str]:
+    realm = context.action.realm
+    return [key for key in dict.fromkeys([*realm.staff, *realm.gms]) if key != context.me]
 
 
 @commands.add(
     "gm [message]",
-    "page staff about your fight",
+    "page staff and GMs about your fight",
     button="Call a GM",
-    when=lambda context: bool(_other_staff(context)),
+    when=lambda context: bool(_who_could_come(context)),
 )
 def page_staff(context: AnyContext, rest: str) -> None:
     action, table = context.action, context.table
-    helpers = _other_staff(context)
+    helpers = _who_could_come(context)
     if not helpers:
-        nobody = "No other staff" if context.me in action.realm.staff else "No staff"
-        raise Refusal("no_staff", f"{nobody} are listed here. Message the sim owner.")
+        nobody = "No other" if action.realm.trusts(context.me) else "No"
+        raise Refusal("no_staff", f"{nobody} staff or GMs are listed here. Message the sim owner.")
     if len(rest) > MAX_PAGE_TEXT:
         raise Refusal("text_too_long", f"A page is at most {MAX_PAGE_TEXT} characters. Shorten it.")
+    kinds = {"staff" if key in action.realm.staff else "GMs" for key in helpers}
+    paged = " and ".join(sorted(kinds, reverse=True)).replace("staff", "Staff")
     last_name = f"paged:{context.me}"
     if (action.tx.get(last_name, "", int) or 0) + _PAGE_GAP > action.now:
-        raise Refusal("too_soon", "Staff have your page. Give them a minute before the next.")
+        raise Refusal("too_soon", f"{paged} have your page. Give them a minute before the next.")
     action.tx.put_expiring(last_name, action.now, _PAGE_GAP)
 
-    fight = table.fight
+    fight, called = table.fight, "staff" if kinds == {"staff"} else "a GM"
     about = f" about their {context.system.fight_name}" if fight else ""
-    text = f"{table.name(context.me)} ({context.avatar.username}) calls staff to "
+    text = f"{table.name(context.me)} ({context.avatar.username}) calls {called} to "
     text += f"{context.avatar.region}{about}" + (f": “{rest}”" if rest else ".")
     action.note("gm", text, fight=fight.id if fight else None)
     action.mail_every_hud(context.system, helpers, text)
-    context.tell("Staff have been paged.")
+    context.tell(f"{paged} have been paged.")
