@@ -4,7 +4,6 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
-from engine import entering, order
 from engine.names import alike
 from engine.refusal import Refusal
 from engine.rpcss import posts, recovery
@@ -108,5 +107,3 @@ def edit(table: RpcssTable, key: str, changes: dict[str, Any]) -> None:
         sheet.needs_treatment = True
     else:
         recovery.give_treatment(sheet, table.now)
-    if sheet.hp == 0 and table.fight and (request := entering.request_of(table.fight, key)):
-        order.drop_request(table, request, "refused")
