@@ -106,6 +106,16 @@ def _others_named(context: AnyContext, text: str, fighters: list[Candidate]) -> 
     )
 
 
+def cut_between_names(context: AnyContext, text: str, *words: str) -> tuple[str, str]:
+    """The text before and after the first of these words that is no part of a fighter's name."""
+    names = [fighter.name for fighter in context.table.require_fight().fighters]
+    spans = [found.span() for name in names for found in re.finditer(re.escape(name), text, re.I)]
+    for found in re.finditer(rf"(?<!\S)(?:{'|'.join(words)})(?= )", text, re.I):
+        if not any(start < found.start() and found.end() < end for start, end in spans):
+            return text[: found.start()].strip(), text[found.end() :].strip()
+    return text.strip(), ""
+
+
 def several(context: AnyContext, text: str) -> list[str]:
     """The ids meant by `susan`, `Susan Smith, bill`, `susan and bill` or `susan bill`."""
     text, most = mentions_as_keys(text), context.table.common.max_fighters

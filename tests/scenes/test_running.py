@@ -256,3 +256,11 @@ def test_someone_whom_staff_make_unfit_is_out_before_it_begins(service, system, 
     service.edit(bob, **unfit)
     assert service.sheet(bob)["fight"] is None
     assert ann("begin").denied == "one_side"
+
+
+def test_a_joining_word_inside_an_npcs_name_is_part_of_it(service):
+    ann, _ = scene(service, "rptools", begin=False, npc="Man with gun")
+    assert text(ann.do("scene side man with gun with bob")) == "Man with gun is now on Bob's side."
+    _, bob = scene(service, "march", npc="Man with gun hp 5")
+    service.dice.load(2, 15)
+    assert "fires at Man with gun (grenade)" in bob.do("attack man with gun with grenade").said

@@ -30,17 +30,18 @@ def page_staff(context: AnyContext, rest: str) -> None:
         raise Refusal("no_staff", f"{nobody} staff or GMs are listed here. Message the sim owner.")
     if len(rest) > MAX_PAGE_TEXT:
         raise Refusal("text_too_long", f"A page is at most {MAX_PAGE_TEXT} characters. Shorten it.")
-    kinds = {"staff" if key in action.realm.staff else "GMs" for key in helpers}
-    paged = " and ".join(sorted(kinds, reverse=True)).replace("staff", "Staff")
+    staff = [key for key in helpers if key in action.realm.staff]
+    paged = "Staff" if staff else "GMs"
     last_name = f"paged:{context.me}"
     if (action.tx.get(last_name, "", int) or 0) + _PAGE_GAP > action.now:
         raise Refusal("too_soon", f"{paged} have your page. Give them a minute before the next.")
     action.tx.put_expiring(last_name, action.now, _PAGE_GAP)
 
-    fight, called = table.fight, "staff" if kinds == {"staff"} else "a GM"
+    fight, called = table.fight, "staff" if staff else "a GM"
     about = f" about their {context.system.fight_name}" if fight else ""
     text = f"{table.name(context.me)} ({context.avatar.username}) calls {called} to "
     text += f"{context.avatar.region}{about}" + (f": “{rest}”" if rest else ".")
     action.note("gm", text, fight=fight.id if fight else None)
     action.mail_every_hud(context.system, helpers, text)
-    context.tell(f"{paged} have been paged.")
+    also = ", and so have the GMs" if staff and staff != helpers else ""
+    context.tell(f"{paged} have been paged{also}.")

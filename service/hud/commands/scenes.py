@@ -12,6 +12,7 @@ from service.play.context import AnyContext
 from service.play.fight_commands import allowed, is_free, pick_or_type
 from service.play.leftovers import refuse_leftovers
 from service.play.menus import Button
+from service.play.naming import cut_between_names
 from service.text import clip
 
 commands = Commands()
@@ -29,12 +30,12 @@ def _side(context: AnyContext, rest: str) -> None:
     table = context.table
     scenes.require_gm(table, context.me)
     standing = [fighter.id for fighter in scenes.require_gathering(table).standing()]
-    name, found, ally = rest.casefold().partition(" with ")
+    name, ally = cut_between_names(context, rest.lower(), "with")
     if not rest:
         scene_menu.pick_fighter(context, "Move whom?", "side", standing)
-    elif found or name.endswith(" alone"):
+    elif ally or name.endswith(" alone"):
         for who in dict.fromkeys(context.several(name.removesuffix(" alone"))):
-            scenes.set_side(table, context.me, who, context.who(ally) if found else None)
+            scenes.set_side(table, context.me, who, context.who(ally) if ally else None)
         scene_menu.show_again(context)
     else:
         who = context.who(name)

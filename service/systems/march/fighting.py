@@ -9,6 +9,7 @@ from engine.refusal import Refusal
 from service.play.command import Commands
 from service.play.leftovers import refuse_leftovers
 from service.play.menus import Button, Menu
+from service.play.naming import cut_between_names
 from service.systems.march import options, reading
 from service.systems.march.options import own_piece, passes
 from service.systems.march.reading import MarchContext
@@ -39,7 +40,7 @@ def attack(context: MarchContext, rest: str, npc: str | None = None) -> None:
     attacker = actor_for(table, context.me, npc)
     combat.require_can_fire(attacker)
     rest, moving = _MOVING.subn("", rest)
-    named, wanted = reading.cut(rest, "with", "using")
+    named, wanted = cut_between_names(context, rest, "with", "using")
     if named and not wanted:
         named, wanted = _weapon_last(context, attacker, named)
     weapon = (
