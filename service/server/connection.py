@@ -53,8 +53,14 @@ class Connection:
         head = self.received[: self.received.find(b"\r\n\r\n", 0, COLLECT_BYTES) + 1].lower()
         return max(_declared_length(head), len(self.received)) > LARGEST_COLLECTED
 
+    def collected(self) -> Iterator[bytes]:
+        """In pieces, because gunicorn copies the rest of a piece at each chunk of a body."""
+        received = bytes(self.received)
+        for at in range(0, len(received), COLLECT_BYTES):
+            yield received[at : at + COLLECT_BYTES]
+
     def stream(self) -> Iterator[bytes]:
-        yield bytes(self.received)
+        yield from self.collected()
         yield from iter(partial(self.sock.recv, 65536), b"")
 
     def send_some(self) -> None:

@@ -182,14 +182,15 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
         try:
             if not whole:
                 connection.sock.settimeout(STALLED_SECONDS)
-            source = [bytes(connection.received)] if whole else connection.stream()
+            source = connection.collected() if whole else connection.stream()
             parser = RequestParser(self.cfg, source, connection.client)
             request = next(parser)
             if not whole:
                 request.force_close()
             replying = Unhurried(connection) if whole else connection
             if self.handle_request(request, replying) and parser.finish_body():
-                connection.received = bytearray(parser.unreader.take_buffered())
+                # The next request may have arrived too, in pieces that the parser has yet to take.
+                connection.received = bytearray().join([parser.unreader.take_buffered(), *source])
                 reusable = True
         except NoMoreData:
             with contextlib.suppress(OSError):

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import re
 import select
 import sys
 import time
@@ -156,6 +157,15 @@ def test_one_connection_serves_requests_in_turn_and_sent_together(server, hud):
         rest = sock.makefile("rb").read()
     assert rest.count(b" 200 OK") == 2
     assert rest.index(b"second") < rest.index(b"third")
+
+
+def test_requests_sent_together_are_all_answered_however_they_fall_into_pieces(server, hud):
+    padding = {f"X-Padding-{at}": "x" * 7000 for at in range(3)}
+    wires = [hud.wire(f"roll d20 number{at}", **padding) for at in range(4)]
+    with raw_socket(server) as sock:
+        sock.sendall(b"".join(wires) + hud.wire("roll d20 number4", Connection="close"))
+        replies = sock.makefile("rb").read()
+    assert re.findall(rb"say .*number(\d)", replies) == [b"0", b"1", b"2", b"3", b"4"]
 
 
 def test_a_chunked_body_is_read(server, hud):
