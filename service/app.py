@@ -9,6 +9,7 @@ from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from engine.dice import SeededDice
+from engine.expression.grammar import parse_expression
 from service import admin, catalogue, costly, extensions, web
 from service.admin.errors import ApiError
 from service.hud.routes import ScriptRoutes
@@ -55,8 +56,9 @@ def create_app(
     return app
 
 
-def compile_public_pages(app: Flask) -> None:
-    """Compiling a template stops every thread, so it is not left to the first visitor."""
+def warm_up(app: Flask) -> None:
+    """Build what each of a crowd's first requests would otherwise build at the same time."""
+    parse_expression("d6")
     for name in app.jinja_env.list_templates(filter_func=lambda name: "console/" not in name):
         app.jinja_env.get_template(name)
 

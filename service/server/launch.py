@@ -12,7 +12,7 @@ from pathlib import Path
 from wsgiref.types import WSGIApplication
 
 from service import catalogue, costly
-from service.app import compile_public_pages, create_app
+from service.app import create_app, warm_up
 from service.monitoring import logs, metrics
 from service.operations import wrong_tokens
 from service.server import chores, proxy
@@ -57,7 +57,7 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             worker_cleanup.callback(costly.stop)
             client = store.open(worker_cleanup)
             app = create_app(settings, client)
-            compile_public_pages(app)
+            warm_up(app)
             if not store.url:
                 worker_cleanup.enter_context(chores.running(settings, client, folder))
             # Objects made at start-up are never freed, so tell the garbage collector to skip them.
