@@ -5,13 +5,14 @@ import gc
 import sys
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 # Python lets a busy thread keep the interpreter for 5 ms, and a click needs it about ten times.
 # Switching this often costs CPU, so it is done only while some thread is busy.
 QUICK_SWITCH_SECONDS = 0.0001
 # A full search for garbage stops every thread, for 70 ms late in a large import. A busy worker
 # makes one only after this many partial searches, where Python's own number is 10.
-_RARE_FULL_SEARCH = 100
+_RARE_FULL_SEARCH = 500
 
 _usual_switch = sys.getswitchinterval()
 _usual_full_search = gc.get_threshold()[2]
@@ -38,3 +39,11 @@ def to_clicks() -> Iterator[None]:
         yield
     finally:
         count_busy(-1)
+
+
+def free(*collections: list[Any] | dict[Any, Any]) -> None:
+    """Empty these an item at a time. No other thread runs while a whole one is freed."""
+    for collection in collections:
+        remove_one = collection.popitem if isinstance(collection, dict) else collection.pop
+        while collection:
+            remove_one()

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.phrases import count
 from engine.state import Avatar
+from service import giving_way
 from service.operations import characters, preview
 from service.operations.lookup import find_region, find_system
 from service.operations.rosters import roster
@@ -44,7 +45,9 @@ def reset_many(
             action.announce(name, text)
 
     referee.run(realm, conclude, staff)
-    return {"matched": len(matched), "reset": len(due)}
+    counts = {"matched": len(matched), "reset": len(due)}
+    giving_way.free(matched, due, tx.stored)
+    return counts
 
 
 def _needs_reset(tx: Transaction, avatar: Avatar, system: AnySystem) -> bool:

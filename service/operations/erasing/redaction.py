@@ -103,7 +103,7 @@ class Redaction:
             for name in (other.shown, other.username, *other.character_names())
         }
         like_mine = _pattern(self._mine, self._mine)
-        theirs = set(filter(like_mine.search, in_use | self._others_names))
+        theirs = {name for name in in_use | self._others_names if like_mine.search(name)}
         shared = "\n".join(theirs & in_use)
         unshared = {name for name in self._mine if not _pattern({name}, {name}).search(shared)}
         # One or two letters, such as A, are typed for too many other reasons.

@@ -12,6 +12,7 @@ from engine.dice import SeededDice
 from engine.phrases import count
 from engine.refusal import Refusal
 from engine.state import Avatar
+from service import giving_way
 from service.operations import characters, expected, preview
 from service.operations.rosters import spreadsheet
 from service.operations.rosters.players import MOST_LISTED, Group, Outcome, Problem, apply
@@ -55,15 +56,14 @@ def load(
             problems.append(Problem(row.number, refusal.text))
     groups = list(grouped.values())
     outcomes = _rehearse(tx, groups, avatars, problems)
+    giving_way.free(avatars, grouped)
     if problems:
+        giving_way.free(file.rows, groups, outcomes)
         raise BadRows(problems)
     if not preview:
-        due = {each.row for each in outcomes if each.result != "unchanged"}
-        changing = [group for group in groups if any(each.row in due for each in group)]
-        stored = {each.row: each for each in _store(referee, realm, staff, changing, problems)}
-        skipped = {each.row for group in changing for each in group} - stored.keys()
-        outcomes = [stored.get(each.row, each) for each in outcomes if each.row not in skipped]
+        outcomes = _store_changes(referee, realm, staff, groups, outcomes, problems)
     report = _report(outcomes, problems) | _left_out(tx, file, reader.fields)
+    giving_way.free(file.rows, groups, outcomes, tx.stored)
     if not preview and report["made"] + report["changed"]:
         text = f"Staff loaded a roster: {in_words(report)}."
         referee.run(realm, lambda action: action.note("roster", text), staff)
@@ -130,6 +130,22 @@ def _rehearse(
             except BadRows as bad:
                 problems += bad.problems
     return outcomes
+
+
+def _store_changes(
+    referee: Referee,
+    realm: str,
+    staff: str,
+    groups: list[Group],
+    rehearsed: list[Outcome],
+    problems: list[Problem],
+) -> list[Outcome]:
+    """Store the players whose rehearsal changed something, and return every row's outcome."""
+    due = {each.row for each in rehearsed if each.result != "unchanged"}
+    changing = [group for group in groups if any(each.row in due for each in group)]
+    stored = {each.row: each for each in _store(referee, realm, staff, changing, problems)}
+    skipped = {each.row for group in changing for each in group} - stored.keys()
+    return [stored.get(each.row, each) for each in rehearsed if each.row not in skipped]
 
 
 def _store(
