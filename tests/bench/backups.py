@@ -4,6 +4,7 @@ Part of `make bench`. Alone: `python -m tests.bench.backups`, with `--long-log` 
 """
 
 import json
+import os
 import sys
 import time
 import uuid
@@ -46,6 +47,9 @@ def write_large_backup(path, events_per_entry):
             text = json.dumps(attack | {"receipt": receipt}, separators=(",", ":"))
             file.write("," * bool(at) + text.replace(bob.key, keys[at % CHARACTERS]))
         file.write("]}")
+        # Left for later, writing this out would hold up Redis's own writes.
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def peak_mb(server):

@@ -61,8 +61,7 @@ def pages(service):
     }
 
 
-def staff_jobs(api, backup):
-    fighters = (f"fighter{at}" for at in range(CHARACTERS))
+def staff_jobs(bench, api, backup):
     wounds = "".join(f"fighter{at},rptools,1\n" for at in range(CHARACTERS))
 
     def download(*address):
@@ -76,6 +75,11 @@ def staff_jobs(api, backup):
     def load_roster():
         api.call("POST", "characters.csv", body=f"username,system,hp\n{wounds}".encode())
 
+    def erase():
+        player = bench.newcomer()
+        player.do("roll")
+        api.call("DELETE", "characters", player.key)
+
     return {
         "a restore": restore,
         "backups": lambda: download("backup"),
@@ -85,7 +89,7 @@ def staff_jobs(api, backup):
         "a roster's import": load_roster,
         # The import has wounded everyone, so this changes every sheet.
         "a reset of everyone": lambda: api.call("POST", "reset", body=RESET),
-        "an erasure": lambda: api.call("DELETE", "characters", next(fighters)),
+        "an erasure": erase,
     }
 
 
@@ -94,29 +98,31 @@ def measure(report, words=()):
         return {name: job for name, job in jobs.items() if any(w in name for w in words or [""])}
 
     def row(name, jobs):
-        bench.client.slowlog_reset()
+        bench.client.latency_reset()
         latencies = clicks_during(bench, jobs)
         p99 = quantiles(latencies, n=100)[98]
-        held = max((each["duration"] for each in bench.client.slowlog_get(1000)), default=0)
-        times = f"{p99 / idle:.1f} times; " if jobs else ""
-        slowest = f"slowest {max(latencies) * 1000:.0f} ms, in Redis {held / 1000:.0f} ms"
-        report(name, f"{p99 * 1000:.1f} ms, {times}{slowest}")
+        longest = {event: most for event, _, _, most, *_ in bench.client.latency_latest()}
+        times = f", {p99 / idle:.1f} times" if jobs else ""
+        command, sync = (longest.get(event, 0) for event in (b"command", b"aof-fsync-always"))
+        worst = f"click {max(latencies) * 1000:.0f}, command {command}, sync {sync}"
+        report(name, f"{p99 * 1000:.1f} ms{times} ({worst})")
         return p99
 
-    slow_log = ("--slowlog-log-slower-than", 1000, "--slowlog-max-len", 1000)
-    with RedisServer(*slow_log, durable=True) as redis, Server(redis.url, workers=2) as server:
+    monitored = ("--latency-monitor-threshold", 1)
+    with RedisServer(*monitored, durable=True) as redis, Server(redis.url, workers=2) as server:
         bench, api = Bench(redis, server, bare=None), Api(server.url, "main", server.token)
         backup = server.folder / "backup.json"
         write_large_backup(backup, events_per_entry=2)
         # A pause in the client would be charged to the service.
         gc.freeze()
-        # A worker's first roll builds the dice grammar. Counted as idle, it would flatter the rest.
+        # Workers are slower at first. Counted as idle, that would flatter the rest.
         clicks_during(bench)
         print(f"A click's p99, at {RATE} a second (target: within 5 times idle)")
+        print("In brackets: the slowest click, Redis command and sync to disk, in ms")
         idle = row("idle", [])
         for name, jobs in wanted(pages(bench.service)).items():
             row(f"during {name}", jobs)
-        all_jobs = staff_jobs(api, backup)
+        all_jobs = staff_jobs(bench, api, backup)
         if jobs := wanted(all_jobs):
             all_jobs["a restore"]()
             print(f"The same, with {CHARACTERS:,} characters and {ENTRIES:,} log entries")
