@@ -241,7 +241,7 @@ def mailboxes(tx: Transaction, systems: Iterable[str]) -> list[str]:
     return [
         layout.mailbox(tx.realm.epoch, system, key)
         for system in held.systems(tx, systems)
-        for key in {*avatars, *tx.realm.staff}
+        for key in {*avatars, *tx.realm.staff, *tx.realm.gms}
     ]
 
 

@@ -15,6 +15,7 @@ from tests.staff.helpers import (
     strike,
     traces,
 )
+from tests.support.hud import key_of
 
 
 def test_no_key_or_name_is_left_and_others_keep_their_history(stored):
@@ -83,8 +84,22 @@ def test_coming_back_starts_afresh_but_never_with_the_same_dice(service):
     assert len(service.ok("GET", "/log?who=bob.smith")["events"]) == 1
 
 
+@pytest.mark.parametrize("listed", ["staff", "gms"])
+@pytest.mark.parametrize("has_worn_a_hud", [True, False])
+def test_a_page_to_someone_who_is_no_longer_listed_is_erased(service, listed, has_worn_a_hud):
+    greta = service.player("Greta Hall") if has_worn_a_hud else None
+    service.ok("PUT", f"/{listed}/{key_of('Greta Hall')}")
+    service.player("Quill Vexley").do("gm help me")
+    service.player("Bob Smith").do("gm Quill is stuck")
+    service.ok("DELETE", f"/{listed}/{key_of('Greta Hall')}")
+    service.ok("DELETE", "/characters/quill.vexley")
+    assert traces(service, "quill|help me") == []
+    assert not greta or "“Someone is stuck”" in greta("sync").told
+
+
 def test_a_page_to_staff_from_before_a_restore_is_not_left_behind(service):
     staff_member(service, "rptools")
+    service.ok("PUT", f"/gms/{key_of('Never Came')}")
     service.player("Quill Vexley", "vos").do("gm help me")
     assert restore(service, backup_of(service)).status == 200
     service.ok("DELETE", "/characters/quill.vexley")

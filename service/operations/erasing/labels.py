@@ -13,6 +13,13 @@ from service.operations.erasing.redaction import NAME, Redaction
 Kind = Literal["scene title", "faction", "ready-made NPC"]
 
 _OWNS = re.compile(rf"{NAME}['’]s\b")
+# A title that speaks of a person, even with every word capitalised: Hunting Dawn, Dawn Must Die.
+_SPEAKS_OF = re.compile(
+    r"\b(?:\w+ing|for|of|to|from|with|against|and|vs|versus|about"
+    r"|rescue|save|free|find|hunt|get|kill|capture|escort|defend|protect|avenge)"
+    rf" {NAME}\b|\b{NAME} (?:is|was|has|must|will|and|vs|versus)\b",
+    re.IGNORECASE,
+)
 
 
 class Label(NamedTuple):
@@ -65,7 +72,7 @@ def _may_be_chance(text: str, becomes: str) -> bool:
 def _is_in_longer_name(becomes: str) -> bool:
     """As in `Red Dawn` or `Dawn Patrol`, but not `The hunt for Dawn`."""
     words = ["", *becomes.split(), ""]
-    return all(
+    return not _SPEAKS_OF.search(becomes) and all(
         words[at - 1][:1].isupper() or words[at + 1][:1].isupper()
         for at, word in enumerate(words)
         if NAME in word

@@ -69,6 +69,9 @@ def _learn_names(tx: Transaction, avatar: Avatar) -> Redaction:
         people = set(filter(is_key, subjects))
         for fight_id in subjects - people:
             took_part[fight_id] |= people
+        if b'"kind":"settings"' in raw:
+            # It may take someone off the staff or GM list, whose mail still holds players' pages.
+            redaction.others |= people
         if key in raw:
             redaction.learn_entry(log.parse_entry(raw), people)
     for collection in FIGHTS:
