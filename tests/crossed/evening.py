@@ -32,6 +32,8 @@ GM_LINES = [
     *("scene undo", "scene hand {who}", "scene remove {who}", "scene quiet on", "next"),
     *("award scene 5 saved {name}", "award {who} 5 met {name}", "orders allies Ambush {name}"),
     *("factions add {name}", "grant {who} light tank called {name}", "staff undo {who}"),
+    *("scene harm everyone but {who} by d2 for {name}", "scene effect npcs, {who} hates {name}"),
+    *("scene edit {name} hp 3", "award {who} and {gm} 5 met {name}", "staff set {who} hp 1"),
 ]
 # Words that are typed only into orders and secret rolls.
 SECRETS = "Ambush|eavesdrop"
@@ -91,6 +93,7 @@ class Evening:
         self.history.append(f"{person.username} in {form['system']}: {command}")
         # The reply checks its own limits.
         reply = self.service.post("/v1/hud", *request)
+        self.history[-1] += f" -> {reply.one('deny') or 'done'}"
         assert reply.denied not in ("unavailable", "unpaired"), reply
         self.done[command.split()[0]] += reply.denied is None
         return reply
@@ -188,6 +191,7 @@ class Evening:
             ("POST", f"/rulebooks/{system}/versions/1/restore", None),
             ("DELETE", f"/gms/{self.gm.key}", None),
             ("PUT", f"/gms/{self.gm.key}", None),
+            (self.chance.choice(["PUT", "DELETE"]), f"/gms/{who}", None),
             ("PATCH", "/settings", {"pairing": self.chance.random() < 0.7}),
             ("PATCH", "/rules/common", {"skip_seconds": self.chance.choice([300, 600])}),
         ]
@@ -294,7 +298,7 @@ class Evening:
             if not re.search(short_lived, key)
             for match in re.finditer(f"(?i){words}", f"{key} {content}")
         ]
-        assert found == []
+        assert not found, found[:5]
 
     def play(self, steps):
         weights = {

@@ -27,6 +27,8 @@ def test_nothing_breaks_and_nobody_erased_is_left(real_redis, seed):
     evening.someone_is_erased()
     evening.backup_is_restored()
 
+    # A banned GM could start no scene.
+    evening.admin("POST", f"/characters/{evening.gm.key}/unban")
     attacks, undos = evening.done["attack"], evening.done["undo"]
     for _ in range(40):
         evening.scene_starts()
