@@ -146,6 +146,13 @@ def test_a_ruling_on_several_is_read_whole_or_refused(service):
         "harm bob 3x d6": "bad_dice",
         "harm all 9": "one_at_a_time",
         "effect bob cursed for 3 turns": "extra_words",
+        "effect bob off": "name_needed",
+        "effect wolf 7 slow": "unknown_name",
+        "effect wolf wolf 2 slow": "ambiguous_name",
+        "effect everyone else slow": "ambiguous_name",
+        "effect everyone but zed slow": "unknown_name",
+        "harm players except bob by 1": "nobody",
+        "scene edit wolf level 5 hp ?": "bad_stat",
     }
     assert {typed: ann(typed).denied for typed in refused} == refused
     assert hp(service, bob) == 2
@@ -156,6 +163,22 @@ def test_a_ruling_on_several_is_read_whole_or_refused(service):
     ann.do("harm wolves 4")
     assert text(ann.do("harm npcs & bob by 1")).endswith("Wolf 2 is defeated. Bob wins.")
     assert [event["target"] for event in service.events("harm")][-3] == bob.key
+
+
+def test_a_list_may_leave_some_out_or_give_only_their_numbers(service):
+    ann, bob = scene(service, "rptools", npc="Wolf x3 hp 9")
+    meant = {
+        "effect everyone but bob and wolf 2 on fire": ["npc-wolf", "npc-wolf-3"],
+        "harm wolves, except for wolf 1 by 1": ["npc-wolf-2", "npc-wolf-3"],
+        "harm wolf 1, 2 and 3 by 1": ["npc-wolf", "npc-wolf-2", "npc-wolf-3"],
+        "effect wolf 2, 3 slowed": ["npc-wolf-2", "npc-wolf-3"],
+        "effect bob + wolf wet": [bob.key, "npc-wolf"],
+        "harm wolf, 3": ["npc-wolf"],
+    }
+    for typed, targets in meant.items():
+        receipt = ann.do(typed).receipt
+        assert [e["target"] for e in service.events() if receipt in e["receipt"]] == targets
+    assert "To harm Wolf 2 and Wolf 3, say by how much." in ann.do("harm wolf 2, 3").told
 
 
 def test_another_form_of_an_effects_name_is_that_effect(service):

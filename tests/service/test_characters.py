@@ -262,6 +262,8 @@ def test_a_rename_may_name_the_character_first(service):
     assert bob("character rename aldric to Mira").denied == "not_active"
     assert "is now called Mira." in bob.do("character rename born to Mira").told
     assert "is now called Quick to Anger." in bob.do("character rename Quick to Anger").told
+    assert "is now called Kay." in bob.do("character rename from Quick to Anger to Kay").told
+    assert "is now called Lee." in bob.do("character rename me to Lee").told
 
 
 def test_an_award_goes_to_each_of_a_list(service):
@@ -269,6 +271,7 @@ def test_an_award_goes_to_each_of_a_list(service):
     service.edit_realm(gms=[gina.key])
     assert gina("award bob 1k good").denied == "bad_number"
     assert gina("award bob, me 5 good").denied == "self_target"
+    assert gina("award bob 5, sue 10 good").denied == "extra_words"
     gina.do("xp bob and sue 10 the bridge")
     gina.press("Confirm")
     assert [service.sheet(each)["xp"] for each in (bob, sue)] == [10, 10]

@@ -26,6 +26,8 @@ _AMOUNT = re.compile(rf"(?<!\S){awards.AMOUNT}(?:[:,]? |[:,]?$)", re.IGNORECASE)
 # `1,5`, `1.000`, `50-100`, `1k` or `2d6`.
 _ODD_AMOUNT = re.compile(r"(?<= )[-+−]?\d+(?:[-.,]\d|[^\W\d])\S*")
 _SPACED_THOUSANDS = re.compile(r"[-+−]?\d{1,3} \d{3}\b")
+# The `and sue 10` of `bob 5 and sue 10`.
+_SECOND_AWARD = re.compile(r"(?:and |& )?(\S+) [-+−]?\d", re.IGNORECASE)
 _LOOK_BACK = 50
 
 
@@ -84,7 +86,14 @@ def _read(context: AnyContext, text: str) -> tuple[str, str, str]:
             f"'{spaced[0]}' could be one number or two. Leave out the space, or put 'for' "
             "before the reason.",
         )
-    return text[: found.start()].strip(), re.sub("[ ,]", "", found[1]), text[found.end() :]
+    reason = text[found.end() :]
+    second = _SECOND_AWARD.match(reason)
+    if second and fits(second[1], matches_for(context, second[1]), Fit.FIRST_NAME):
+        raise Refusal(
+            "extra_words",
+            "Give one amount at a time, after all the names, as in: award bob, sue 50 the bridge",
+        )
+    return text[: found.start()].strip(), re.sub("[ ,]", "", found[1]), reason
 
 
 def _scene_id(context: AnyContext) -> str | None:

@@ -227,22 +227,23 @@ def rename(context: AnyContext, rest: str) -> None:
 
 
 def _new_name(context: AnyContext, text: str) -> str:
-    """From `Mira`, `to Mira` or `Aldric to Mira`."""
-    found = re.fullmatch(r"(?:(.+?) )??to (.+)", text, re.IGNORECASE)
-    if found is None or not found[1]:
-        return found[2] if found else text
-    try:
-        member = _named(context, found[1], whole=False)
-    except NotFound:
-        return text
-    if not _is_active(context, member):
-        name = called(context.avatar, member)
-        raise Refusal(
-            "not_active",
-            f"You can rename only the character that you are playing. For {name}, first say: "
-            f"character switch {member.number}",
-        )
-    return found[2]
+    """From `Mira`, `to Mira`, `me to Mira` or `Aldric to Mira`."""
+    if lead := re.match(r"(?i)(?:me )?to ", text):
+        return text[lead.end() :]
+    # The longest old name is tried first, since it may be Born to Run.
+    for cut in reversed(list(re.finditer("(?i) to ", text))):
+        try:
+            member = _named(context, re.sub("(?i)^from ", "", text[: cut.start()]), whole=False)
+        except NotFound:
+            continue
+        if not _is_active(context, member):
+            raise Refusal(
+                "not_active",
+                "You can rename only the character that you are playing. For "
+                f"{called(context.avatar, member)}, first say: character switch {member.number}",
+            )
+        return text[cut.end() :]
+    return text
 
 
 @_steps.add("delete NAME", "", aliases=("remove",))

@@ -70,7 +70,7 @@ def edit(context: AnyContext, rest: str) -> None:
         return
     name, typed = _name_and_fields(context, rest)
     who = npcs.require_npc(table, me, context.who(name)).id
-    if ASK in typed.values():
+    if list(typed.values()) == [ASK]:
         _ask_for(context, who, next(iter(typed)))
         return
     if typed:

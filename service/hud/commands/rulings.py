@@ -37,6 +37,7 @@ _USUAL_MARKS = ("boosted +2", "hindered -2")
 _AMOUNT = re.compile(r"(\S+?) ?(?:hp|hearts?|hits?|damage)?", re.IGNORECASE)
 _BONUS = re.compile(r"(?:^| )([-+−][0-9]\S*)(?= |$)")
 _LENGTH = re.compile(r"(?:[0-9] ?|\bfor \w+ )(?:turn|round|minute|hour|day)s?\b", re.IGNORECASE)
+_NO_EFFECT_NAMED = re.compile(r"(?:(?:on|off|none|clear|remove|end|all)\b ?)+", re.IGNORECASE)
 _OFF = re.compile(r"^(?:remove |clear |not? |-(?=[^\W\d]))| off$", re.IGNORECASE)
 
 
@@ -233,6 +234,8 @@ def _offer_effects(context: AnyContext, fighter: Fighter, command: str) -> None:
 def _set_effect(context: AnyContext, text: str, off: bool, who: str) -> None:
     table = context.table
     known = rulings.effects_of(table, scenes.standing(table, who))
+    if not alike(text, known) and _NO_EFFECT_NAMED.fullmatch(text):
+        raise Refusal("name_needed", "Name one effect, as in: scene effect bob on fire off")
     if not alike(text, known) or text.startswith("-"):
         text, removals = _OFF.subn("", re.sub(r"(?i)^add | on$", "", text), count=1)
         off = off or bool(removals)

@@ -34,8 +34,11 @@ def _side(context: AnyContext, rest: str) -> None:
     if not rest:
         scene_menu.pick_fighter(context, "Move whom?", "side", standing)
     elif ally or name.endswith(" alone"):
-        for who in dict.fromkeys(context.several(name.removesuffix(" alone"))):
-            scenes.set_side(table, context.me, who, context.who(ally) if ally else None)
+        moved = list(dict.fromkeys(context.several(name.removesuffix(" alone"))))
+        beside = context.who(ally) if ally else None
+        # In `bob, sue with bob`, Bob stays where he is.
+        for who in [each for each in moved if each != beside] or moved:
+            scenes.set_side(table, context.me, who, beside)
         scene_menu.show_again(context)
     else:
         who = context.who(name)

@@ -9,13 +9,14 @@ from engine.state import Fighter
 from service.play.context import AnyContext
 from service.play.naming import matches_for, tidied
 from service.play.npc_names import listed_as
-from service.text import mentions_as_keys
+from service.text import clip, mentions_as_keys
 from service.text.names import Candidate, Fit, fits
 
 _MOST_WORDS_IN_A_NAME = 6
 _COMMA = re.compile(r"[,;](?=[^\W\d])")
 _ONE_BEFORE_AN_AMOUNT = re.compile(r"1(?:, | (?:by|and|&|full|fully|[0-9]\S*)(?: |$))")
 _JOINERS = ("and", "&", ",", ";")
+_EXCEPT = re.compile(r"(?:but(?: not)?|except(?: for)?|apart from|other than) ", re.IGNORECASE)
 # Whether each word takes in players, and NPCs.
 _GROUPS = {
     **dict.fromkeys(("all", "everyone", "everybody"), (True, True)),
@@ -27,18 +28,59 @@ _GROUPS = {
 def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Fighter], str]:
     """The fighters that the text starts with, and the rest, which may be an `amount`."""
     words = _COMMA.sub(r"\g<0> ", mentions_as_keys(text)).split()
+    fighters, words = _listed(context, words, amount)
+    if exception := _EXCEPT.match(rest := " ".join(words)):
+        spared, words = _listed(context, rest[exception.end() :].split(), amount)
+        fighters = [fighter for fighter in fighters if fighter not in spared]
+        if not fighters:
+            raise Refusal("nobody", "That leaves nobody. See: status")
+    if words and _starts_with_someone(context, words):
+        raise Refusal("ambiguous_name", "If you mean several, put commas between their names.")
+    if words and not amount and fighters[-1].npc and re.fullmatch("[-0-9,]*[0-9],?", words[0]):
+        name = clip(f"{_kinds(fighters[-1])[0]} {words[0]}", 60)
+        raise Refusal("unknown_name", f"Nobody here is called '{name}'. See: status")
+    return fighters, " ".join(words)
+
+
+def _listed(context: AnyContext, words: list[str], amount: bool) -> tuple[list[Fighter], list[str]]:
+    """Everyone in the list of names that the words start with, and the words after it."""
     found: dict[str, Fighter] = {}
     while True:
         fighters, size = _first(context, words, amount)
         found |= {fighter.id: fighter for fighter in fighters}
-        after_comma, words = words[size - 1][-1] in ",;", words[size:]
-        if words[1:] and words[0].casefold() in _JOINERS:
-            del words[0]
-        elif not (after_comma and words) or _is_an_amount(words):
+        last, words = words[size - 1], words[size:]
+        joined = _is_a_joiner(words)
+        words = words[joined:]
+        if not (joined or (last[-1] in ",;" and words)):
             break
-    if words and fits(words[0], _players(context), Fit.FIRST_NAME):
-        raise Refusal("ambiguous_name", "If you mean several, put commas between their names.")
-    return list(found.values()), " ".join(words)
+        if last.strip(",;").isdecimal() and (sibling := _sibling(context, fighters[0], words[0])):
+            words = sibling.split()[:-1] + words
+        elif not joined and (_is_an_amount(words) or _EXCEPT.match(" ".join(words))):
+            break
+    return list(found.values()), words
+
+
+def _is_a_joiner(words: list[str]) -> bool:
+    """Whether the first word stands between two names. In `bob + 2 blessed`, it does not."""
+    first, second, *_ = [*words, "", ""]
+    return bool(second) and (first.casefold() in _JOINERS or (first == "+" and second[0].isalpha()))
+
+
+def _sibling(context: AnyContext, npc: Fighter, number: str) -> str | None:
+    """The name Wolf 3, for the 3 of `wolf 2, 3`, if there is such an NPC."""
+    name = f"{_kinds(npc)[0]} {number.strip(',;')}"
+    fighters = context.table.require_fight().fighters
+    return name if any(each.npc and each.name == name for each in fighters) else None
+
+
+def _starts_with_someone(context: AnyContext, words: list[str]) -> bool:
+    """An NPC counts only with its number, since Spider bite may be an effect beside a Spider."""
+    size = _length_of_name(context, words)
+    return (
+        (size > 1 and words[size - 1].isdecimal())
+        or words[0].casefold() in ("other", "others", "else")
+        or fits(words[0], _players(context), Fit.FIRST_NAME)
+    )
 
 
 def _players(context: AnyContext) -> list[Candidate]:
