@@ -83,6 +83,18 @@ def test_a_faction_that_may_be_a_namesake_stays(service, name):
     assert "to find Someone" in service.events("roll")[0]["text"]
 
 
+def test_an_npc_called_after_a_faction_that_stays_is_not_said_to_be_renamed(service):
+    service.player("Dawn Vexley", "rpcss")
+    faction(service, "Dawn Guard")
+    for name in ("Dawn Guard Archer", "Ghost of Dawn"):
+        service.ok("PUT", f"/npcs/rpcss/{name}")
+    notes = erase(service)
+    assert "The ready-made NPC “Dawn Guard Archer” was left alone" in notes
+    assert "was changed to “Ghost of Someone”" in notes
+    own = [npc["name"] for npc in service.ok("GET", "/npcs")["npcs"] if npc["own"]]
+    assert own == ["Dawn Guard Archer", "Ghost of Someone"]
+
+
 def test_tokens_and_rulebooks_that_keep_the_name_are_reported(service):
     service.player("Dawn Vexley")
     text = "# Rules\n# Thanks to Dawn\n" + catalogue.template("simple-duel").text
@@ -110,8 +122,8 @@ def test_the_console_shows_what_it_will_rename_and_lets_staff_choose(service):
     _, action, fields = owner.page.form("Erase for good")
     fields |= {
         "username": "Dawn Vexley",
-        "shown": ["Red Dawn", "Dawn Guard"],
-        "change": "Dawn Guard",
+        "shown": ["scene title: Red Dawn", "faction: Dawn Guard"],
+        "change": "faction: Dawn Guard",
     }
     first, second = (owner.post(action, fields) for _ in range(2))
     assert "That player is erased." in first.text and "counted once" in second.text

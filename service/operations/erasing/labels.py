@@ -31,6 +31,10 @@ class Label(NamedTuple):
     # One with their username or full name cannot stay.
     optional: bool
 
+    @property
+    def id(self) -> str:
+        return f"{self.kind}: {self.text}"
+
 
 def of_fight(redaction: Redaction, fight: dict[str, Any]) -> Iterator[Label]:
     title = fight.get("title", "")
@@ -54,6 +58,14 @@ def of_npcs(redaction: Redaction, names: Iterable[str]) -> Iterator[Label]:
         if (becomes := redaction.typed_text(name)) != name:
             optional = becomes != NAME and not redaction.surely_names(name)
             yield Label("ready-made NPC", name, becomes, False, optional)
+
+
+def following_kept(redaction: Redaction, label: Label, kept: set[str]) -> Label:
+    """A title or an NPC that is called after a label that stays, such as a faction, stays too."""
+    if label.kept or label.kind == "faction" or not any(text in label.text for text in kept):
+        return label
+    becomes = redaction.text(label.text)
+    return label._replace(kept=True) if becomes == label.text else label._replace(becomes=becomes)
 
 
 def outcome(label: Label) -> str:

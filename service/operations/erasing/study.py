@@ -35,10 +35,12 @@ class Study(NamedTuple):
 
 def study_of(tx: Transaction, avatar: Avatar, keeps: Keeps = AS_GUESSED) -> Study:
     redaction = _learn_names(tx, avatar)
-    found = {(each.kind, each.text): each for each in _labels(tx, redaction)}
+    found = {each.id: each for each in _labels(tx, redaction)}
     decided = [each._replace(kept=each.optional and keeps(each)) for each in found.values()]
     # A faction may be called just what they are. It can stay, but the name elsewhere cannot.
-    redaction.keep({each.text for each in decided if each.kept and each.becomes != NAME})
+    kept = {each.text for each in decided if each.kept and each.becomes != NAME}
+    redaction.keep(kept)
+    decided = [labels.following_kept(redaction, each, kept) for each in decided]
     for collection in FIGHTS:
         for _, raw in fights_naming(tx, collection, redaction):
             redaction.learn_scene(msgspec.json.decode(raw))

@@ -42,8 +42,8 @@ def erasure(visit: Visit, who: str) -> Response:
 
 def _keeps(label: Label) -> bool:
     """As the form says, or the usual guess for one that has appeared since it was shown."""
-    if label.text in request.form.getlist("shown"):
-        return label.text not in request.form.getlist("change")
+    if label.id in request.form.getlist("shown"):
+        return label.id not in request.form.getlist("change")
     return label.kept
 
 
