@@ -3,6 +3,7 @@
 import pytest
 
 from engine.rules import MINUTE
+from tests.own_rules.support import publish
 from tests.scenes.table import SYSTEMS, TURN_BASED, fight, hp, people, scene, text
 
 
@@ -185,3 +186,14 @@ def test_another_form_of_an_effects_name_is_that_effect(service):
     ann, bob = scene(service, "vos")
     ann.do("effect bob stun")
     assert "Bob is stunned: " in bob("status").told
+    ann.do("effect bob is no longer stunned")
+    assert "stunned" not in bob("status").told
+    ann.do("effect bob is stunned")
+    assert "Bob is stunned: " in bob("status").told
+
+
+def test_dice_meant_for_another_pool_take_no_health(service):
+    publish(service, "classes-and-mana", "keep")
+    ann, _ = scene(service, "keep")
+    assert "only health, not Mana" in ann("scene harm bob by 1d4 mana").one("deny")
+    assert service.events("harm") == []

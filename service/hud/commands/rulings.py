@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from engine import notation, rulings, scenes
-from engine.expression.tree import Comparison
+from engine import rulings, scenes
 from engine.names import alike, look
 from engine.phrases import duration, listing
 from engine.refusal import Refusal
 from engine.rules import MINUTE
 from engine.state import Fighter
-from service.hud.commands import rolling, subjects
+from service.hud.commands import amounts, subjects
 from service.operations import undo
 from service.play.command import split_verb, whole_number
 from service.play.context import AnyContext
@@ -23,7 +22,6 @@ from service.play.numbers import join_signs
 from service.play.scene_menu import pick_fighter
 from service.store.log import Numbered
 from service.text import clip
-from service.text.names import Candidate, Fit, fits
 
 UNDO_SECONDS = 10 * MINUTE
 # Refusals that leave one fighter out of a ruling on several.
@@ -34,11 +32,10 @@ _EXAMPLES = {
     "effect": "everyone on fire",
 }
 _USUAL_MARKS = ("boosted +2", "hindered -2")
-_AMOUNT = re.compile(r"(\S+?) ?(?:hp|hearts?|hits?|damage)?", re.IGNORECASE)
 _BONUS = re.compile(r"(?:^| )([-+−][0-9]\S*)(?= |$)")
 _LENGTH = re.compile(r"(?:[0-9] ?|\bfor \w+ )(?:turn|round|minute|hour|day)s?\b", re.IGNORECASE)
 _NO_EFFECT_NAMED = re.compile(r"(?:(?:on|off|none|clear|remove|end|all)\b ?)+", re.IGNORECASE)
-_OFF = re.compile(r"^(?:remove |clear |not? |-(?=[^\W\d]))| off$", re.IGNORECASE)
+_OFF = re.compile(r"^(?:remove |clear |no longer |not? |-(?=[^\W\d]))| off$", re.IGNORECASE)
 
 
 def _standing(context: AnyContext) -> list[str]:
@@ -122,7 +119,7 @@ def _change_health(context: AnyContext, rest: str, verb: str) -> None:
     if _asks_whom(context, rest, verb, f"{verb.capitalize()} whom?"):
         return
     fighters, amount = subjects.read(context, rest)
-    _refuse_if_unclear(context, rest, verb, amount)
+    amounts.refuse_if_unclear(context, rest, verb, amount)
     if amount in ("", "?"):
         names = clip(listing(table.name(fighter.id) for fighter in fighters), 200)
         question = f"{verb.capitalize()} {names} by how much? Give a number, or dice such as 2d6."
@@ -131,7 +128,7 @@ def _change_health(context: AnyContext, rest: str, verb: str) -> None:
         return
     check = rulings.require_healable if verb == "heal" else rulings.require_harmable
     ids = _reached(context, fighters, partial(check, table, me))
-    number = _amount(context, amount, verb)
+    number = amounts.read(context, amount, verb)
     if number is None:
         context.tell(f"That is less than 1, so it {verb}s nobody.")
     elif verb == "harm":
@@ -139,55 +136,6 @@ def _change_health(context: AnyContext, rest: str, verb: str) -> None:
     else:
         for who in ids:
             rulings.heal(table, me, who, number)
-
-
-def _amount(context: AnyContext, text: str, verb: str) -> int | None:
-    """Dice are rolled once for everyone. None if they come to nothing."""
-    if verb == "heal" and re.fullmatch(r"(?:by |to )?(?:full|fully|all)", text.casefold()):
-        return rulings.MAX_AMOUNT
-    text = re.sub(r"(?i)^(?:(?:by|for) )+", "", text)
-    if not notation.starts_with_dice(text):
-        found = _AMOUNT.fullmatch(_without_health_title(context, text))
-        return whole_number(found[1] if found else text, "The amount")
-    wanted = rolling.read_dice(context, text)
-    if wanted.repeats > 1 or isinstance(wanted.tree, Comparison):
-        raise Refusal("bad_dice", "Give dice that come to one amount, such as 2d6+1.")
-    if re.search("[0-9]", wanted.label) or _names_someone(context, wanted.label):
-        raise Refusal(
-            "extra_words",
-            f"I cannot use '{clip(wanted.label, 40)}'. The names go first, and then one amount, "
-            f"as in: scene {verb} {_EXAMPLES[verb]}",
-        )
-    total = rolling.throw(context, wanted)
-    return min(total, rulings.MAX_AMOUNT) if total > 0 else None
-
-
-def _names_someone(context: AnyContext, label: str) -> bool:
-    standing = [Candidate.of(fighter) for fighter in context.table.require_fight().standing()]
-    return any(fits(word, standing, Fit.FIRST_NAME) for word in label.split()[-1:])
-
-
-def _without_health_title(context: AnyContext, amount: str) -> str:
-    """A rulebook may call health Grit, and its GM then says `by 2 grit`."""
-    health = context.system.sheet_schema().load_fields.get("hp")
-    title = health.metadata.get("label", "") if health else ""
-    return amount.lower().removesuffix(f" {title.lower()}")
-
-
-def _refuse_if_unclear(context: AnyContext, text: str, verb: str, amount: str) -> None:
-    """`harm wolf 2` may be Wolf 2 with no amount, or 2 of harm to Wolf. So may `wolf 2 d6`."""
-    if amount and not re.match(r"(?i)d[0-9]|hp$|hits$|hearts$|damage$", amount):
-        return
-    first, _, last = text.removesuffix(amount).strip().rpartition(" ")
-    name = re.split(r"[,;&]| and ", first)[-1].strip()
-    standing = context.table.require_fight().standing()
-    if last.isdecimal() and any(look(name) == look(each.name) for each in standing):
-        meant = f"{last} {amount}".strip()
-        raise Refusal(
-            "ambiguous_name",
-            f"That could be {name} {last}, or {meant} for {name}. Put 'by' before the amount, "
-            f"as in: scene {verb} {first} by {meant}",
-        )
 
 
 heal = partial(_change_health, verb="heal")
@@ -237,7 +185,7 @@ def _set_effect(context: AnyContext, text: str, off: bool, who: str) -> None:
     if not alike(text, known) and _NO_EFFECT_NAMED.fullmatch(text):
         raise Refusal("name_needed", "Name one effect, as in: scene effect bob on fire off")
     if not alike(text, known) or text.startswith("-"):
-        text, removals = _OFF.subn("", re.sub(r"(?i)^add | on$", "", text), count=1)
+        text, removals = _OFF.subn("", re.sub(r"(?i)^(?:add|is|are) | on$", "", text), count=1)
         off = off or bool(removals)
     if not alike(text, known) and _LENGTH.search(text):
         raise Refusal(
