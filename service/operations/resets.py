@@ -46,7 +46,8 @@ def reset_many(
 
     referee.run(realm, conclude, staff)
     counts = {"matched": len(matched), "reset": len(due)}
-    giving_way.free(matched, due, tx.stored)
+    giving_way.free(matched, due)
+    tx.forget_reads()
     return counts
 
 

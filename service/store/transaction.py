@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from msgspec import Raw, Struct
 
+from service import giving_way
 from service.realm import Realm
 from service.realm.entry import Entry
 from service.store import layout
@@ -75,7 +76,7 @@ class Transaction:
 
     def forget_reads(self) -> None:
         """Free what has been read. For a long walk that changes nothing, such as an export."""
-        self.stored.clear()
+        giving_way.free(self.stored)
 
     def raw(self, collection: str, field: str) -> bytes:
         address = collection, field

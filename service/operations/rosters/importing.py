@@ -63,7 +63,8 @@ def load(
     if not preview:
         outcomes = _store_changes(referee, realm, staff, groups, outcomes, problems)
     report = _report(outcomes, problems) | _left_out(tx, file, reader.fields)
-    giving_way.free(file.rows, groups, outcomes, tx.stored)
+    giving_way.free(file.rows, groups, outcomes)
+    tx.forget_reads()
     if not preview and report["made"] + report["changed"]:
         text = f"Staff loaded a roster: {in_words(report)}."
         referee.run(realm, lambda action: action.note("roster", text), staff)
