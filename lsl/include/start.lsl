@@ -8,7 +8,11 @@
         gOwner = llGetOwner();
         // Name and paint a new plywood cube. A builder's work is left alone.
         if (llListFindList(["Object", "Primitive"], [llGetObjectName()]) >= 0)
+#if staff
+            llSetObjectName("Staff " + TITLE);
+#else
             llSetObjectName(TITLE);
+#endif
 #if panel
         showPicture();
         if (!gIsPanel) llOwnerSay("To make this cube a panel, drop the panel's picture on it.");

@@ -52,6 +52,7 @@ def render_script(
     panel: bool = False,
     witness: str = "",
     rulebook: Shelved | None = None,
+    staff: bool = False,
 ) -> str:
     """The script with its includes resolved and its settings filled in.
 
@@ -67,6 +68,7 @@ def render_script(
         key=key,
         opensim=grid == "opensim",
         panel=panel,
+        staff=staff,
         pairs=is_fit_for_secrets(url),
         witness=witness,
         book=rulebook and _settings_of(name.removesuffix(".lsl"), rulebook),
@@ -89,7 +91,7 @@ def _settings_of(name: str, rulebook: Shelved) -> dict[str, object]:
     return {
         "name": name,
         # It becomes the object's name, which is ASCII and at most 63 letters long.
-        "title": anyascii(rulebook.current.title).replace("|", "/")[:56],
+        "title": anyascii(rulebook.current.title).replace("|", "/")[:52],
         "channel": rulebook.channel,
         "colour": ", ".join(f"{shade / 255:.2f}" for shade in shades),
     }

@@ -45,6 +45,7 @@ def script(
         panel=panel,
         witness=witness,
         rulebook=books.get(name),
+        staff=scope == "staff",
     )
 
 

@@ -180,6 +180,7 @@ def test_a_players_hud_does_not_silence_the_staff_hud_beside_it(region, service)
     bob = player(region, "Bob Smith")
     service.edit_realm(staff=[bob.key])
     staff_hud = bob.wear(DICE, scope="staff")
+    assert staff_hud.name == "Staff RP Tools dice"
     bob.type(TYPED, "staff")
     assert (bob.dialog.source, "Reset" in bob.buttons) == (staff_hud, True)
 
