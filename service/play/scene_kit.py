@@ -74,6 +74,11 @@ class SceneKit:
         known = listing(self.npc_schema(system).load_fields)
         return Refusal("bad_stat", f"An NPC has no '{clip(name, 30)}'. It has {known}.")
 
+    def refuse_unknown_field(self, system: AnySystem, word: str) -> None:
+        """Refuses a word that does not even begin the name of a field."""
+        if not any(each.startswith(look(word)) for each in self._fields(system).spellings):
+            raise self._no_such_field(system, word)
+
     def name_in(self, system: AnySystem, text: str) -> str:
         """The name in `Ogre level 120 hp 5`."""
         name = self.split(system, text)[0]

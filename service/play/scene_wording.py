@@ -48,7 +48,7 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str | None:
         case "edit_npc":
             return f"{actor} changes {target}'s sheet."
         case "npc_values":
-            sheet = system.summary(table, event.target or "")
+            sheet = system.npc_summary(table, event.target or "")
             return f"{'Each' if facts['several'] else target}: {sheet}."
         case "heal" | "harm" if _follows_its_like(table, event):
             verb = "gains" if event.kind == "heal" else "loses"

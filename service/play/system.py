@@ -116,6 +116,10 @@ class System(ABC, Generic[SheetT, RulesT, StateT]):
     def summary(self, table: Table[SheetT, RulesT, StateT], who: str) -> str:
         """A sheet on one line, without the name."""
 
+    def npc_summary(self, table: Table[SheetT, RulesT, StateT], npc: str) -> str:
+        """As `summary`, for the GM who sets the NPC's numbers and needs to see them."""
+        return self.summary(table, npc)
+
     def card(self, fight: Fight[StateT], fighter: Fighter) -> Card:
         """Read from the fight alone, so that it stays true after the sheets have moved on."""
         state = {"standing": "", "removed": "taken out"}.get(fighter.state, fighter.state)

@@ -191,3 +191,20 @@ def test_the_last_one_up_can_yield_a_practice_scene_in_which_an_ally_is_down(ser
     [confirm] = [each for each in bob.do("yield").buttons.values() if each.startswith("yield")]
     assert "Wolf wins" in bob.do(confirm).said
     assert (hp(service, bob), hp(service, cat)) == (full, full)
+
+
+def test_the_gm_alone_is_shown_the_stats_of_an_npc_that_they_add_or_change(service):
+    publish(service)
+    ann, _ = scene(service, "grit", npc="Crab might 1 hp 9")
+    edited = ann.do("scene edit crab might +2")
+    assert "Crab: Human, 9/9 HP, Might 3." in edited.told
+    assert "Might" not in edited.said
+    assert "Ogre: Human, 20/20 HP, Might 5." in ann.do("npc Ogre might 5 hp 20").told
+
+
+@pytest.mark.parametrize("system", ["grit", "vos", "rptools"])
+def test_a_field_that_npcs_lack_is_named(service, system):
+    publish(service)
+    ann, _ = scene(service, system, npc="Wolf x2")
+    for who in ("wolf", "wolf 2"):
+        assert "An NPC has no 'luck'. It has " in ann(f"scene edit {who} luck 3").one("deny")

@@ -197,3 +197,10 @@ def test_dice_meant_for_another_pool_take_no_health(service):
     ann, _ = scene(service, "keep")
     assert "only health, not Mana" in ann("scene harm bob by 1d4 mana").one("deny")
     assert service.events("harm") == []
+
+
+def test_a_ruling_that_reaches_nobody_names_them_all(service):
+    ann, _ = scene(service, "rptools", npc="Wolf x2")
+    refused = ann("heal wolves fully")
+    assert refused.denied == "no_change"
+    assert "Nothing changed for Wolf and Wolf 2. Wolf is at full health" in refused.one("deny")

@@ -21,6 +21,7 @@ from service.text.validation import signed_step
 _MAY_BE_A_COUNT = re.compile(
     r"^(?:two|three|four|five|six|seven|eight|nine|ten) | [0-9]+$", re.IGNORECASE
 )
+_NAME_FIELD_NUMBER = re.compile(r"(.+) ([^\W\d]\w*) [-+]?[0-9]+")
 
 
 def add(context: AnyContext, rest: str) -> None:
@@ -94,7 +95,9 @@ def _name_and_fields(context: AnyContext, text: str) -> tuple[str, dict[str, str
     ):
         return shorter, asked
     if not typed and not matches_for(context, text):
-        # This refuses a field that NPCs do not have, as in `ogre strength 40`.
+        # These refuse a field that NPCs do not have, as in `ogre strength 40`.
+        if (found := _NAME_FIELD_NUMBER.fullmatch(text)) and look(found[1]) in names:
+            system.scenes.refuse_unknown_field(system, found[2])
         system.scenes.name_in(system, text)
     return name, typed
 
@@ -124,7 +127,7 @@ def _offer_fields(context: AnyContext, who: str) -> None:
         else:
             buttons.append(Button(f"{titles[name]}…", f"{command} {name}"))
     buttons += [*system.scenes.npc_buttons(who), Button("Status", f"status {who}")]
-    context.show(f"{table.name(who)}: {system.summary(table, who)}.", buttons, command)
+    context.show(f"{table.name(who)}: {system.npc_summary(table, who)}.", buttons, command)
 
 
 def _ask_for(context: AnyContext, who: str, name: str) -> None:

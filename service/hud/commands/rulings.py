@@ -61,12 +61,15 @@ def _reached(
             refusals.append((fighter, refusal))
         else:
             ids.append(fighter.id)
-    if not ids:
+    if not ids and len(refusals) == 1:
         raise refusals[0][1]
     if refusals:
         names = listing(fighter.name for fighter, _ in refusals)
-        reasons = [why.text for _, why in refusals if why.code != "no_change"]
-        context.tell(clip(" ".join([f"Nothing changed for {names}.", *reasons]), 600))
+        reasons = [why.text for _, why in refusals if why.code != "no_change" or not ids]
+        text = clip(" ".join([f"Nothing changed for {names}.", *reasons]), 600)
+        if not ids:
+            raise Refusal(refusals[0][1].code, text)
+        context.tell(text)
     return ids
 
 

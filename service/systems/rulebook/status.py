@@ -12,6 +12,7 @@ from engine.rulebook.state import HP, BookSheet, BookTable, Borne
 from service.text import clip
 
 _SUMMARY_BYTES = 70
+_NPC_SUMMARY_BYTES = 300
 _HOVER_LINE_BYTES = 48
 _ITEMS_IN_A_LINE = 10
 
@@ -75,6 +76,22 @@ def _stats(book: Rulebook, sheet: BookSheet) -> list[str]:
     return found
 
 
+def _perks(book: Rulebook, sheet: BookSheet) -> list[str]:
+    """What is picked in the choices that allow several options."""
+    return [
+        choice.options[name].title
+        for choice in book.choices.values()
+        if choice.pick > 1
+        for name in choice.picked(sheet)
+    ]
+
+
+def npc_summary(table: BookTable, npc: str) -> str:
+    book, sheet = book_of(table), person_of(table, npc).sheet
+    parts = [summary(table, npc), *_stats(book, sheet), *_perks(book, sheet)]
+    return clip(", ".join(parts), _NPC_SUMMARY_BYTES)
+
+
 def _effect(book: Rulebook, borne: Borne, now: int) -> str:
     title = book.effects[borne.name].title + f" ×{borne.stacks}" * (borne.stacks > 1)
     if borne.until:
@@ -106,15 +123,9 @@ def _cooldowns(table: BookTable, who: str) -> list[str]:
 def details(table: BookTable, who: str) -> list[str]:
     """All that the summary leaves out, in lines short enough for chat."""
     book, sheet = book_of(table), person_of(table, who).sheet
-    several = [
-        option.title
-        for choice in book.choices.values()
-        if choice.pick > 1
-        for option in map(choice.options.__getitem__, choice.picked(sheet))
-    ]
     lists = {
         "": _stats(book, sheet) + _pools(book, sheet),
-        "Has: ": several,
+        "Has: ": _perks(book, sheet),
         "Effects: ": effects(table, who),
         "Ready again: ": _cooldowns(table, who),
     }

@@ -79,6 +79,9 @@ class BookSystem(System[BookSheet, BookRules, BookState]):
     def summary(self, table: BookTable, who: str) -> str:
         return status.summary(table, who)
 
+    def npc_summary(self, table: BookTable, npc: str) -> str:
+        return status.npc_summary(table, npc)
+
     def hover(self, table: BookTable, key: str) -> str:
         if scenes.is_gm(table, key):
             return super().hover(table, key)
