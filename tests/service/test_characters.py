@@ -119,7 +119,8 @@ def test_deleting_sheds_neither_a_rulebooks_cooldown_nor_a_pool_that_never_refil
     service.clock.advance(3600)
     assert "has 0 Coins where a new character would have 5" in bob("character delete 1").one("deny")
     service.edit(bob, coins=6, taint=1)
-    assert "has 1 Taint where" in bob("character delete 1").one("deny")
+    refusal = "has 1 Taint where a new character would have 0. Starting again would undo that"
+    assert refusal in bob("character delete 1").one("deny")
     service.edit(bob, taint=0)
     bob.do("character delete 1")
 

@@ -85,7 +85,10 @@ def _require_deletable(context: AnyContext, member: Member) -> None:
     with cast.visiting(scratch, context.me, member.number):
         ruleset, me = scratch.ruleset, context.me
         if why := ruleset.lasting_harm(scratch, me) or ruleset.obligation(scratch, me):
-            raise Refusal("lasting_harm", f"{name} {why}, so only staff can delete them now.")
+            raise Refusal(
+                "lasting_harm",
+                f"{name} {why}. Starting again would undo that, so only staff can delete them now.",
+            )
 
 
 def _require_renamable(context: AnyContext) -> None:
