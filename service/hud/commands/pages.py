@@ -78,7 +78,11 @@ def link(context: AnyContext, rest: str) -> None:
     fight = context.table.fight
     fight_id = fight_to_link(context)
     if fight_id is None:
-        raise Refusal("no_fight", f"You have no recent {context.system.fight_name} to show.")
+        raise Refusal(
+            "no_fight",
+            f"You have no recent {context.system.fight_name} to show. "
+            "To follow someone else's, ask them for its link.",
+        )
     address = realm_url(context.settings, context.action.realm.name)
     which = "This fight" if fight else "Your last fight"
     context.tell(f"{which}, round by round, for anyone you give it to: {address}/fights/{fight_id}")
