@@ -2,9 +2,9 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import structs
 from redis import RedisError, ResponseError
@@ -21,6 +21,8 @@ from service.store.scripts import NEVER_STORED, Script
 from service.store.shelf import Shelf
 from service.store.transaction import Conflict, Transaction, new_revision
 from service.store.watching import Watch
+
+T = TypeVar("T")
 
 _SNAPSHOT = Script("snapshot")
 _STAGE = Script("stage")
@@ -45,7 +47,7 @@ _BOOKKEEPING = {
 
 
 def read(tx: Transaction, collections: Sequence[str]) -> Contents:
-    """Raises Conflict if a restore or an erasure got in the way."""
+    """Raises Conflict if a restore, an erasure or a change of server got in the way."""
     (revision, realm, last, archived), hashes = _at_one_moment(tx, collections)
     if revision != tx.revision:
         raise Conflict
@@ -69,25 +71,41 @@ def _at_one_moment(
     shelves = {name: Shelf() for name in collections}
     found = None
     with Watch(tx) as watch:
-        keys = watch.keys + [tx.prefix + n for n in (*_STRINGS, layout.ARCHIVED, *collections)]
         if sum(roster.size(tx, name) for name in collections) > _MOST_IN_ONE_STEP:
             # A full store refuses the watch, but must still give a backup.
             with suppress(ResponseError):
                 watch.begin(collections)
                 for name, shelf in shelves.items():
                     shelf.update(roster.documents(tx, name))
-                found = _SNAPSHOT(tx.client, keys, [watch.token])
+                found = _snapshot(tx, watch, collections, watch.token)
     if found is None:
         shelves = {name: Shelf() for name in collections}
-        found = _SNAPSHOT(tx.client, keys, [""])
-    for shelf, flat in zip(shelves.values(), found[4:], strict=True):
-        for field, raw in zip(flat[::2], flat[1::2], strict=True):
-            if raw:
-                shelf[field.decode()] = raw
-            else:
-                shelf.pop(field.decode(), None)
+        found = _snapshot(tx, watch, collections, "")
+    for shelf, (size, flat) in zip(shelves.values(), found[4:], strict=True):
+        _bring_up_to_date(shelf, size, flat, bytes)
         shelf.sort()
     return found[:4], dict(shelves)
+
+
+def _snapshot(tx: Transaction, watch: Watch, collections: Sequence[str], token: str) -> Any:
+    names = (*_STRINGS, layout.ARCHIVED, *collections)
+    return _SNAPSHOT(tx.client, watch.keys + [tx.prefix + name for name in names], [token])
+
+
+def _bring_up_to_date(
+    scanned: MutableMapping[str, T], size: int, flat: list[bytes], keep: Callable[[bytes], T]
+) -> None:
+    """Add what snapshot.lua gave for one hash. Raises Conflict if documents are still missing.
+
+    A scan skips some when another server takes the realm over midway, as in a reshard or failover.
+    """
+    for field, raw in zip(flat[::2], flat[1::2], strict=True):
+        if raw:
+            scanned[field.decode()] = keep(raw)
+        else:
+            scanned.pop(field.decode(), None)
+    if len(scanned) != size:
+        raise Conflict
 
 
 def _entries(tx: Transaction, first: int, last: int) -> Iterator[tuple[str, bytes]]:
@@ -173,10 +191,13 @@ def replace(
             staging.add(index, 0, member)
         with Watch(tx) as watch:
             watch.begin([layout.AVATARS])
-            realm = _stage_avatars(tx, staging, contents)
+            first_count = _stage_avatars(tx, staging, contents, _present_counts(tx, watch))
+            # switch.lua puts the count in the token's place, once it has seen who acted last.
+            realm = encode(structs.replace(contents.realm, first_count=watch.token))
             keys += (live + replaced.RECORD, *watch.keys)
-            args: list[Any] = [tx.revision, new_revision(), encode(realm), len(contents.entries)]
-            args += (*replaced.switch_arguments(record, tx.now, log_ends_at), watch.token)
+            args: list[Any] = [tx.revision, new_revision(), realm, len(contents.entries)]
+            args += replaced.switch_arguments(record, tx.now, log_ends_at)
+            args += (watch.token, first_count)
             for name in sorted(commands, key=lambda name: name != layout.AVATARS):
                 staging.send(name)
                 keys += (staging.prefix + name, live + name, kept + name)
@@ -188,18 +209,29 @@ def replace(
             tx.client.unlink(*(staging.prefix + name for name in commands))
 
 
-def _stage_avatars(tx: Transaction, staging: _Staging, contents: Contents) -> Realm:
-    """Stage them with no count of actions lowered, and return the realm that goes with them.
+def _present_counts(tx: Transaction, watch: Watch) -> dict[str, int]:
+    """Each avatar's count of actions."""
+    counts = {key: _actions_in(raw) for key, raw in roster.documents(tx, layout.AVATARS)}
+    found = _snapshot(tx, watch, [layout.AVATARS], watch.token)
+    if found is None:
+        raise Conflict
+    size, flat = found[4]
+    _bring_up_to_date(counts, size, flat, _actions_in)
+    return counts
+
+
+def _stage_avatars(
+    tx: Transaction, staging: _Staging, contents: Contents, counts: dict[str, int]
+) -> int:
+    """Stage them with no count of actions lowered, and return the realm's new `first_count`.
 
     The count helps to seed an avatar's dice, so lowering it would repeat rolls that the player has
     seen. The realm's `first_count` is at least the count of every avatar that has been removed.
     """
-    counts = {key: _actions_in(raw) for key, raw in roster.documents(tx, layout.AVATARS)}
     for key, raw in contents.hashes[layout.AVATARS].items():
         least = max(_actions_in(raw), counts.pop(key, tx.realm.first_count))
         staging.add(layout.AVATARS, key, _ACTIONS.sub(b'"actions":%d' % least, raw, count=1))
-    first_count = max(contents.realm.first_count, tx.realm.first_count, *counts.values())
-    return structs.replace(contents.realm, first_count=first_count)
+    return max(contents.realm.first_count, tx.realm.first_count, *counts.values())
 
 
 def _actions_in(avatar: bytes) -> int:

@@ -1,6 +1,7 @@
 -- Reads a realm's documents in one step, and returns what each key holds.
 -- KEYS: a watch's two keys, the revision, the realm, the last log entry's number, the order of the
 -- archive, and then the hashes to read.
+-- Each hash gives its size, and a list of its fields and values.
 -- ARGV: a watch's token, or ''. With a token, each hash gives only the fields that have changed
 -- during that watch, with '' for a deleted one, and nil is returned if the watch has not held.
 local watchers, notes, token = KEYS[1], KEYS[2], ARGV[1]
@@ -26,6 +27,7 @@ local found = {
   redis.call('LRANGE', KEYS[6], 0, -1),
 }
 for at = 7, #KEYS do
-  found[#found + 1] = changed[KEYS[at]] or redis.call('HGETALL', KEYS[at])
+  local key = KEYS[at]
+  found[#found + 1] = {redis.call('HLEN', key), changed[key] or redis.call('HGETALL', key)}
 end
 return found

@@ -6,6 +6,8 @@ local rev_key, realm_key, last_entry_key = KEYS[1], KEYS[2], KEYS[3]
 local record_key = KEYS[7]
 -- A watch on the avatars, begun before they were staged. See watching.py.
 local watchers, notes, token = KEYS[8], KEYS[9], ARGV[9]
+-- In `realm`, the token stands where this number goes.
+local first_count = tonumber(ARGV[10])
 -- The last key is scripts.py's NEVER_STORED.
 local revision_read, new_revision, realm, last_entry = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
 local record, record_seconds, kept_seconds = ARGV[5], ARGV[6], ARGV[7]
@@ -18,7 +20,7 @@ local parts = {}
 for at = 10, #KEYS - 1, 3 do
   parts[#parts + 1] = {
     staged = KEYS[at], live = KEYS[at + 1], kept = KEYS[at + 2],
-    size_command = ARGV[at], size = tonumber(ARGV[at + 1]), must_be_empty = ARGV[at + 2] == '1',
+    size_command = ARGV[at + 1], size = tonumber(ARGV[at + 2]), must_be_empty = ARGV[at + 3] == '1',
   }
 end
 local avatars = parts[1]
@@ -33,25 +35,23 @@ end
 
 -- backup.py has seen to it that no avatar's count of actions is lowered. This does the same for
 -- those who have acted since it looked.
-local function count_in(document, field)
-  return string.match(document, '"' .. field .. '":(%d+)')
-end
-local function raised(document, field, least)
-  if tonumber(count_in(document, field)) >= tonumber(least) then return document end
-  return (string.gsub(document, '"' .. field .. '":%d+', '"' .. field .. '":' .. least, 1))
+local function count_in(avatar)
+  return tonumber(string.match(avatar or '', '"actions":(%d+)') or 0)
 end
 for _, note in ipairs(redis.call('HKEYS', notes)) do
   local key, avatar = string.match(note, '^(%S+) (.*)$')
-  local least = key == avatars.live and count_in(redis.call('HGET', key, avatar) or '', 'actions')
-  if least then
+  if key == avatars.live then
+    local least = count_in(redis.call('HGET', key, avatar))
     local restored = redis.call('HGET', avatars.staged, avatar)
-    if restored then
-      redis.call('HSET', avatars.staged, avatar, raised(restored, 'actions', least))
-    else
-      realm = raised(realm, 'first_count', least)
+    if not restored then
+      first_count = math.max(first_count, least)
+    elseif count_in(restored) < least then
+      local raised = string.gsub(restored, '"actions":%d+', string.format('"actions":%d', least), 1)
+      redis.call('HSET', avatars.staged, avatar, raised)
     end
   end
 end
+realm = string.gsub(realm, '"' .. token .. '"', string.format('%d', first_count), 1)
 
 local function set_aside(live, kept)
   if keep_earlier_copy then return redis.call('UNLINK', live) end

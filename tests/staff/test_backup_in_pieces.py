@@ -1,9 +1,13 @@
 """Play goes on between the pieces in which a backup or a restore reads a large realm."""
 
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from service.store import backup, layout, roster
-from tests.staff.helpers import HIT, backup_of, duel, restore, strike
+from service.store.transaction import Transaction
+from tests.staff.helpers import HIT, backup_of, duel, restore, strike, traces
 from tests.support.processes import RedisServer
 from tests.support.service import Service
 
@@ -73,7 +77,7 @@ def test_the_last_step_of_a_backup_reads_only_what_changed(stored, after_reading
     after_reading(layout.AVATARS, lambda: bob.do("roll"))
     backup_of(stored)
     (reply,) = replies
-    assert [field for flat in reply[4:] for field in flat[::2]] == [bob.key.encode()]
+    assert [field for _, flat in reply[4:] for field in flat[::2]] == [bob.key.encode()]
 
 
 def test_a_watch_that_nobody_ends_runs_out(stored):
@@ -96,9 +100,10 @@ def test_a_full_store_still_gives_a_backup():
 
 
 @pytest.mark.parametrize("watch_runs_out", [False, True])
+@pytest.mark.parametrize("moment", ["while counts are read", "just before the switch"])
 @pytest.mark.parametrize("in_backup", [False, True])
 def test_a_roll_made_during_a_restore_is_never_repeated(
-    stored, after_reading, in_backup, watch_runs_out
+    stored, after_reading, monkeypatch, in_backup, moment, watch_runs_out
 ):
     without = backup_of(stored)
     late = stored.player("Late Comer")
@@ -114,8 +119,58 @@ def test_a_roll_made_during_a_restore_is_never_repeated(
             stored.redis.delete(WATCHERS)
         roll_twice()
 
-    after_reading(layout.AVATARS, play)
+    stage = backup._stage_avatars
+
+    def play_once_first(*arguments):
+        if not rolled:
+            play()
+        return stage(*arguments)
+
+    if moment == "while counts are read":
+        after_reading(layout.AVATARS, play)
+    else:
+        monkeypatch.setattr(backup, "_stage_avatars", play_once_first)
     assert restore(stored, saved).status == 200
     roll_twice()
     assert len(set(rolled)) == 4
     assert not stored.redis.exists(WATCHERS, CHANGED)
+
+
+def test_a_scan_that_skips_avatars_is_made_again(stored, monkeypatch):
+    """As one does when a reshard or a failover hands its cursor to another server."""
+    bob, susan = duel(stored)
+    early = backup_of(stored)
+    for player in (bob, susan):
+        player.do("roll")
+    whole, documents, scans = backup_of(stored), roster.documents, itertools.count()
+
+    def every_other_scan_skips_one(tx, collection):
+        found = list(documents(tx, collection))
+        return found[1:] if collection == layout.AVATARS and next(scans) % 2 == 0 else found
+
+    monkeypatch.setattr(roster, "documents", every_other_scan_skips_one)
+    assert backup_of(stored) == whole
+    assert restore(stored, early).status == 200
+    assert backup_of(stored)["avatars"] == whole["avatars"] != early["avatars"]
+
+
+@pytest.mark.parametrize("commits", [2, 5, 9])
+def test_an_erasure_that_a_restore_overtakes_starts_again(service, monkeypatch, commits):
+    bob, susan = duel(service)
+    strike(service, bob)
+    saved, commit, count = backup_of(service), Transaction.commit, itertools.count(1)
+    statuses = []
+
+    def commit_and_restore(tx):
+        commit(tx)
+        if next(count) == commits:
+            with ThreadPoolExecutor(1) as colleague:
+                statuses.append(colleague.submit(restore, service, saved).result().status)
+
+    monkeypatch.setattr(Transaction, "commit", commit_and_restore)
+    service.ok("DELETE", f"/characters/{bob.key}")
+    assert statuses == [200]
+    assert traces(service, f"{bob.key}|bob.smith") == []
+    after = backup_of(service)
+    assert [each["avatar"] for each in after["characters"]["rptools"]] == [susan.key]
+    assert restore(service, after).status == 200

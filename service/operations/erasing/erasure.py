@@ -31,15 +31,20 @@ from service.operations.erasing.study import (
 from service.operations.fights import FIGHT_ID
 from service.operations.lookup import find_avatar
 from service.play.action import Action
-from service.referee import Referee
+from service.referee import Referee, TooBusy
 from service.store import directory, held, layout, pairings, replaced, roster
 from service.store import erase as records
 from service.store.codec import encode
 from service.store.transaction import Transaction
 
 _BATCH = 100
+_ATTEMPTS = 3
 
 Run = Callable[[Callable[[Action], Any]], Any]
+
+
+class _Restored(Exception):
+    """A restore has brought back what was erased so far, so the erasure must start again."""
 
 
 def erase(
@@ -47,9 +52,24 @@ def erase(
 ) -> dict[str, Any]:
     """Erase them from the realm, and from the copy of it that the last restore kept."""
     tx = referee.open(realm)
-    last = replaced.last_restore(tx)
-    copy = referee_of_copy(referee, last) if last else None
+    copy = _copy_of(referee, tx)
     key = _identify(tx, copy.open(realm) if copy else None, who)
+    for _ in range(_ATTEMPTS):
+        with suppress(_Restored):
+            return {"erased": key, **_erase_everywhere(referee, realm, staff, key, keeps)}
+    raise TooBusy
+
+
+def _copy_of(referee: Referee, tx: Transaction) -> Referee | None:
+    last = replaced.last_restore(tx)
+    return referee_of_copy(referee, last) if last else None
+
+
+def _erase_everywhere(
+    referee: Referee, realm: str, staff: str, key: str, keeps: Keeps
+) -> dict[str, Any]:
+    tx = referee.open(realm)
+    copy = _copy_of(referee, tx)
     # A file that awaits a restore cannot be edited, and may name them.
     replaced.drop_upload(tx)
     done: dict[str, Any] = {"log_entries": 0, "notes": []}
@@ -57,11 +77,24 @@ def erase(
     places = [copy, referee] if copy else [referee]
     keys = _keys_of([place.open(realm) for place in places], key)
     for place in places:
-        for avatar in directory.avatars(place.open(realm), keys):
-            done = _erase_from(place, realm, staff, avatar, keeps)
+        found = place.open(realm)
+        run = _until_restored(place, found, staff)
+        for avatar in directory.avatars(found, keys):
+            done = _erase_from(place, realm, run, avatar, keeps)
     # A restore leaves pairings alone, so theirs can outlast the rest of them.
-    referee.run(realm, partial(_unpair, keys=keys), staff)
-    return {"erased": key, **done}
+    _until_restored(referee, tx, staff)(partial(_unpair, keys=keys))
+    return done
+
+
+def _until_restored(referee: Referee, tx: Transaction, staff: str) -> Run:
+    """Runs each step, unless a restore has replaced the realm that `tx` saw."""
+
+    def step(work: Callable[[Action], Any], action: Action) -> Any:
+        if action.realm.epoch != tx.realm.epoch:
+            raise _Restored
+        return work(action)
+
+    return lambda work: referee.run(tx.realm.name, partial(step, work), staff)
 
 
 def _unpair(action: Action, keys: list[str]) -> None:
@@ -95,10 +128,9 @@ def _identify(tx: Transaction, copy: Transaction | None, who: str) -> str:
 
 
 def _erase_from(
-    referee: Referee, realm: str, staff: str, avatar: Avatar, keeps: Keeps
+    referee: Referee, realm: str, run: Run, avatar: Avatar, keeps: Keeps
 ) -> dict[str, Any]:
     """Says how many log entries no longer name them, and what else was renamed or left."""
-    run: Run = partial(referee.run, realm, staff=staff)
     run(partial(_withdraw, key=avatar.key))
     run(partial(_delete_characters, key=avatar.key))
 
