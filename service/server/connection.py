@@ -16,8 +16,11 @@ LARGEST_COLLECTED = 5 * 1024 * 1024
 # Above any public page.
 LARGEST_UNSENT = 1024 * 1024
 STALLED_SECONDS = 15
+# Clicks wait while chunks are counted, so past this many a body is known only by its ending.
+MOST_CHUNKS = 1000
 
 CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})")
+CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]++)[ \t]*+(?:;.*)?\r")
 
 
 class Connection:
@@ -27,8 +30,13 @@ class Connection:
         self.server = sock.getsockname()
         self.received = bytearray()
         self.unsent = b""
-        self.invited = False
         self.closing = False
+        self.expect_request()
+
+    def expect_request(self) -> None:
+        self.invited = False
+        # How many whole chunks of the body have arrived, and where they end.
+        self._chunks = self._chunks_end = 0
 
     def has_whole_request(self) -> bool:
         """Whether enough has arrived to pass to a thread, where gunicorn parses it properly."""
@@ -39,7 +47,7 @@ class Connection:
             return endless or self.received.startswith(b"\x16") or b"\n\n" in self.received
         head = self.received[:head_end].lower()
         if b"\r\ntransfer-encoding:" in head:
-            whole = self.received.endswith(b"\r\n0\r\n\r\n")
+            whole = self._has_last_chunk(head_end + 4)
         else:
             whole = len(self.received) >= head_end + 4 + _declared_length(head)
         if not whole and not self.invited and b"\r\nexpect: 100-continue" in head:
@@ -47,6 +55,28 @@ class Connection:
             with contextlib.suppress(OSError):
                 self.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n")
         return whole
+
+    def _has_last_chunk(self, body_start: int) -> bool:
+        """Goes by the chunks' sizes, as data may look like the end, and more may follow it."""
+        received = self.received
+        while self._chunks < MOST_CHUNKS:
+            start = self._chunks_end or body_start
+            line_end = received.find(b"\n", start, start + COLLECT_BYTES)
+            if line_end < 0:
+                return len(received) >= start + COLLECT_BYTES
+            size_line = CHUNK_SIZE.fullmatch(received, start, line_end)
+            if not size_line:
+                return True  # gunicorn will refuse it.
+            size = int(size_line[1], 16)
+            if size == 0:
+                # Trailers may come before the empty line.
+                most = start + COLLECT_BYTES
+                return received.find(b"\n\r\n", line_end, most) >= 0 or len(received) >= most
+            end = line_end + 1 + size + 2
+            if len(received) < end:
+                return False
+            self._chunks, self._chunks_end = self._chunks + 1, end
+        return received.endswith(b"\r\n0\r\n\r\n")
 
     def is_too_large_to_collect(self) -> bool:
         """Whether this is an upload, such as a backup, whose thread must read it as it comes."""

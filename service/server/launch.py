@@ -15,7 +15,7 @@ from service import catalogue, costly
 from service.app import create_app, warm_up
 from service.monitoring import logs, metrics
 from service.operations import wrong_tokens
-from service.server import chores, proxy
+from service.server import chores, chunks, proxy
 from service.server.chores_process import ChoresProcess, Master
 from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
@@ -63,7 +63,8 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             # Objects made at start-up are never freed, so tell the garbage collector to skip them.
             gc.freeze()
             note = partial(wrong_tokens.note, app.extensions["knucklebone"])
-            return proxy.behind(settings.trusted_proxies, metrics.Measured(app, settings, note))
+            measured = metrics.Measured(chunks.checked(app), settings, note)
+            return proxy.behind(settings.trusted_proxies, measured)
 
         workers = 1 if store.single_worker else workers
         token_file = folder.token_file if token_from_folder else None

@@ -205,7 +205,7 @@ class BufferingWorker(ThreadWorker):  # type: ignore[misc]
     def _finish(self, connection: Connection, reusable: bool) -> None:
         if connection.sock.getblocking():
             connection.sock.setblocking(False)
-        connection.invited = False
+        connection.expect_request()
         if not reusable:
             connection.closing = True
             connection.received.clear()

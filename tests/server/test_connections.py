@@ -4,11 +4,13 @@ import contextlib
 import http.client
 import re
 import select
+import socket
 import sys
 import time
 
 import pytest
 
+from service.server.connection import Connection
 from tests.server.clients import Hud, fetch, player_key, raw_socket
 from tests.server.inspection import metric
 from tests.support.processes import Server
@@ -174,6 +176,35 @@ def test_a_chunked_body_is_read(server, hud):
     assert reply.line("say")
 
 
+def chunked(wire, size=40, ending=b"0\r\n\r\n"):
+    head, _, body = wire.partition(b"\r\n\r\n")
+    head = re.sub(rb"Content-Length: \d+", b"Transfer-Encoding: chunked", head)
+    pieces = [body[at : at + size] for at in range(0, len(body), size)]
+    return b"".join([head, b"\r\n\r\n", *(b"%x\r\n%b\r\n" % (len(p), p) for p in pieces), ending])
+
+
+@pytest.mark.parametrize("ending", [b"0\r\n\r\n", b"000;a=b\r\n\r\n", b"0\r\nX-Sum: 1\r\n\r\n"])
+def test_chunked_requests_sent_together_are_answered_however_they_end(server, hud, ending):
+    wires = [chunked(hud.wire(f"roll d20 number{at}"), 40 + at, ending) for at in range(2)]
+    with raw_socket(server) as sock:
+        sock.sendall(b"".join(wires) + hud.wire("roll d20 number2", Connection="close"))
+        replies = sock.makefile("rb").read()
+    assert re.findall(rb"say .*number(\d)", replies) == [b"0", b"1", b"2"]
+
+
+@pytest.mark.parametrize(("size", "repeats"), [(4, 3), (100, 3), (1, 300)])
+def test_a_chunked_request_is_whole_at_its_last_byte_and_no_sooner(size, repeats):
+    body = b"a\r\n0\r\n\r\nb\r\n0\r\n" * repeats
+    wire = chunked(b"POST / HTTP/1.1\r\nContent-Length: 0\r\n\r\n" + body, size)
+    with socket.socket() as sock:
+        connection, whole_at = Connection(sock, None), []
+        for byte in wire:
+            connection.received.append(byte)
+            if connection.has_whole_request():
+                whole_at.append(len(connection.received))
+    assert whole_at == [len(wire)]
+
+
 def test_a_client_that_waits_to_be_asked_for_its_body_is_asked(server, hud):
     head, _, body = hud.wire("roll", Expect="100-continue").partition(b"\r\n\r\n")
     with raw_socket(server) as sock:
@@ -196,8 +227,9 @@ def test_an_oversized_request_gets_its_refusal(server, hud, size):
         b"GET / HTTP/1.1\nHost: a\n\n",
         b"\x16\x03\x01\x02\x00\x01\x00\x01\xfc\x03\x03",
         b"POST /v1/hud HTTP/1.1\r\nContent-Length: -1\r\n\r\n",
+        b"POST /v1/hud HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\nwords\r\n",
     ],
-    ids=["words", "bare line feeds", "https", "bad length"],
+    ids=["words", "bare line feeds", "https", "bad length", "bad chunk"],
 )
 def test_what_is_not_http_gets_400(server, sent):
     with raw_socket(server) as sock:
