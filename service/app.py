@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from engine.dice import SeededDice
 from engine.expression.grammar import parse_expression
+from engine.rulebook import formula_parser
 from service import admin, catalogue, costly, extensions, web
 from service.admin.errors import ApiError
 from service.hud.routes import ScriptRoutes
@@ -59,6 +60,7 @@ def create_app(
 def warm_up(app: Flask) -> None:
     """Build what each of a crowd's first requests would otherwise build at the same time."""
     parse_expression("d6")
+    formula_parser.build_grammar()
     for name in app.jinja_env.list_templates(filter_func=lambda name: "console/" not in name):
         app.jinja_env.get_template(name)
 

@@ -31,7 +31,7 @@ _UNEQUAL = re.compile(r"(?<![0-9!])!=")
 
 
 @cache
-def _parser() -> Lark:
+def build_grammar() -> Lark:
     return Lark.open(
         "formula.lark",
         rel_to=__file__,
@@ -58,7 +58,7 @@ def parse(text: str, place: Place) -> Node:
     if max(accumulate((char == "(") - (char == ")") for char in text), default=0) > limits.NESTING:
         raise place.mistake(f"Brackets go at most {limits.NESTING} deep.")
     try:
-        return _parser().parse(text)
+        return build_grammar().parse(text)
     except UnexpectedInput as error:
         if getattr(getattr(error, "token", None), "type", "") == "$END":
             raise place.mistake(f"The formula {quoted(text)} stops short. Finish it.") from None
