@@ -35,10 +35,17 @@ _ERRORS = {
 }
 
 
+class BadRow(Reply):
+    row = fields.Integer()
+    problem = fields.String()
+
+
 class Problem(Schema):
     code = fields.String(required=True, metadata={"description": "Stable, for programs"})
     message = fields.String(required=True, metadata={"description": "Why, and what to do"})
     choices = fields.List(fields.String(), metadata={"description": "Names that would work"})
+    line = fields.Integer(metadata={"description": "Of a rulebook's mistake"})
+    rows = fields.List(fields.Nested(BadRow), metadata={"description": "Of a roster, to be mended"})
 
 
 class Error(Reply):

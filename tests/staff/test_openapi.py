@@ -146,6 +146,10 @@ def test_real_replies_and_errors_fit_it(service, document):
     sheet = f"{REALM}/characters/{{who}}/{{system}}"
     errors = [call("GET", sheet), call("PATCH", sheet, "luck=1"), call("GET", sheet, token="wrong")]
     assert [reply.status for reply in errors] == [404, 400, 401]
+    mistake = call("PUT", f"{REALM}/rulebooks/{{name}}", "format = 1\nnonsense\n")
+    assert mistake.error["line"] == 2
+    bad_row = call("POST", f"{REALM}/characters.csv", "username,system,level\nann,rptools,many")
+    assert [each["row"] for each in bad_row.error["rows"]] == [2]
 
 
 def test_no_generated_request_fails_or_gets_a_reply_that_is_not_described(real_redis):

@@ -10,6 +10,7 @@ import secrets
 import uuid
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 _stream = random.Random()
 
@@ -22,6 +23,9 @@ def pytest_configure(config):
     patch.setattr(secrets, "choice", _stream.choice)
     patch.setattr(secrets, "randbelow", _stream.randrange)
     patch.setattr(uuid, "uuid4", lambda: uuid.UUID(bytes=_stream.randbytes(16), version=4))
+    # Hypothesis also draws on the constants in every module of ours that is loaded. Its examples
+    # would then change with any edit, and with the tests that this process happened to run before.
+    patch.setattr(providers, "_get_local_constants", providers.Constants)
     config.add_cleanup(patch.undo)
 
 
