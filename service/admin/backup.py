@@ -106,7 +106,7 @@ class Discarded(Reply):
 _RESTORED_OR_PREVIEW = {"anyOf": [Restored, Preview]}
 
 
-@route("GET", "/backup", query=TakeQuery, reply=Backup)
+@route("GET", "/backup", query=TakeQuery, reply=Backup, other_media="application/gzip")
 def take(call: Call) -> Response:
     """The whole realm at one moment. It holds the realm's secrets."""
     if day := call.query.get("daily", "").strip():

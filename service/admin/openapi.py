@@ -123,7 +123,10 @@ def _responses(declared: Route) -> dict[str, Any]:
             del errors[403]
     if not (declared.body or declared.takes):
         del errors[413]
+    content = _content(reply, declared.media)
+    if declared.other_media:
+        content |= _content({"type": "string"}, declared.other_media)
     return {
-        str(declared.status): {"description": "Done", "content": _content(reply, declared.media)},
+        str(declared.status): {"description": "Done", "content": content},
         **{str(s): {"description": why, "content": _content(Error)} for s, why in errors.items()},
     }

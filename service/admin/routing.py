@@ -41,6 +41,7 @@ class Route:
     media: str = "application/json"
     takes: Described | None = None
     needs: Role = "full"
+    other_media: str | None = None
 
 
 ROUTES: list[Route] = []
@@ -84,19 +85,20 @@ def route(
     media: str = "application/json",
     takes: Described | None = None,
     needs: Role = "full",
+    other_media: str | None = None,
 ) -> Callable[[View], View]:
     """Add a route below `/v1/realms/<realm>`, or at `path` itself if that starts with `/v1`.
 
     The view takes a `Call` and the path's other parts, and returns JSON or a Response.
     `takes` describes a body that the view reads itself, and `media` is the reply's type.
+    `other_media` is the type of a file that some queries get instead.
     `needs` is the lowest role of token that may call it.
     """
     rule = path if path.startswith("/v1") else f"/v1/realms/<realm>{path}"
 
     def register(view: View) -> View:
-        declared = Route(
-            method, rule, view, query, body, reply, owner_only, status, media, takes, needs
-        )
+        described = status, media, takes, needs, other_media
+        declared = Route(method, rule, view, query, body, reply, owner_only, *described)
         ROUTES.append(declared)
         endpoint = f"{view.__module__}.{view.__name__}".replace(".", "_")
         blueprint.add_url_rule(

@@ -102,6 +102,8 @@ def test_it_is_valid_and_describes_every_route(document):
         p for p in document["paths"][f"{REALM}/log"]["get"]["parameters"] if p["name"] == "limit"
     ]
     assert limit["schema"] == {"type": "integer", "minimum": 1, "maximum": 1000, "default": 100}
+    backup = document["paths"][f"{REALM}/backup"]["get"]["responses"]["200"]
+    assert set(backup["content"]) == {"application/json", "application/gzip"}
 
 
 def test_real_replies_and_errors_fit_it(service, document):
