@@ -1,6 +1,7 @@
 """The console's part in scenes."""
 
 from tests.scenes.table import fight, people, scene
+from tests.staff.helpers import forfeited
 from tests.web.visitor import Visitor
 
 
@@ -28,3 +29,13 @@ def test_a_scene_is_handed_over_only_from_the_gm_that_the_page_showed(service):
     assert "so it is practice from now on" in first.press("Hand over", {"to": "Cat Test"}).text
     assert "changed hands since" in second.press("Hand over", {"to": "dan.test"}).text
     assert fight(service)["judge"] == cat.key
+
+
+def test_the_fights_page_leads_to_a_forfeit_until_it_is_settled(service):
+    forfeited(service)
+    staff = Visitor(service).log_in(service.token)
+    page = staff.get("/console/main")
+    assert "1 forfeit to settle" in page.text
+    assert "Susan" in staff.get(page.link(".*only=forfeit")).text
+    service.ok("POST", "/characters/susan/rpcss/forfeit", {"confirm": False})
+    assert "to settle" not in staff.get("/console/main").text

@@ -14,7 +14,7 @@ from service.operations import fights as operations
 from service.operations.house_rules import ignored_rules
 from service.operations.lookup import find_avatar
 from service.play.action import Action
-from service.store import contact
+from service.store import contact, roster
 from service.store.codec import encode
 from service.store.transaction import Transaction, fingerprint
 from service.web.console.pages import Visit, field, staff_page
@@ -35,6 +35,7 @@ def fights(visit: Visit) -> Response:
             if view["judge"]
         },
         total=len(under_way),
+        forfeits=sum(len(roster.forfeits_waiting(tx, name)) for name in catalogue.systems(tx)),
         discord_stopped=discord.status(tx)["state"] == "stopped",
         summary=realms.summary(tx),
         any_hud_heard=bool(contact.scopes_heard(tx) - {"announcer"}),
