@@ -153,6 +153,16 @@ def dismiss(table: AnyTable, key: str, who: str) -> None:
     order.take_out(table, standing(table, who), "removed", key)
 
 
+def dismiss_several(table: AnyTable, key: str, ids: list[str]) -> None:
+    """Whoever is on turn goes last, so that the turn does not pass to another of them."""
+    scene = require_gm(table, key)
+    fighters = [standing(table, who) for who in ids]
+    for fighter in sorted(fighters, key=lambda each: each.id == scene.turn):
+        # A scene that has ended has let everyone go.
+        if scene.phase != "over" and fighter.state == "standing":
+            dismiss(table, key, fighter.id)
+
+
 def end(table: AnyTable, key: str) -> None:
     require_gm(table, key)
     order.finish(table, "judge", key)
@@ -174,11 +184,15 @@ def require_can_run(table: AnyTable, who: str) -> None:
         raise Refusal("target_busy", f"{name} is {where}, and must be out of it to run this one.")
 
 
+def require_can_be_asked(table: AnyTable, who: str) -> None:
+    require_can_run(table, who)
+    entering.require_available(table, who)
+
+
 def offer(table: AnyTable, key: str, who: str) -> None:
     """Ask `who` to take over. They must agree, because running a scene keeps them from fights."""
     scene = require_gm(table, key)
-    require_can_run(table, who)
-    entering.require_available(table, who)
+    require_can_be_asked(table, who)
     seconds = table.common.challenge_seconds
     table.character(who).offered = Offer(scene.id, scene.handovers, table.now + seconds)
     table.emit("offer_scene", key, who, lasts=duration(seconds))

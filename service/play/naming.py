@@ -14,7 +14,7 @@ from service.text.names import Candidate, Fit, closest, fits, the_one, whole_mat
 if TYPE_CHECKING:
     from service.play.context import AnyContext
 
-_SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
+SEPARATORS = re.compile(r"\s*[,;&+]\s*(?:and\s+)?|\s+and\s+", re.IGNORECASE)
 _MOST_WORDS_IN_A_NAME = 4
 
 
@@ -121,10 +121,10 @@ def several(context: AnyContext, text: str) -> list[str]:
     text, most = mentions_as_keys(text), context.table.common.max_fighters
     if len(text.split()) > 3 * most:
         raise Refusal("fight_full", f"A fight holds at most {most}.")
-    parts = [part for part in _SEPARATORS.split(text) if part.strip()]
+    parts = [part for part in SEPARATORS.split(text) if part.strip()]
     if len(parts) > 1:
         # Salt & Pepper may be one person, but `mary, ann` is never Mary Ann.
-        matches = [each for each in matches_for(context, text) if _SEPARATORS.search(each.name)]
+        matches = [each for each in matches_for(context, text) if SEPARATORS.search(each.name)]
         if matches:
             return [the_one(text, matches)]
     return [key for part in parts for key in _people_in(context, part)] or [who(context, "")]

@@ -57,7 +57,7 @@ def word(system: AnySystem, table: AnyTable, event: Event) -> str | None:
             left = f"{target} {facts['hp']}/{facts['max_hp']}"
             return f"{actor}, as {terms.gm}, {event.kind}s {target} by {facts['amount']}. {left}."
         case "gm_effect" if _follows_its_like(table, event):
-            return f"The same for {target}."
+            return f"{target} {'gets' if facts['on'] else 'loses'} “{facts['effect']}” too."
         case "gm_effect":
             return f"{actor}, as {terms.gm}, {_effect(event, target)}."
         case "offer_scene":

@@ -158,7 +158,7 @@ def test_a_ruling_on_several_is_read_whole_or_refused(service):
     assert {typed: ann(typed).denied for typed in refused} == refused
     assert hp(service, bob) == 2
     assert text(ann.do("effect wolf 1 and bob on fire")).endswith(
-        "gives Wolf the effect “on fire”, which changes no roll. The same for Bob."
+        "gives Wolf the effect “on fire”, which changes no roll. Bob gets “on fire” too."
     )
     # The wolves' fall ends the scene, so Bob's share must come before it.
     ann.do("harm wolves 4")

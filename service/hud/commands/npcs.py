@@ -8,6 +8,7 @@ from marshmallow import fields
 from engine import entering, npcs, scenes
 from engine.names import look
 from engine.refusal import Refusal
+from service.hud.commands import subjects
 from service.operations import sheet_edits
 from service.play.command import split_verb
 from service.play.context import AnyContext
@@ -70,15 +71,19 @@ def edit(context: AnyContext, rest: str) -> None:
         pick_fighter(context, "Edit which NPC?", "edit", [f.id for f in scene.standing() if f.npc])
         return
     name, typed = _name_and_fields(context, rest)
-    who = npcs.require_npc(table, me, context.who(name)).id
-    if list(typed.values()) == [ASK]:
-        _ask_for(context, who, next(iter(typed)))
+    named = subjects.group(context, name) or [context.who(name)]
+    ids = [npcs.require_npc(table, me, who).id for who in named]
+    is_asking = list(typed.values()) == [ASK]
+    if len(ids) > 1 and (is_asking or not typed):
+        raise Refusal("bad_stat", "To change several NPCs at once, add a field and its value.")
+    if is_asking:
+        _ask_for(context, ids[0], next(iter(typed)))
         return
-    if typed:
+    for who in ids if typed else ():
         _refuse_step_if_hurt(context, who, typed.get("hp") or typed.get("hits", ""))
         kit.edit(system, table, me, who, kit.values_in(system, table, who, rest))
-    if not (typed and context.typed):
-        _offer_fields(context, who)
+    if len(ids) == 1 and not (typed and context.typed):
+        _offer_fields(context, ids[0])
 
 
 def _name_and_fields(context: AnyContext, text: str) -> tuple[str, dict[str, str]]:

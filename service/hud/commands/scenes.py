@@ -5,7 +5,7 @@ from functools import partial
 from engine import entering, scenes
 from engine.phrases import listing
 from engine.refusal import Refusal
-from service.hud.commands import npcs, rulings
+from service.hud.commands import npcs, rulings, subjects
 from service.play import scene_menu
 from service.play.command import Commands, Handler, split_verb, switch
 from service.play.context import AnyContext
@@ -34,18 +34,28 @@ def _side(context: AnyContext, rest: str) -> None:
     if not rest:
         scene_menu.pick_fighter(context, "Move whom?", "side", standing)
     elif ally or name.endswith(" alone"):
-        moved = list(dict.fromkeys(context.several(name.removesuffix(" alone"))))
-        beside = context.who(ally) if ally else None
+        moved = subjects.several(context, name.removesuffix(" alone"))
+        beside = _one_of_a_side(context, ally) if ally else None
         # In `bob, sue with bob`, Bob stays where he is.
         for who in [each for each in moved if each != beside] or moved:
             scenes.set_side(table, context.me, who, beside)
         scene_menu.show_again(context)
+    elif subjects.group(context, name):
+        raise Refusal("name_needed", "Say where they go: add 'with WHO', or 'alone'.")
     else:
         who = context.who(name)
         command, text = f"scene side {who}", f"Put {table.name(who)} on whose side?"
         context.pick(text, f"{command} with", [other for other in standing if other != who])
         allies = context.menu.buttons if context.menu else ()
         context.show(text, [Button("Their own", f"{command} alone"), *allies], command)
+
+
+def _one_of_a_side(context: AnyContext, text: str) -> str:
+    """Whom the text names, or anyone of the group that it names, if they are on one side."""
+    group = subjects.group(context, text)
+    if len({scenes.standing(context.table, who).side for who in group}) > 1:
+        raise Refusal("ambiguous_name", "They are not all on one side. Name one of them.")
+    return group[0] if group else context.who(text)
 
 
 def _quiet(context: AnyContext, rest: str) -> None:
@@ -57,7 +67,7 @@ def _quiet(context: AnyContext, rest: str) -> None:
 def _remove(context: AnyContext, rest: str) -> None:
     scene = scenes.require_gm(context.table, context.me)
     if rest:
-        scenes.dismiss(context.table, context.me, context.who(rest))
+        scenes.dismiss_several(context.table, context.me, subjects.several(context, rest))
     else:
         ids = [fighter.id for fighter in scene.standing()]
         scene_menu.pick_fighter(context, "Take whom out, unharmed?", "remove", ids)
@@ -80,7 +90,7 @@ def _hand(context: AnyContext, rest: str) -> None:
         first, after = split_verb(rest)
         rest = after if first == word else rest
     near = [] if rest else [avatar.key for avatar in context.nearby()]
-    free = [key for key in near if allowed(partial(scenes.require_can_run, table, key))]
+    free = [key for key in near if allowed(partial(scenes.require_can_be_asked, table, key))]
     if pick_or_type(context, rest, "scene hand", "Who is to take over?", free):
         return
     who = context.who(rest)
@@ -144,7 +154,7 @@ HELP = {
     "edit": "scene edit NPC FIELD VALUE: as the GM, change an NPC",
     "side": "scene side WHO with WHO: as the GM, arrange the sides. Or: scene side WHO alone",
     "quiet": "scene quiet on/off: as the GM, keep the scene out of the news",
-    "remove": "scene remove WHO: as the GM, take someone out, unharmed",
+    "remove": "scene remove WHO[, WHO…]: as the GM, take them out, unharmed",
     "end": "scene end: as the GM, end the scene with no winner",
 }
 # What each word stands for, unless the system has its own command of that name.

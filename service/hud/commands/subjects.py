@@ -1,4 +1,4 @@
-"""Whom a GM's ruling is for: the names at the start of `bob, sue and wolf 2 by 3`."""
+"""Whom a GM's command is for: the names at the start of `bob, sue and wolves by 3`."""
 
 import re
 
@@ -7,7 +7,7 @@ from engine.names import look
 from engine.refusal import Refusal
 from engine.state import Fighter
 from service.play.context import AnyContext
-from service.play.naming import matches_for, tidied
+from service.play.naming import SEPARATORS, matches_for, tidied
 from service.play.npc_names import listed_as
 from service.text import clip, mentions_as_keys
 from service.text.names import Candidate, Fit, fits
@@ -40,6 +40,26 @@ def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Figh
         name = clip(f"{_kinds(fighters[-1])[0]} {words[0]}", 60)
         raise Refusal("unknown_name", f"Nobody here is called '{name}'. See: status")
     return fighters, " ".join(words)
+
+
+def several(context: AnyContext, text: str) -> list[str]:
+    """The ids in a text that is only names, some of which may be groups: `wolves and bob`."""
+    parts = [] if _is_one_name(context, text) else SEPARATORS.split(text)
+    groups = {part: group(context, part) for part in parts if part.strip()}
+    if not any(groups.values()):
+        return list(dict.fromkeys(context.several(text)))
+    ids = [who for part, found in groups.items() for who in found or context.several(part)]
+    return list(dict.fromkeys(ids))
+
+
+def group(context: AnyContext, text: str) -> list[str]:
+    """The ids meant by `wolves` or `npcs`. Empty for any other text, and for someone's own name."""
+    found = [] if _is_one_name(context, text) else _group(context, text.split())
+    return [fighter.id for fighter in found]
+
+
+def _is_one_name(context: AnyContext, text: str) -> bool:
+    return _length_of_name(context, text.split()) == len(text.split())
 
 
 def _listed(context: AnyContext, words: list[str], amount: bool) -> tuple[list[Fighter], list[str]]:

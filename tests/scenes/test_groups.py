@@ -1,0 +1,75 @@
+"""A GM arranges, edits and removes several fighters with one command."""
+
+import pytest
+
+from tests.scenes.table import TURN_BASED, fight, people, scene, text
+
+pytestmark = pytest.mark.parametrize("system", TURN_BASED)
+
+
+def pack(service, system):
+    ann, bob = scene(service, system, begin=False, npc="Wolf x2 hp 3")
+    ann.do("npc Ogre hp 4")
+    return ann, bob
+
+
+def standing(service):
+    return {f["name"]: f for f in fight(service)["fighters"] if f["state"] == "standing"}
+
+
+def allies_of(service, name):
+    fighters = standing(service)
+    return {other for other, each in fighters.items() if each["side"] == fighters[name]["side"]}
+
+
+def test_a_group_changes_sides(service, system):
+    ann, _ = pack(service, system)
+    assert ann("scene side wolves").denied == "name_needed"
+    ann.do("scene side the wolves with bob")
+    assert allies_of(service, "Bob") == {"Bob", "Wolf", "Wolf 2"}
+    assert ann("scene side bob with npcs").denied == "ambiguous_name"
+    ann.do("scene side ogre with wolves")
+    assert allies_of(service, "Bob") == {"Bob", "Wolf", "Wolf 2", "Ogre"}
+    ann.do("scene side bob alone")
+    ann.do("scene side wolves and ogre with players")
+    assert len(allies_of(service, "Bob")) == 4
+
+
+def test_a_group_is_edited_whole_or_not_at_all(service, system):
+    ann, _ = pack(service, system)
+    before = standing(service)
+    assert ann("scene edit everyone hp 4").denied == "not_yours"
+    assert ann("scene edit wolves").denied == ann("scene edit wolves hp").denied == "bad_stat"
+    assert standing(service) == before
+    ann.do("scene edit wolves hp +1")
+    assert {standing(service)[name]["health"] for name in ("Wolf", "Wolf 2")} == {
+        before["Ogre"]["health"]
+    }
+
+
+def test_a_group_is_removed_and_the_turn_moves_once(service, system):
+    ann, _ = pack(service, system)
+    ann.do("begin")
+    assert ann("scene remove wolves, zed").denied == "unknown_name"
+    assert len(standing(service)) == 4
+    ann.do("scene remove wolves")
+    assert set(standing(service)) == {"Bob", "Ogre"}
+    assert fight(service)["turn"] in {each["id"] for each in standing(service).values()}
+    assert "Ogre" in text(ann.do("scene remove ogre, bob"))
+    assert service.ok("GET", "/fights")["fights"] == []
+
+
+def test_someone_called_like_a_group_is_one_fighter(service, system):
+    ann, _ = pack(service, system)
+    [wolves] = people(service, system, "Wolves")
+    wolves.do("join ann")
+    ann.do("scene remove wolves")
+    assert set(standing(service)) == {"Bob", "Wolf", "Wolf 2", "Ogre"}
+
+
+def test_no_button_offers_the_scene_to_someone_who_is_afk(service, system):
+    ann, _ = pack(service, system)
+    cat, dan = people(service, system, "Cat", "Dan")
+    cat.do("afk")
+    offered = ann.do("scene hand").buttons.values()
+    assert f"scene hand {dan.key}" in offered and f"scene hand {cat.key}" not in offered
