@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, MutableMapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from msgspec import structs
@@ -15,7 +15,6 @@ from service.realm.entry import Entry
 from service.store import held, layout, log, replaced, roster
 from service.store.codec import decode, encode
 from service.store.contents import Contents, Documents
-from service.store.realms import Store
 from service.store.roster import batches
 from service.store.scripts import NEVER_STORED, Script
 from service.store.shelf import Shelf
@@ -32,9 +31,6 @@ _BATCH = 250
 _MOST_IN_ONE_STEP = 2000
 _ACTIONS = re.compile(rb'"actions":(\d+)')
 _STAGED_SECONDS = 10 * MINUTE
-_LOCK = "kb:restoring"
-# Enough to stage a very large realm. A crash blocks restores for no longer.
-_LOCK_SECONDS = 2 * MINUTE
 _SIZE_COMMANDS = {"HSET": "HLEN", "ZADD": "ZCARD", "RPUSH": "LLEN"}
 # In the order that snapshot.lua and switch.lua expect.
 _STRINGS = ("rev", "realm", layout.LAST_ENTRY)
@@ -124,14 +120,6 @@ def _forget_later_undos(tx: Transaction, entries: Documents, last: int) -> None:
         if found and str(found.number) in entries:
             found.entry.undone = False
             entries[str(found.number)] = encode(found.entry)
-
-
-def one_at_a_time(store: Store) -> AbstractContextManager[object]:
-    """Held while restoring, so that two realms cannot both take up one backup's secrets."""
-    lock: AbstractContextManager[object] = store.client.lock(
-        _LOCK, _LOCK_SECONDS, blocking_timeout=_LOCK_SECONDS / 2, raise_on_release_error=False
-    )
-    return lock
 
 
 def lasting_keys(collections: Iterable[str], indexes: Iterable[str]) -> dict[str, str]:

@@ -19,7 +19,7 @@ from service.play.action import Action
 from service.realm import Realm
 from service.realm.entry import Entry
 from service.referee import Referee, TooBusy
-from service.store import backup, directory, held, replaced
+from service.store import backup, directory, held, replaced, restoring
 from service.store.codec import decode, encode
 from service.store.contents import Contents
 from service.store.shelf import Shelf
@@ -102,7 +102,7 @@ def restore(
         put_in_place(plan, restored, staff, plan.digest)
         return plan, chosen
 
-    with backup.one_at_a_time(referee.store):
+    with restoring.one_at_a_time(referee.store):
         plan, chosen = persistently(attempt)
         saved = plan.contents
         source = f"a backup of {saved.realm.name} taken on {moment(saved.taken)}"

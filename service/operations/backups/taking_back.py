@@ -10,7 +10,7 @@ from service.operations.backups.reports import Plan, moment
 from service.play.action import Action
 from service.referee import Referee
 from service.store import backup as stored
-from service.store import replaced
+from service.store import replaced, restoring
 from service.store.contents import Contents
 from service.store.replaced import LastRestore
 from service.store.transaction import Transaction
@@ -90,7 +90,7 @@ def take_back(
         backup.put_in_place(plan, restored, staff, file="")
         return plan, keys
 
-    with stored.one_at_a_time(referee.store):
+    with restoring.one_at_a_time(referee.store):
         plan, keys = backup.persistently(attempt)
         deed = f"took back the restore of {moment(plan.contents.taken)}"
         return backup.conclude(referee, plan, keys, staff, deed)
