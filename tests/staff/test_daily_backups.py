@@ -41,6 +41,17 @@ def test_one_is_taken_each_day_and_three_are_kept_even_through_an_outage(host):
     assert chore(host, 30) == [0, -30, -31]
 
 
+def test_one_that_a_wrong_clock_dated_next_year_does_not_keep_its_place(host):
+    chore(host, 365)
+    assert chore(host, -365) == [365, 0]
+    assert [chore(host, 1) for _ in range(2)] == [[364, 0, -1], [0, -1, -2]]
+
+
+def test_a_clock_that_is_far_behind_costs_only_the_oldest(host):
+    assert [chore(host, 1) for _ in range(3)][-1] == [0, -1, -2]
+    assert chore(host, -365) == [365, 364, 0]
+
+
 def test_they_are_private_and_compressed_and_restore_as_they_are(host):
     host.referee.store.create_realm(new_realm("table", int(host.now) + 600), 600)
     host.referee.run("table", lambda action: action.note("roll", "Someone rolled."))

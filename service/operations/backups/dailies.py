@@ -58,7 +58,9 @@ def outdated(tx: Transaction, dailies: list[Daily], most: int) -> list[Daily]:
     """All but the newest few. Age alone deletes none, or a long outage would delete them all.
 
     One from before an erasure goes on the day that was promised, even with none to replace it.
+    One that a wrong clock dated in the future counts as the oldest, or it would never go.
     """
+    dailies = sorted(dailies, key=lambda each: each.taken // DAY > tx.now // DAY)
     erased = erasures.last_before(tx, tx.now - (most - 1) * DAY)
     return [each for at, each in enumerate(dailies) if at >= most or each.taken <= erased]
 
