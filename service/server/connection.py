@@ -16,10 +16,13 @@ LARGEST_COLLECTED = 5 * 1024 * 1024
 # Above any public page.
 LARGEST_UNSENT = 1024 * 1024
 STALLED_SECONDS = 15
-# Clicks wait while chunks are counted, so past this many a body is known only by its ending.
+# Clicks wait while chunks are counted, so with more in one read a body is known by its ending.
 MOST_CHUNKS = 1000
+ENDING_BYTES = 512
 
 CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})")
+CHUNKED = re.compile(rb"\r\ntransfer-encoding:[^\r]*chunked")
+LAST_CHUNK = re.compile(rb"\r\n0+(?:;.*)?\r\n(?:.+\r\n)*+\r\n\Z")
 CHUNK_SIZE = re.compile(rb"([0-9A-Fa-f]++)[ \t]*+(?:;.*)?\r")
 
 
@@ -35,8 +38,8 @@ class Connection:
 
     def expect_request(self) -> None:
         self.invited = False
-        # How many whole chunks of the body have arrived, and where they end.
-        self._chunks = self._chunks_end = 0
+        # Where the chunks of the body that have been counted end.
+        self._chunks_end = 0
 
     def has_whole_request(self) -> bool:
         """Whether enough has arrived to pass to a thread, where gunicorn parses it properly."""
@@ -46,8 +49,9 @@ class Connection:
             endless = len(self.received) >= COLLECT_BYTES
             return endless or self.received.startswith(b"\x16") or b"\n\n" in self.received
         head = self.received[:head_end].lower()
-        if b"\r\ntransfer-encoding:" in head:
-            whole = self._has_last_chunk(head_end + 4)
+        if CHUNKED.search(head):
+            # gunicorn refuses a request that has a length as well.
+            whole = bool(CONTENT_LENGTH.search(head)) or self._has_last_chunk(head_end + 4)
         else:
             whole = len(self.received) >= head_end + 4 + _declared_length(head)
         if not whole and not self.invited and b"\r\nexpect: 100-continue" in head:
@@ -59,7 +63,7 @@ class Connection:
     def _has_last_chunk(self, body_start: int) -> bool:
         """Goes by the chunks' sizes, as data may look like the end, and more may follow it."""
         received = self.received
-        while self._chunks < MOST_CHUNKS:
+        for _ in range(MOST_CHUNKS):
             start = self._chunks_end or body_start
             line_end = received.find(b"\n", start, start + COLLECT_BYTES)
             if line_end < 0:
@@ -75,8 +79,8 @@ class Connection:
             end = line_end + 1 + size + 2
             if len(received) < end:
                 return False
-            self._chunks, self._chunks_end = self._chunks + 1, end
-        return received.endswith(b"\r\n0\r\n\r\n")
+            self._chunks_end = end
+        return bool(LAST_CHUNK.search(received[-ENDING_BYTES:]))
 
     def is_too_large_to_collect(self) -> bool:
         """Whether this is an upload, such as a backup, whose thread must read it as it comes."""

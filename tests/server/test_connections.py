@@ -16,8 +16,10 @@ from tests.server.inspection import metric
 from tests.support.processes import Server
 
 # A low limit on open files, so that a few hundred connections are more than it can hold.
+# A stalled upload is given up sooner too.
 CRAMPED = (
     "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (300, 300));"
+    "from service.server import worker; worker.STALLED_SECONDS = 3;"
     "from service.cli import main; main()"
 )
 
@@ -192,7 +194,7 @@ def test_chunked_requests_sent_together_are_answered_however_they_end(server, hu
     assert re.findall(rb"say .*number(\d)", replies) == [b"0", b"1", b"2"]
 
 
-@pytest.mark.parametrize(("size", "repeats"), [(4, 3), (100, 3), (1, 300)])
+@pytest.mark.parametrize(("size", "repeats"), [(4, 3), (100, 3), (1, 300), (6, 700)])
 def test_a_chunked_request_is_whole_at_its_last_byte_and_no_sooner(size, repeats):
     body = b"a\r\n0\r\n\r\nb\r\n0\r\n" * repeats
     wire = chunked(b"POST / HTTP/1.1\r\nContent-Length: 0\r\n\r\n" + body, size)
@@ -203,6 +205,37 @@ def test_a_chunked_request_is_whole_at_its_last_byte_and_no_sooner(size, repeats
             if connection.has_whole_request():
                 whole_at.append(len(connection.received))
     assert whole_at == [len(wire)]
+
+
+@pytest.mark.parametrize("ending", [b"0\r\n\r\n", b"000;a=b\r\n\r\n", b"0\r\nX-Sum: 1\r\n\r\n"])
+def test_thousands_of_chunks_that_arrive_at_once_are_whole_however_they_end(ending):
+    wire = chunked(b"POST / HTTP/1.1\r\nContent-Length: 0\r\n\r\n" + b"0" * 5000, 1, ending)
+    with socket.socket() as sock:
+        for missing in range(len(ending) + 8):
+            connection = Connection(sock, None)
+            connection.received += wire[: len(wire) - missing]
+            assert connection.has_whole_request() == (missing == 0)
+
+
+@pytest.mark.parametrize("coding", ["identity", "gzip", "chunked"])
+def test_a_transfer_encoding_beside_a_length_is_refused_at_once(server, hud, coding):
+    with raw_socket(server) as sock:
+        sock.sendall(hud.wire("roll", **{"Transfer-Encoding": coding}))
+        assert read_reply(sock)[0] == 400
+
+
+@pytest.mark.parametrize(
+    "framing", ["Content-Length: 9000000\r\n\r\n", "Transfer-Encoding: chunked\r\n\r\nffffff\r\n"]
+)
+@pytest.mark.parametrize(("fault", "status"), [("stalled", 408), ("ended before", 400)])
+def test_a_large_upload_that_fails_on_the_way_is_told_why(server, framing, fault, status):
+    head = f"PUT /v1/realms/main/backup HTTP/1.1\r\nAuthorization: Bearer {server.token}\r\n"
+    with raw_socket(server) as sock:
+        sock.sendall(f"{head}Host: a\r\n{framing}".encode() + b" " * 6_000_000)
+        if fault != "stalled":
+            sock.shutdown(socket.SHUT_WR)
+        answer, text = read_reply(sock)
+    assert (answer, fault in text) == (status, True)
 
 
 def test_a_client_that_waits_to_be_asked_for_its_body_is_asked(server, hud):
