@@ -15,7 +15,7 @@ from service import catalogue, costly
 from service.app import create_app, warm_up
 from service.monitoring import logs, metrics
 from service.operations import wrong_tokens
-from service.server import chores, chunks, proxy
+from service.server import chores, chunks, proxy, room
 from service.server.chores_process import ChoresProcess, Master
 from service.server.folder import DataFolder
 from service.server.gunicorn_app import Gunicorn, listen
@@ -57,6 +57,8 @@ def launch(host: str, port: int, data: Path, workers: int) -> None:
             worker_cleanup.callback(costly.stop)
             client = store.open(worker_cleanup)
             app = create_app(settings, client)
+            if not settings.redis_url:
+                room.watch(app, folder.path)
             warm_up(app)
             if not store.url:
                 worker_cleanup.enter_context(chores.running(settings, client, folder))

@@ -21,6 +21,7 @@ from service.server.redis_output import RedisOutput
 from service.settings import StartupError
 
 LONGEST_SOCKET_PATH = 100
+_TRIM_BYTES = 64 * 1024
 OPTIONS = {
     "port": "0",
     "unixsocketperm": "600",
@@ -54,6 +55,27 @@ def take_over(program: str, folder: DataFolder) -> bool:
     return True
 
 
+def _trim_unwritten_end(files: Path) -> bool:
+    """Remove what a power cut may leave at the end of Redis's log, and Redis refuses to load.
+
+    That is zeros in place of a write that never reached the disk, or just a command's first byte.
+    A whole command ends in a line feed, so none is touched. Says whether there was anything.
+    """
+    logs = list(files.glob("appendonlydir/appendonly.aof.*.incr.aof"))
+    if not logs:
+        return False
+    with max(logs, key=lambda path: int(path.name.split(".")[2])).open("r+b") as file:
+        size = end = file.seek(0, os.SEEK_END)
+        while end:
+            start = file.seek(max(end - _TRIM_BYTES, 0))
+            end = start + len(file.read(end - start).rstrip(b"\0*"))
+            if end > start:
+                break
+        if end < size:
+            file.truncate(end)
+    return end < size
+
+
 class PrivateRedis:
     def __init__(self, program: str, folder: DataFolder, files: Path) -> None:
         self._program = str(Path(program).absolute())
@@ -62,6 +84,7 @@ class PrivateRedis:
         self._log = folder.path / "redis.log"
         self._incident_folder = folder.incidents
         self._socket = folder.run / "redis.sock"
+        self._awaits_keeper = False
         self._scratch: Path | None = None
         if len(bytes(self._socket)) > LONGEST_SOCKET_PATH:
             self._scratch = Path(tempfile.mkdtemp(prefix="knucklebone-"))
@@ -72,6 +95,8 @@ class PrivateRedis:
         self._files.mkdir(mode=0o700, exist_ok=True)
         lock = self._claim()
         self.output = RedisOutput(self._log, self._incident_folder)
+        if _trim_unwritten_end(self._files):
+            self.output.note_cut_short()
         self._start_keeper(lock)
         try:
             self._wait_until_loaded()
@@ -94,10 +119,17 @@ class PrivateRedis:
         """Call often. It logs what has befallen Redis, and replaces a keeper that has ended."""
         self.output.read(explain=True)
         if self._keeper.poll() is not None:
-            log.warning("Redis's keeper ended, so both will be started again")
-            self._kill()
+            if not self._awaits_keeper:
+                log.warning("Redis's keeper ended, so both will be started again")
+                self._kill()
+            self._awaits_keeper = True
+            # The new keeper would start Redis at once, and it would seem that play goes on.
+            if problem := keeper.write_problem(str(self._files)):
+                self.output.note_no_room(problem)
+                return
             try:
                 self._start_keeper(self._claim())
+                self._awaits_keeper = False
             except (OSError, StartupError) as error:
                 log.error("Redis cannot be started yet: %s", error)
 

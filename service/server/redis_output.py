@@ -50,8 +50,7 @@ class RedisOutput:
         for line in (each.decode(errors="replace") for each in lines):
             self.has_ended |= line.startswith(keeper.ENDED)
             if _CUT_SHORT in line:
-                self.was_cut_short = True
-                incidents.record(self._incident_folder, "cut-short")
+                self.note_cut_short()
             if explain:
                 self._explain(line)
             if line.startswith(keeper.NO_ROOM):
@@ -60,19 +59,27 @@ class RedisOutput:
             with contextlib.suppress(OSError), self.file.open("a") as file:
                 print(line, file=file)
 
+    def note_cut_short(self) -> None:
+        self.was_cut_short = True
+        incidents.record(self._incident_folder, "cut-short")
+
+    def note_no_room(self, problem: str) -> None:
+        if not self._told_no_room:
+            log.error(
+                "Play has stopped, because nothing can be written in %s: %s. Free some space on"
+                " that disk, and play will go on by itself. No saved action is lost.",
+                self.file.parent,
+                problem,
+            )
+        self._down = self._told_no_room = True
+
     def _explain(self, line: str) -> None:
         if line.startswith(keeper.ENDED):
             self._down = True
             last_words = " | ".join(list(self.last_lines)[-2:])
             log.error("%s, and will be started again. Its last words: %s", line, last_words)
-        elif line.startswith(keeper.NO_ROOM) and not self._told_no_room:
-            self._told_no_room = True
-            log.error(
-                "Play has stopped, because nothing can be written in %s: %s. Free some space on"
-                " that disk, and play will go on by itself. No saved action is lost.",
-                self.file.parent,
-                line.removeprefix(keeper.NO_ROOM).strip(),
-            )
+        elif line.startswith(keeper.NO_ROOM):
+            self.note_no_room(line.removeprefix(keeper.NO_ROOM).strip())
         elif _CUT_SHORT in line:
             log.warning(LOST_ITS_END)
         elif _READY in line.lower() and self._down:

@@ -14,7 +14,7 @@ from fakeredis import FakeRedis
 from engine.rules import DAY
 from tests.faults.arena import Arena
 from tests.server.clients import Hud, fetch, logged, player_key, roll
-from tests.server.inspection import metric, private_redis, still_running, workers
+from tests.server.inspection import family, metric, private_redis, still_running, workers
 from tests.support.processes import RedisServer, Server, require, wait_until
 from tests.support.service import Clock, Service
 from tests.web.visitor import Visitor
@@ -66,6 +66,45 @@ def test_the_disk_fills_during_play_and_is_freed():
         folder = server.filler.with_name("incidents")
         wait_until(lambda: "disk was full" in console_page(folder), "the console's notice")
         assert "SIGBUS" not in server.output
+
+
+def test_a_full_disk_fails_the_health_check_before_any_click_and_after_a_lost_keeper():
+    require("redis-server")
+    with OnSmallDisk() as server:
+        with contextlib.suppress(OSError):
+            server.filler.write_bytes(bytes(9_000_000))
+        health = fetch(server, "GET", "/healthz")
+        assert (health.status, "disk is full" in health.text) == (503, True)
+        os.kill(private_redis(server)[0], signal.SIGKILL)
+        wait_until(lambda: "No space left on device. Free some" in server.output, "the reason")
+        assert not [each for each in family(server).values() if "keeper.py" in each]
+        server.filler.unlink()
+        wait_until(lambda: "down because the disk was full" in server.output, "the all-clear")
+        assert roll(server)
+        assert server.healthy()
+        assert server.output.count("keeper ended") == 1
+
+
+@pytest.mark.parametrize(
+    ("kept", "zeros"),
+    [(0, 70_000), (1, 0), (900, 4096)],
+    ids=["only zeros", "one byte", "half, then zeros"],
+)
+def test_it_starts_when_a_power_cut_left_part_of_a_write(kept, zeros):
+    require("redis-server")
+    with Server() as server:
+        hud = Hud(player_key(server))
+        assert hud.send(server, "roll d20 kept").line("say")
+        assert hud.send(server, "roll d20 dropped").line("say")
+        server.stop()
+        (file,) = server.data.glob("redis/appendonlydir/*.incr.aof")
+        whole = file.read_bytes()
+        last_write = whole.rindex(b"*1\r\n$5\r\nMULTI", 0, whole.index(b"dropped"))
+        file.write_bytes(whole[: last_write + kept] + bytes(zeros))
+        server.start()
+        wait_until(lambda: "Note: Redis's file ended in the middle" in server.output, "the note")
+        (event,) = logged(server)
+        assert "kept" in event["text"]
 
 
 def test_a_lost_keeper_is_replaced_and_a_file_that_was_cut_short_is_reported():
