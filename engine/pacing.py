@@ -47,8 +47,8 @@ def require_can_skip(table: AnyTable, key: str) -> Fighter:
     order.require_no_question(table, key)
     slow = _on_turn(fight)
     if fight.player_of(slow) == key:
-        stranded = order.is_stranded(fight, slow)
-        advice = "To hand it on, say: pass" if stranded else "Take it, or yield."
+        should_pass = slow.npc or order.is_stranded(fight, slow)
+        advice = "To hand it on, say: pass" if should_pass else "Take it, or yield."
         raise Refusal("own_turn", f"It is your own turn. {advice}")
     if (wait := seconds_until_skip(table)) > 0:
         raise Refusal(

@@ -309,3 +309,9 @@ def test_odds_go_by_what_can_be_used_as_the_fight_stands(service):
     begin(service, bob, susan)
     service.edit(susan, hp=2)
     assert "Your Finish wins outright 50% of the time." in bob.do("odds susan").told
+
+
+def test_defend_says_why_it_is_needless_where_the_defence_is_rolled_for_you(service):
+    bob = service.player("Bob Smith")
+    assert "your defence is rolled for you" in bob("defend").body
+    assert "defend" not in bob("help").body

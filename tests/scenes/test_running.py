@@ -264,3 +264,14 @@ def test_a_joining_word_inside_an_npcs_name_is_part_of_it(service):
     _, bob = scene(service, "march", npc="Man with gun hp 5")
     service.dice.load(2, 15)
     assert "fires at Man with gun (grenade)" in bob.do("attack man with gun with grenade").said
+
+
+@pytest.mark.parametrize("system", TURN_BASED)
+def test_a_gm_who_skips_their_own_npc_is_told_what_works(service, system):
+    [ann] = people(service, system, "Ann")
+    for command in ("scene open", "npc Wolf x2", "scene side wolf 2 alone", "begin"):
+        ann.do(command)
+    before = fight(service)["turn"]
+    assert "To hand it on, say: pass" in ann("skip").body
+    ann.do("pass")
+    assert fight(service)["turn"] != before

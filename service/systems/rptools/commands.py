@@ -3,6 +3,7 @@
 from functools import partial
 
 from engine import questions
+from engine.refusal import Refusal
 from engine.rptools import combat
 from service.play import answers, fight_commands
 from service.play.command import Commands
@@ -55,7 +56,15 @@ def level(context: AnyContext, rest: str) -> None:
         context.ask("level", f"You are level {now}. New level? A sign adds: +5 makes it {now + 5}.")
 
 
-commands = Commands(
+_no_defence = Commands()
+
+
+@_no_defence.add("defend", "")
+def defend_by_itself(context: AnyContext, rest: str) -> None:
+    raise Refusal("unknown_command", "There is no need: here, your defence is rolled for you.")
+
+
+_always = Commands(
     _own,
     fight_commands.passing,
     fight_commands.challenges,
@@ -63,5 +72,6 @@ commands = Commands(
     fight_commands.in_fight,
     _sheet,
 )
+commands = Commands(_always, _no_defence)
 # For a fight in which defenders click for their own rolls.
-with_defence = Commands(_own, _defence, commands)
+with_defence = Commands(_own, _defence, _always)
