@@ -1,5 +1,7 @@
 """Opening a scene, adding NPCs and handing it over, in every system."""
 
+import re
+
 import pytest
 
 from engine.rules import DAY, MINUTE
@@ -272,6 +274,6 @@ def test_a_gm_who_skips_their_own_npc_is_told_what_works(service, system):
     for command in ("scene open", "npc Wolf x2", "scene side wolf 2 alone", "begin"):
         ann.do(command)
     before = fight(service)["turn"]
-    assert "To hand it on, say: pass" in ann("skip").body
+    assert re.search(r"To hand it on, say: /\d+ pass", ann("skip").body)
     ann.do("pass")
     assert fight(service)["turn"] != before
