@@ -94,9 +94,8 @@ def _error(error: Exception) -> Response:
         response.headers["Retry-After"] = "5"
         return response
     if isinstance(error, StoreError | OSError | TooBusy):
-        logger.warning("the store did not answer: %r", error)
-        problem = "The store did not answer. Check whether your change was made, then try again."
-        return ApiError(503, "unavailable", problem).response()
+        logger.warning("a request could not be finished: %r", error)
+        return ApiError.of_outage(error).response()
     if isinstance(error, NewerFormat):
         logger.error("%s", error)
         return ApiError(503, "newer_data", str(error)).response()

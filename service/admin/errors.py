@@ -6,6 +6,8 @@ from flask import Response, jsonify, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from engine.refusal import NotFound, Refusal
+from service.referee import TooBusy
+from service.store import StoreError, trouble
 
 
 class ApiError(Exception):
@@ -38,6 +40,17 @@ class ApiError(Exception):
                 "and /v1/openapi.json lists them."
             )
         return cls(error.code or 500, error.name.lower().replace(" ", "_"), message)
+
+    @classmethod
+    def of_outage(cls, error: StoreError | OSError | TooBusy) -> "ApiError":
+        if isinstance(error, TooBusy):
+            cause = "Others kept changing the same things"
+        elif isinstance(error, StoreError):
+            cause = f"The database {trouble(error)}"
+        else:
+            cause = "The server's disk or network failed"
+        advice = "Check whether your change was made, then try again."
+        return cls(503, "unavailable", f"{cause}. {advice}")
 
     def response(self) -> Response:
         response = jsonify(error={"code": self.code, "message": self.message, **self.details})

@@ -31,7 +31,7 @@ _ERRORS = {
     404: "Something named does not exist",
     409: "It cannot be done as things stand",
     413: "The body is too large",
-    503: "The store did not answer, so the outcome is unknown",
+    503: "The store failed or was too busy, so the outcome is unknown",
 }
 
 

@@ -187,9 +187,8 @@ def _error_page(error: Exception) -> Response:
         title = "Not found" if error.code == 404 else "That cannot be done"
         return _problem(error.code or 500, title, error.description or "")
     if isinstance(error, StoreError | OSError | TooBusy):
-        logger.warning("the store did not answer: %r", error)
-        text = "The database did not answer. Check whether your change was made, then try again."
-        return _problem(503, "Not answering", text)
+        logger.warning("a request could not be finished: %r", error)
+        return _problem(503, "Not answering", ApiError.of_outage(error).message)
     if isinstance(error, NewerFormat):
         logger.error("%s", error)
         return _problem(503, "This service needs upgrading", str(error))

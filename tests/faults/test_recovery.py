@@ -149,6 +149,7 @@ def test_health_fails_while_redis_answers_but_stores_nothing(real_redis, setting
     try:
         assert bob("roll").denied == "unavailable"
         status, body, _ = service.send("GET", "/healthz")
+        assert cause in service.admin("POST", "/characters/bob/ban").error["message"]
     finally:
         real_redis.config_set(setting, 0)
     assert status == 503
