@@ -67,7 +67,7 @@ def read_file(limit: int) -> IO[bytes]:
     _allow(limit, request.content_length)
     if request.mimetype == "multipart/form-data":
         return next((upload.stream for upload in request.files.values()), None) or spooled([])
-    return spooled(pieces_of(request.stream))
+    return spooled(pieces_of(request.stream), is_brief=False)
 
 
 def read_body() -> dict[str, Any]:

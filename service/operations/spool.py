@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import os
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -10,9 +11,8 @@ from functools import partial
 from typing import IO
 
 from engine.refusal import Refusal
+from service.store.shelf import FLUSH_BYTES
 
-# A smaller file never touches the disk.
-_MEMORY_BYTES = 1024 * 1024
 _PIECE_BYTES = 64 * 1024
 
 
@@ -31,12 +31,19 @@ def needing_room() -> Iterator[None]:
         ) from error
 
 
-def spooled(pieces: Iterable[bytes]) -> IO[bytes]:
-    """A private file of these pieces, open at its start. Closing it deletes it."""
+def spooled(pieces: Iterable[bytes], is_brief: bool = True) -> IO[bytes]:
+    """A private file of these pieces, open at its start. Closing it deletes it.
+
+    As with a `Shelf`, one that is not brief is written to disk bit by bit.
+    """
     with needing_room(), ExitStack() as on_failure:
-        file = on_failure.enter_context(tempfile.SpooledTemporaryFile(_MEMORY_BYTES))
+        file = on_failure.enter_context(tempfile.SpooledTemporaryFile(FLUSH_BYTES))
+        unflushed = 0
         for piece in pieces:
-            file.write(piece)
+            unflushed += file.write(piece)
+            if unflushed > FLUSH_BYTES and not is_brief:
+                os.fsync(file.fileno())
+                unflushed = 0
         file.seek(0)
         on_failure.pop_all()
     return file

@@ -48,7 +48,7 @@ def read(tx: Transaction, collections: Sequence[str]) -> Contents:
     if revision != tx.revision:
         raise Conflict
     # The log only grows, so it can be read in pieces that do not hold up play.
-    entries = Shelf()
+    entries = Shelf(is_brief=True)
     entries.update(_entries(tx, max(last - layout.LOG_ENTRIES, 0) + 1, last))
     _forget_later_undos(tx, entries, last)
     if tx.client.get(tx.prefix + "rev") != revision:
@@ -64,7 +64,7 @@ def _at_one_moment(
 
     A large realm is read in pieces, and the script then gives only what play changed meanwhile.
     """
-    shelves = {name: Shelf() for name in collections}
+    shelves = {name: Shelf(is_brief=True) for name in collections}
     found = None
     with Watch(tx) as watch:
         if sum(roster.size(tx, name) for name in collections) > _MOST_IN_ONE_STEP:
@@ -75,7 +75,7 @@ def _at_one_moment(
                     shelf.update(roster.documents(tx, name))
                 found = _snapshot(tx, watch, collections, watch.token)
     if found is None:
-        shelves = {name: Shelf() for name in collections}
+        shelves = {name: Shelf(is_brief=True) for name in collections}
         found = _snapshot(tx, watch, collections, "")
     for shelf, (size, flat) in zip(shelves.values(), found[4:], strict=True):
         _bring_up_to_date(shelf, size, flat, bytes)

@@ -1,33 +1,51 @@
 """Documents by name in a temporary file, so that a whole realm need not fit in memory."""
 
 import sqlite3
+import tempfile
 import weakref
 from collections.abc import ItemsView, Iterator, MutableMapping, ValuesView
 from typing import Any
 
+# Anything smaller stays in memory. A restore's files are written to disk each time they have grown
+# by this much. Left to the system they go in one lump, and Redis's next write waits behind it.
+FLUSH_BYTES = 1024 * 1024
 _PAGE = 100
 _SET_UP = """
     PRAGMA journal_mode = OFF;
     PRAGMA cache_size = -512;
-    CREATE TABLE shelf (name TEXT UNIQUE, document BLOB);
-"""
-_SORT = """
-    ALTER TABLE shelf RENAME TO unsorted;
-    CREATE TABLE shelf (name TEXT UNIQUE, document BLOB);
-    INSERT INTO shelf SELECT name, document FROM unsorted ORDER BY name;
-    DROP TABLE unsorted;
+    PRAGMA locking_mode = EXCLUSIVE;
 """
 _PUT = "INSERT INTO shelf VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET document = ?2"
 
 
 class Shelf(MutableMapping[str, bytes]):
-    """Keeps its order, as a dict does. Raises sqlite3.OperationalError if the disk is full."""
+    """Keeps its order, as a dict does. On a full disk it raises OperationalError or OSError."""
 
-    def __init__(self) -> None:
-        # With no name, SQLite makes a private file once its cache is full. No crash leaves it.
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.executescript(_SET_UP)
-        weakref.finalize(self, self._db.close)
+    def __init__(self, is_brief: bool = False) -> None:
+        """A brief one is gone in seconds, before the system would write it to disk at all."""
+        self._is_brief = is_brief
+        self._db = self._open(":memory:")
+        self._db.execute("CREATE TABLE shelf (name TEXT UNIQUE, document BLOB)")
+        self._is_on_disk = self._is_sorted = False
+        self._unflushed = 0
+
+    def _open(self, path: str) -> sqlite3.Connection:
+        db = sqlite3.connect(path, check_same_thread=False)
+        weakref.finalize(self, db.close)
+        db.executescript(_SET_UP)
+        db.execute(f"PRAGMA synchronous = {'OFF' if self._is_brief else 'FULL'}")
+        return db
+
+    def _flush(self) -> None:
+        self._db.commit()
+        self._unflushed = 0
+        if not self._is_on_disk:
+            # The file loses its name at once, so that a crash does not leave it behind.
+            with tempfile.NamedTemporaryFile() as file:
+                on_disk = self._open(file.name)
+            self._db.backup(on_disk)
+            self._db.close()
+            self._db, self._is_on_disk = on_disk, True
 
     def __getitem__(self, name: str) -> bytes:
         row = self._db.execute("SELECT document FROM shelf WHERE name = ?", (name,)).fetchone()
@@ -37,6 +55,9 @@ class Shelf(MutableMapping[str, bytes]):
 
     def __setitem__(self, name: str, document: bytes) -> None:
         self._db.execute(_PUT, (name, document))
+        self._unflushed += len(name) + len(document)
+        if self._unflushed > FLUSH_BYTES:
+            self._flush()
 
     def __delitem__(self, name: str) -> None:
         if not self._db.execute("DELETE FROM shelf WHERE name = ?", (name,)).rowcount:
@@ -50,15 +71,16 @@ class Shelf(MutableMapping[str, bytes]):
 
     def pairs(self) -> Iterator[tuple[str, bytes]]:
         """Read a page at a time, so that documents may be changed or deleted on the way."""
-        query = "SELECT rowid, name, document FROM shelf WHERE rowid > ? ORDER BY rowid LIMIT ?"
-        last = 0
+        order = "name" if self._is_sorted else "rowid"
+        query = f"SELECT {order}, name, document FROM shelf WHERE {order} > ? ORDER BY 1 LIMIT ?"
+        last = "" if self._is_sorted else 0
         while rows := self._db.execute(query, (last, _PAGE)).fetchall():
             last = rows[-1][0]
             yield from (row[1:] for row in rows)
 
     def sort(self) -> None:
-        """Put the documents in order of name. Other threads run meanwhile."""
-        self._db.executescript(_SORT)
+        """From now on, give the documents in order of name."""
+        self._is_sorted = True
 
     def items(self) -> ItemsView[str, bytes]:
         return _Items(self)

@@ -6,6 +6,7 @@ the rows that have one of those words.
 
 import gc
 import itertools
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from statistics import quantiles
@@ -113,6 +114,8 @@ def measure(report, words=()):
         bench, api = Bench(redis, server, bare=None), Api(server.url, "main", server.token)
         backup = server.folder / "backup.json"
         write_large_backup(backup, events_per_entry=2)
+        # Otherwise the system writes that file out half a minute later, during some row.
+        os.sync()
         # A pause in the client would be charged to the service.
         gc.freeze()
         # Workers are slower at first. Counted as idle, that would flatter the rest.

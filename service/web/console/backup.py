@@ -101,7 +101,7 @@ def _preview_and_hold(visit: Visit, data: IO[bytes]) -> Response:
 @backup.action
 def restore(visit: Visit) -> str | Response:
     operations.require_not_done(visit.open(), field("confirm"))
-    with spooled(replaced.upload(visit.open())) as data:
+    with spooled(replaced.upload(visit.open()), is_brief=False) as data:
         return _restore_held(visit, data)
 
 
