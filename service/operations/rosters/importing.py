@@ -36,6 +36,11 @@ _MOST_LOGGED_APART = 200
 class _Rehearsal(Action):
     """Never committed, so it need not stop for a fight's time-outs."""
 
+    def __init__(self, tx: Transaction) -> None:
+        # Drawing a random id is a system call. One for each row keeps restarting the timer after
+        # which Python would hand the interpreter to a click.
+        super().__init__(tx, SeededDice, request_id="rehearsal")
+
     def world(self, system: AnySystem, catching_up: bool = False) -> StoredWorld:
         return super().world(system, catching_up=True)
 
@@ -127,7 +132,7 @@ def _rehearse(
         _prefetch(scratch, batch)
         for group in batch:
             try:
-                outcomes += apply(_Rehearsal(scratch, SeededDice), group, register)
+                outcomes += apply(_Rehearsal(scratch), group, register)
             except BadRows as bad:
                 problems += bad.problems
     return outcomes
