@@ -1,6 +1,6 @@
 """`make bench`: real signed fights over HTTP, against gunicorn and a Redis that syncs each write.
 
-Linux only, since it reads /proc. It prints the figures of docs/performance.md, in the same order.
+Linux only, since it reads /proc. It prints the figures of docs/performance.md.
 """
 
 import argparse
