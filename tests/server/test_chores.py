@@ -9,7 +9,7 @@ from service.server import chores
 from service.server.folder import DataFolder
 from service.settings import Settings
 from tests.server.inspection import family, still_running
-from tests.support.processes import Server, wait_until
+from tests.support.processes import Server, require, wait_until
 
 
 def test_a_chore_that_fails_or_hangs_stops_neither_itself_nor_another(tmp_path, caplog):
@@ -35,6 +35,8 @@ def chores_pids(server):
 
 
 def test_the_process_is_started_again_and_ends_with_a_killed_master():
+    # With the built-in store, chores are done inside the one worker.
+    require("redis-server")
     with Server() as server:
         (first,) = wait_until(lambda: chores_pids(server), "the process for chores")
         os.kill(first, signal.SIGKILL)
