@@ -59,6 +59,9 @@ class Parsed:
             cause = str(error).partition("\n")[0].rstrip(".")
             problem = f"it is cut short, or an edit has broken it ({cause})"
             raise ValueError(f"{problem}. Use the file as it was downloaded") from None
+        finally:
+            # The events refer back to this object, which would keep its files on disk.
+            self._events = iter(())
 
     def _counted(self, file: IO[bytes]) -> Iterator[bytes]:
         for piece in _utf8(file):
