@@ -54,6 +54,7 @@ def test_a_group_is_removed_and_the_turn_moves_once(service, system):
     assert len(standing(service)) == 4
     ann.do("scene remove wolves")
     assert set(standing(service)) == {"Bob", "Ogre"}
+    assert ann("scene remove wolves").denied == ann("harm wolves by 1").denied == "nobody"
     assert fight(service)["turn"] in {each["id"] for each in standing(service).values()}
     assert "Ogre" in text(ann.do("scene remove ogre, bob"))
     assert service.ok("GET", "/fights")["fights"] == []

@@ -149,21 +149,27 @@ def _group(context: AnyContext, words: list[str]) -> list[Fighter]:
     text = re.sub(r"^(?:all (?:of )?)?(?:the )?", "", tidied(" ".join(words)).casefold())
     if not text[-1:].isalpha():
         return []
-    standing = context.table.require_fight().standing()
+    fight = context.table.require_fight()
+    standing = fight.standing()
     if text in _GROUPS:
-        if group := [fighter for fighter in standing if _GROUPS[text][fighter.npc]]:
-            return group
-        raise Refusal("nobody", "None of them is standing here. See: status")
+        return _some([fighter for fighter in standing if _GROUPS[text][fighter.npc]])
     if side := [fighter for fighter in standing if look(fighter.side) == look(text)]:
         return side
     # Only `all` makes several of a name in the singular.
     is_all = words[0].casefold() == "all"
-    return [
+    of_that_kind = [
         fighter
-        for fighter in standing
+        for fighter in fight.fighters
         if fighter.npc and listed_as(text, _kinds(fighter), plural=True)
         if is_all or not listed_as(text, _kinds(fighter))
     ]
+    return _some([each for each in of_that_kind if each in standing]) if of_that_kind else []
+
+
+def _some(standing: list[Fighter]) -> list[Fighter]:
+    if not standing:
+        raise Refusal("nobody", "None of them is standing here. See: status")
+    return standing
 
 
 def _kinds(npc: Fighter) -> list[str]:
