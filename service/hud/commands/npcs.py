@@ -79,10 +79,13 @@ def edit(context: AnyContext, rest: str) -> None:
     if is_asking:
         _ask_for(context, ids[0], next(iter(typed)))
         return
-    for who in ids if typed else ():
+    if not typed:
+        _offer_fields(context, ids[0])
+        return
+    for who in ids:
         _refuse_step_if_hurt(context, who, typed.get("hp") or typed.get("hits", ""))
         kit.edit(system, table, me, who, kit.values_in(system, table, who, rest))
-    if len(ids) == 1 and not (typed and context.typed):
+    if len(ids) == 1 and not context.typed:
         _offer_fields(context, ids[0])
 
 

@@ -46,9 +46,10 @@ def several(context: AnyContext, text: str) -> list[str]:
     """The ids in a text that is only names, some of which may be groups: `wolves and bob`."""
     parts = [] if _is_one_name(context, text) else SEPARATORS.split(text)
     groups = {part: group(context, part) for part in parts if part.strip()}
-    if not any(groups.values()):
-        return list(dict.fromkeys(context.several(text)))
-    ids = [who for part, found in groups.items() for who in found or context.several(part)]
+    if any(groups.values()):
+        ids = [who for part, found in groups.items() for who in found or context.several(part)]
+    else:
+        ids = context.several(text)
     return list(dict.fromkeys(ids))
 
 

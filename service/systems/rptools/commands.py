@@ -64,14 +64,14 @@ def defend_by_itself(context: AnyContext, rest: str) -> None:
     raise Refusal("unknown_command", "There is no need: here, your defence is rolled for you.")
 
 
-_always = Commands(
+commands = Commands(
     _own,
     fight_commands.passing,
     fight_commands.challenges,
     fight_commands.joining,
     fight_commands.in_fight,
     _sheet,
+    _no_defence,
 )
-commands = Commands(_always, _no_defence)
 # For a fight in which defenders click for their own rolls.
-with_defence = Commands(_own, _defence, _always)
+with_defence = Commands(_own, _defence, commands)
