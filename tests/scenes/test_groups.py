@@ -47,7 +47,7 @@ def test_a_group_is_edited_whole_or_not_at_all(service, system):
     }
 
 
-def test_a_group_is_removed_and_the_turn_moves_once(service, system):
+def test_a_group_is_removed_whole_or_not_at_all(service, system):
     ann, _ = pack(service, system)
     ann.do("begin")
     assert ann("scene remove wolves, zed").denied == "unknown_name"
@@ -58,6 +58,17 @@ def test_a_group_is_removed_and_the_turn_moves_once(service, system):
     assert fight(service)["turn"] in {each["id"] for each in standing(service).values()}
     assert "Ogre" in text(ann.do("scene remove ogre, bob"))
     assert service.ok("GET", "/fights")["fights"] == []
+
+
+def test_whoever_is_on_turn_is_removed_last(service, system):
+    [ann] = people(service, system, "Ann")
+    for command in ("scene open", "npc Wolf x2", "npc Ogre x2", "scene side ogre alone", "begin"):
+        ann.do(command)
+    wolves = standing(service)
+    assert fight(service)["turn"] == wolves["Wolf"]["id"]
+    ann.do("scene remove wolves")
+    removed = [event["target"] for event in service.events("remove")]
+    assert removed == [wolves["Wolf 2"]["id"], wolves["Wolf"]["id"]]
 
 
 def test_someone_called_like_a_group_is_one_fighter(service, system):
