@@ -4,8 +4,11 @@ import contextlib
 import gc
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 # Python lets a busy thread keep the interpreter for 5 ms, and a click needs it about ten times.
 # Switching this often costs CPU, so it is done only while some thread is busy.
@@ -39,6 +42,20 @@ def to_clicks() -> Iterator[None]:
         yield
     finally:
         count_busy(-1)
+
+
+def paced(steps: Iterable[T]) -> Iterator[T]:
+    """Rest between a job's steps for as long as the last one took, so clicks have half the time.
+
+    Switching threads helps only this process. A job that writes also keeps Redis and the disk busy.
+    """
+    took = 0.0
+    for step in steps:
+        if took:
+            time.sleep(took)
+        started = time.perf_counter()
+        yield step
+        took = time.perf_counter() - started
 
 
 def free(*collections: list[Any] | dict[Any, Any]) -> None:

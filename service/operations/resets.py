@@ -19,7 +19,7 @@ from service.store.roster import batches
 from service.store.transaction import Transaction
 
 # Characters per commit, and so per log entry. A commit is retried if one of them acts meanwhile.
-_BATCH = 100
+_BATCH = 50
 
 Member = tuple[Avatar, AnySystem]
 
@@ -33,7 +33,7 @@ def reset_many(
     title = find_system(system, tx).title if system else ""
     matched = list(roster.members(tx, roster.Filter(region=region, system=system)))
     due = [member for member in matched if _needs_reset(tx, *member)]
-    for batch in batches(due, _BATCH):
+    for batch in giving_way.paced(batches(due, _BATCH)):
         referee.run(realm, partial(_reset_batch, members=batch), staff)
 
     whom = " ".join(filter(None, ["every", title, "character", region and f"in {region}"]))

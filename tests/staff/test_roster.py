@@ -91,8 +91,8 @@ def test_thousands_of_characters_are_restored_and_reset(real_redis):
     assert done == {"matched": 2000, "reset": 2000}
     assert [row["hp"] for row in rows_of(service, "/characters.csv")] == ["2"] * 2000
     assert sum(row["kind"] == "reset" for row in rows_of(service, "/log.csv")) == 2000
-    # An entry for each hundred, and one each for the restore and the summary.
-    assert len(backup_of(service)["log"]) == len(document["log"]) + 22
+    # An entry for each fifty, and one each for the restore and the summary.
+    assert len(backup_of(service)["log"]) == len(document["log"]) + 2000 // 50 + 2
     [own] = service.ok("GET", "/log?who=extra1500")["events"]
     assert (own["kind"], own["text"]) == ("reset", "Staff have reset Bob in RP Tools.")
     assert len(rows_of(service, "/log.csv?who=extra1500")) == 1

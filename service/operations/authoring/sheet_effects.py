@@ -12,7 +12,7 @@ from engine.rulebook import editing, sheets
 from engine.rulebook.model import Rulebook
 from engine.rulebook.state import BookSheet
 from engine.state import Character
-from service import catalogue
+from service import catalogue, giving_way
 from service.play.action import Action
 from service.referee import Referee
 from service.store import directory, layout, roster
@@ -82,7 +82,7 @@ def settle_renames(referee: Referee, realm: str, name: str, staff: str) -> None:
 
     stored = dict(roster.documents(tx, collection))
     behind = [key for key, raw in stored.items() if follow(decode(raw, Character[BookSheet]))]
-    for batch in roster.batches(behind, _BATCH):
+    for batch in giving_way.paced(roster.batches(behind, _BATCH)):
         referee.run(realm, partial(work, batch=batch), staff)
 
 
