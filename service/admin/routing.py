@@ -97,8 +97,20 @@ def route(
     rule = path if path.startswith("/v1") else f"/v1/realms/<realm>{path}"
 
     def register(view: View) -> View:
-        described = status, media, takes, needs, other_media
-        declared = Route(method, rule, view, query, body, reply, owner_only, *described)
+        declared = Route(
+            method,
+            rule,
+            view,
+            query,
+            body,
+            reply,
+            owner_only,
+            status,
+            media,
+            takes,
+            needs,
+            other_media,
+        )
         ROUTES.append(declared)
         endpoint = f"{view.__module__}.{view.__name__}".replace(".", "_")
         blueprint.add_url_rule(
