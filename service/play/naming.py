@@ -59,6 +59,8 @@ def _named(context: AnyContext, text: str) -> list[Candidate]:
     fighters = _fighters_named(context, fight, text) if fight else []
     if fits(text, fighters, Fit.LATER_WORD):
         return fighters
+    if fight and (npcs := _npcs_after_the(fight, text)):
+        return npcs
     if fighters and not context.action.staff:
         # A partly matched fighter loses only to a bystander's whole name. People farther away are
         # not considered, which saves a search of the store.
@@ -76,6 +78,14 @@ def _fighters_named(context: AnyContext, fight: Fight[object], text: str) -> lis
         return me
     # Others come before oneself, so that Bob's `attack bob` can mean Bob Jones.
     return whole_matches(text, standing, rest) or closest(text, standing, rest + me)
+
+
+def _npcs_after_the(fight: Fight[object], text: str) -> list[Candidate]:
+    """`the ogre` is the NPC called Ogre."""
+    article, _, name = text.partition(" ")
+    npcs = [each for each in fight.fighters if each.npc and name and article.casefold() == "the"]
+    standing = [Candidate.of(each) for each in npcs if each.state == "standing"]
+    return closest(name, standing, [Candidate.of(each) for each in npcs])
 
 
 def _bystanders(context: AnyContext) -> list[Candidate]:

@@ -60,6 +60,43 @@ def test_a_group_is_removed_whole_or_not_at_all(service, system):
     assert service.ok("GET", "/fights")["fights"] == []
 
 
+@pytest.mark.parametrize(
+    ("whom", "left"),
+    [
+        ("wolves but wolf 2", {"Wolf 2", "Ogre"}),
+        ("All NPCs, EXCEPT the ogre", {"Ogre"}),
+        ("npcs apart from ogre and wolf 2", {"Wolf 2", "Ogre"}),
+        ("wolves and npcs but not wolf 2", {"Wolf 2"}),
+        ("npcs but wolves", {"Wolf", "Wolf 2"}),
+    ],
+)
+def test_but_spares_some_of_a_group(service, system, whom, left):
+    ann, _ = pack(service, system)
+    ann.do(f"scene remove {whom}")
+    assert {name for name, each in standing(service).items() if each["npc"]} == left
+
+
+def test_but_is_read_wherever_a_group_is(service, system):
+    ann, _ = pack(service, system)
+    ann.do("scene side npcs but wolves with bob")
+    assert allies_of(service, "Bob") == {"Bob", "Ogre"}
+    ann.do("scene edit wolves but wolf 2 hp 4")
+    before = standing(service)
+    assert before["Wolf"]["health"] == before["Ogre"]["health"] != before["Wolf 2"]["health"]
+    assert ann("scene remove wolves but npcs").denied == "nobody"
+    assert ann("scene remove wolves but zed").denied == "unknown_name"
+    assert ann("scene remove wolves but").denied
+    assert ann("scene remove wolves but npcs but wolf 2").denied == "ambiguous_name"
+    assert standing(service) == before
+
+
+def test_but_may_be_part_of_a_name(service, system):
+    ann, _ = pack(service, system)
+    ann.do("npc Nothing but Bones")
+    ann.do("scene remove wolves, nothing but bones")
+    assert {name for name, each in standing(service).items() if each["npc"]} == {"Ogre"}
+
+
 def test_whoever_is_on_turn_is_removed_last(service, system):
     [ann] = people(service, system, "Ann")
     for command in ("scene open", "npc Wolf x2", "npc Ogre x2", "scene side ogre alone", "begin"):

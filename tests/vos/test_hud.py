@@ -182,6 +182,7 @@ def test_braces_in_names_stay_text(service):
         ("Long John long range (sniper)", "Long John", ["long", "sniper"]),
         ("sniper mid. range non-sniper behind cover", "sniper", ["mid", "cover"]),
         ("at short range, pot-shot and moving target", "", ["short", "potshot", "moving"]),
+        ("the sniper long", "the sniper", ["long"]),
         ("gate gu execution", "gate gu", ["execution"]),
     ],
 )

@@ -1,6 +1,7 @@
 """Whom a GM's command is for: the names at the start of `bob, sue and wolves by 3`."""
 
 import re
+from typing import TypeVar
 
 from engine import notation, rulings
 from engine.names import look
@@ -12,11 +13,14 @@ from service.play.npc_names import listed_as
 from service.text import clip, mentions_as_keys
 from service.text.names import Candidate, Fit, fits
 
+T = TypeVar("T")
+
 _MOST_WORDS_IN_A_NAME = 6
 _COMMA = re.compile(r"[,;](?=[^\W\d])")
 _ONE_BEFORE_AN_AMOUNT = re.compile(r"1(?:, | (?:by|and|&|full|fully|[0-9]\S*)(?: |$))")
 _JOINERS = ("and", "&", ",", ";")
 _EXCEPT = re.compile(r"(?:but(?: not)?|except(?: for)?|apart from|other than) ", re.IGNORECASE)
+_EXCEPT_WITHIN = re.compile(f",? {_EXCEPT.pattern}", re.IGNORECASE)
 # Whether each word takes in players, and NPCs.
 _GROUPS = {
     **dict.fromkeys(("all", "everyone", "everybody"), (True, True)),
@@ -31,9 +35,7 @@ def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Figh
     fighters, words = _listed(context, words, amount)
     if exception := _EXCEPT.match(rest := " ".join(words)):
         spared, words = _listed(context, rest[exception.end() :].split(), amount)
-        fighters = [fighter for fighter in fighters if fighter not in spared]
-        if not fighters:
-            raise Refusal("nobody", "That leaves nobody. See: status")
+        fighters = _without(fighters, spared)
     if words and _starts_with_someone(context, words):
         raise Refusal("ambiguous_name", "If you mean several, put commas between their names.")
     if words and not amount and fighters[-1].npc and re.fullmatch("[-0-9,]*[0-9],?", words[0]):
@@ -43,20 +45,43 @@ def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Figh
 
 
 def several(context: AnyContext, text: str) -> list[str]:
-    """The ids in a text that is only names, some of which may be groups: `wolves and bob`."""
+    """The ids in a text that is only names and groups: `wolves and bob`, `npcs but ogre`."""
+    text, spared = _cut_at_exception(context, text)
     parts = [] if _is_one_name(context, text) else SEPARATORS.split(text)
     groups = {part: group(context, part) for part in parts if part.strip()}
     if any(groups.values()):
         ids = [who for part, found in groups.items() for who in found or context.several(part)]
     else:
         ids = context.several(text)
-    return list(dict.fromkeys(ids))
+    return _without(list(dict.fromkeys(ids)), spared)
 
 
 def group(context: AnyContext, text: str) -> list[str]:
-    """The ids meant by `wolves` or `npcs`. Empty for any other text, and for someone's own name."""
+    """The ids meant by `wolves` or `npcs but ogre`. Empty for a text that starts with no group."""
+    text, spared = _cut_at_exception(context, text)
     found = [] if _is_one_name(context, text) else _group(context, text.split())
-    return [fighter.id for fighter in found]
+    return _without([fighter.id for fighter in found], spared) if found else []
+
+
+def _cut_at_exception(context: AnyContext, text: str) -> tuple[str, list[str]]:
+    """The text before a `but`, and the ids after it. In Nothing but Bones, it is part of a name."""
+    names = " | ".join(fighter.name for fighter in context.table.require_fight().fighters)
+    cuts = [
+        word
+        for word in _EXCEPT_WITHIN.finditer(text)
+        if word[0].lstrip(",").casefold() not in names.casefold()
+    ]
+    if len(cuts) > 1:
+        raise Refusal("ambiguous_name", "Say 'but' once, followed by everyone to leave out.")
+    if not cuts:
+        return text, []
+    return text[: cuts[0].start()], several(context, text[cuts[0].end() :])
+
+
+def _without(named: list[T], spared: list[T]) -> list[T]:
+    if left := [each for each in named if each not in spared]:
+        return left
+    raise Refusal("nobody", "That leaves nobody. See: status")
 
 
 def _is_one_name(context: AnyContext, text: str) -> bool:
@@ -119,6 +144,9 @@ def _first(context: AnyContext, words: list[str], amount: bool) -> tuple[list[Fi
     for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), size, -1):
         if group := _group(context, words[:length]):
             return group, length
+    if not size and words[1:] and words[0].casefold() == "the":
+        # By itself, that word would be the start of Theo's name.
+        size = 1 + (_length_of_name(context, words[1:]) or 1)
     size = size or 1
     who = context.who(" ".join(words[:size]))
     fighter = rulings.require_subject(context.table, context.me, who)

@@ -142,7 +142,11 @@ def factor_words(text: str) -> list[str]:
 
 
 def leading_name(text: str, names: set[str]) -> tuple[str, str]:
-    """The longest of `names` that the text starts with, if any, and the rest."""
+    """The longest of `names` that the text starts with, if any, and the rest.
+
+    A `the` in front of the name is kept with it.
+    """
+    names = names | {f"the {name}" for name in names}
     words, looks = text.split(), {look(name) for name in names}
     for length in range(min(len(words), 40), 0, -1):
         name = " ".join(words[:length])
