@@ -36,7 +36,8 @@ def _first_of_its_name(context: AnyContext, text: str) -> list[Candidate]:
     """Beside Rat 2, people call the first NPC Rat 1, though its name has no number."""
     name, _, number = text.rpartition(" ")
     fighters = context.table.fight.fighters if context.table.fight and number == "1" else []
-    return whole_matches(name, [Candidate.of(each) for each in fighters if each.npc])
+    npcs = [Candidate.of(each) for each in fighters if each.npc]
+    return whole_matches(name, npcs) or whole_matches(_after_the(name), npcs)
 
 
 def matches_for(context: AnyContext, text: str) -> list[Candidate]:
@@ -57,10 +58,16 @@ def matches_for(context: AnyContext, text: str) -> list[Candidate]:
 def _named(context: AnyContext, text: str) -> list[Candidate]:
     fight = context.table.fight
     fighters = _fighters_named(context, fight, text) if fight else []
-    if fits(text, fighters, Fit.LATER_WORD):
+    if fits(text, fighters, Fit.FIRST_NAME):
         return fighters
-    if fight and (npcs := _npcs_after_the(fight, text)):
+    # `the ogre` is the NPC called Ogre rather than Grom the Ogre, but `the og` is The Ogress.
+    name = _after_the(text)
+    npcs = _npcs_named(fight, name) if fight and name else []
+    if fits(text, fighters, Fit.LATER_WORD):
+        return npcs if fits(name, npcs, Fit.EXACT_NAME) else fighters
+    if fits(name, npcs, Fit.LATER_WORD):
         return npcs
+    fighters = fighters or npcs
     if fighters and not context.action.staff:
         # A partly matched fighter loses only to a bystander's whole name. People farther away are
         # not considered, which saves a search of the store.
@@ -80,10 +87,14 @@ def _fighters_named(context: AnyContext, fight: Fight[object], text: str) -> lis
     return whole_matches(text, standing, rest) or closest(text, standing, rest + me)
 
 
-def _npcs_after_the(fight: Fight[object], text: str) -> list[Candidate]:
-    """`the ogre` is the NPC called Ogre."""
+def _after_the(text: str) -> str:
+    """The `ogre` of `the ogre`. Empty for a text that does not start with that word."""
     article, _, name = text.partition(" ")
-    npcs = [each for each in fight.fighters if each.npc and name and article.casefold() == "the"]
+    return name if article.casefold() == "the" else ""
+
+
+def _npcs_named(fight: Fight[object], name: str) -> list[Candidate]:
+    npcs = [each for each in fight.fighters if each.npc]
     standing = [Candidate.of(each) for each in npcs if each.state == "standing"]
     return closest(name, standing, [Candidate.of(each) for each in npcs])
 

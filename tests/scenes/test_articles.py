@@ -61,3 +61,34 @@ def test_a_player_attacks_the_ogre(service, system):
     while fight(service)["turn"] != bob.key:
         service.ok("POST", f"/fights/{fight(service)['id']}/skip")
     assert "Ogre" in bob.do("attack the ogre").said
+
+
+@pytest.mark.parametrize(
+    ("other", "typed", "meant"),
+    [
+        ("The Wanderer", "the ogre", "Ogre"),
+        ("The Dire Knight", "the dire bear", "Dire Bear"),
+        ("The Dire Knight", "the dire knight", "The Dire Knight"),
+        ("Grom the Ogre", "the ogre", "Ogre"),
+        ("The Ogress", "the ogre", "Ogre"),
+        ("The Ogress", "the ogr", "The Ogress"),
+    ],
+)
+def test_the_better_fit_wins_beside_a_name_with_the_in_it(service, system, other, typed, meant):
+    ann, _ = lair(service, system, "Dire Bear", other)
+    assert f" gives {meant} the effect “on fire”" in ann.do(f"scene effect {typed} on fire").said
+    assert changed_by(service, ann, f"scene harm {typed} by 1") == {meant}
+
+
+def test_a_bystanders_whole_name_beats_the_start_of_an_npcs(service, system):
+    _, bob = lair(service, system, "Foxhound")
+    fox = service.player("Sue Test", system, name="The Fox")
+    fox.do("status")
+    bob.near = [fox]
+    assert bob.do("status the fox").told.count("The Fox")
+
+
+def test_a_number_is_read_as_it_is_without_the(service, system):
+    ann, _ = lair(service, system)
+    assert changed_by(service, ann, "scene edit the wolf 2 hp") == set()
+    assert ann.do("scene remove the wolf 1").said.startswith("Wolf is taken out")

@@ -93,6 +93,7 @@ def _name_and_fields(context: AnyContext, text: str) -> tuple[str, dict[str, str
     """A field that is named with no value gets `ASK`."""
     system, fighters = context.system, context.table.require_fight().fighters
     names = {look(word) for fighter in fighters for word in (fighter.name, fighter.id)}
+    names |= {look(f"the {fighter.name}") for fighter in fighters if fighter.npc}
     if look(text) in names:
         return text, {}
     name, typed = system.scenes.split(system, text)

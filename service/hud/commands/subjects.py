@@ -144,9 +144,9 @@ def _first(context: AnyContext, words: list[str], amount: bool) -> tuple[list[Fi
     for length in range(min(len(words), _MOST_WORDS_IN_A_NAME), size, -1):
         if group := _group(context, words[:length]):
             return group, length
-    if not size and words[1:] and words[0].casefold() == "the":
-        # By itself, that word would be the start of Theo's name.
-        size = 1 + (_length_of_name(context, words[1:]) or 1)
+    if words[1:] and words[0].casefold() == "the":
+        # By itself, that word would be the start of Theo's name, or The Wanderer's first name.
+        size = max(size, 1 + (_length_of_name(context, words[1:]) or 1))
     size = size or 1
     who = context.who(" ".join(words[:size]))
     fighter = rulings.require_subject(context.table, context.me, who)
