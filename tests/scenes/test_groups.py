@@ -97,6 +97,22 @@ def test_but_may_be_part_of_a_name(service, system):
     assert {name for name, each in standing(service).items() if each["npc"]} == {"Ogre"}
 
 
+def test_but_still_spares_beside_a_name_that_has_it(service, system):
+    ann, _ = pack(service, system)
+    ann.do("npc Nothing but Bones")
+    ann.do("scene remove npcs but nothing but bones and ogre")
+    left = {name for name, each in standing(service).items() if each["npc"]}
+    assert left == {"Nothing but Bones", "Ogre"}
+
+
+def test_a_late_but_is_not_taken_into_an_effects_name(service, system):
+    ann, _ = pack(service, system)
+    ann.do("begin")
+    for late in ("on fire but ogre", "on fire, except the ogre", "but ogre but wolf 2 on fire"):
+        assert ann(f"scene effect npcs {late}").denied == "ambiguous_name"
+    assert "“hurt but calm”" in ann.do("scene effect npcs hurt but calm").said
+
+
 def test_whoever_is_on_turn_is_removed_last(service, system):
     [ann] = people(service, system, "Ann")
     for command in ("scene open", "npc Wolf x2", "npc Ogre x2", "scene side ogre alone", "begin"):

@@ -36,6 +36,8 @@ def read(context: AnyContext, text: str, amount: bool = True) -> tuple[list[Figh
     if exception := _EXCEPT.match(rest := " ".join(words)):
         spared, words = _listed(context, rest[exception.end() :].split(), amount)
         fighters = _without(fighters, spared)
+    if fighters[1:] and _spares_someone(context, " ".join(words)):
+        raise Refusal("ambiguous_name", "Say 'but' once, straight after the group.")
     if words and _starts_with_someone(context, words):
         raise Refusal("ambiguous_name", "If you mean several, put commas between their names.")
     if words and not amount and fighters[-1].npc and re.fullmatch("[-0-9,]*[0-9],?", words[0]):
@@ -69,7 +71,7 @@ def _cut_at_exception(context: AnyContext, text: str) -> tuple[str, list[str]]:
     cuts = [
         word
         for word in _EXCEPT_WITHIN.finditer(text)
-        if word[0].lstrip(",").casefold() not in names.casefold()
+        if (text[: word.start()].rpartition(" ")[2] + word[0]).casefold() not in names.casefold()
     ]
     if len(cuts) > 1:
         raise Refusal("ambiguous_name", "Say 'but' once, followed by everyone to leave out.")
@@ -117,6 +119,12 @@ def _sibling(context: AnyContext, npc: Fighter, number: str) -> str | None:
     name = f"{_kinds(npc)[0]} {number.strip(',;')}"
     fighters = context.table.require_fight().fighters
     return name if any(each.npc and each.name == name for each in fighters) else None
+
+
+def _spares_someone(context: AnyContext, text: str) -> bool:
+    """Whether a `but` comes too late, as in `on fire but ogre`. `hurt but calm` is an effect."""
+    after = _EXCEPT_WITHIN.split(f" {text}".casefold())[1:]
+    return any(_length_of_name(context, each.removeprefix("the ").split()) for each in after)
 
 
 def _starts_with_someone(context: AnyContext, words: list[str]) -> bool:
