@@ -33,20 +33,21 @@ def reset_many(
     title = find_system(system, tx).title if system else ""
     matched = list(roster.members(tx, roster.Filter(region=region, system=system)))
     due = [member for member in matched if _needs_reset(tx, *member)]
+    done: list[Member] = []
     for batch in giving_way.paced(batches(due, _BATCH)):
-        referee.run(realm, partial(_reset_batch, members=batch), staff)
+        done += referee.run(realm, partial(_reset_batch, members=batch), staff)
 
     whom = " ".join(filter(None, ["every", title, "character", region and f"in {region}"]))
 
     def conclude(action: Action) -> None:
         text = f"Staff have reset {whom}."
-        action.note("mass_reset", f"{text} That changed {count(len(due), 'sheet')}.")
-        for name in {a.region for a, s in due if action.world(s).common.announce.reset} - {""}:
+        action.note("mass_reset", f"{text} That changed {count(len(done), 'sheet')}.")
+        for name in {a.region for a, s in done if action.world(s).common.announce.reset} - {""}:
             action.announce(name, text)
 
     referee.run(realm, conclude, staff)
-    counts = {"matched": len(matched), "reset": len(due)}
-    giving_way.free(matched, due)
+    counts = {"matched": len(matched), "reset": len(done)}
+    giving_way.free(matched, due, done)
     tx.forget_reads()
     return counts
 
@@ -62,7 +63,8 @@ def _needs_reset(tx: Transaction, avatar: Avatar, system: AnySystem) -> bool:
     return encode(character) != before or scratch.has_changes()
 
 
-def _reset_batch(action: Action, members: Sequence[Member]) -> None:
+def _reset_batch(action: Action, members: Sequence[Member]) -> list[Member]:
+    """Reset those who still need it, and return them. Other staff may have got there first."""
     action.quiet = True
     # An undo of one entry would put back the whole batch.
     action.undoable = len(members) == 1
@@ -70,12 +72,16 @@ def _reset_batch(action: Action, members: Sequence[Member]) -> None:
     action.tx.prefetch(layout.AVATARS, keys)
     for system in {system for _, system in members}:
         action.tx.prefetch(layout.characters(system.name), keys)
-    for avatar, system in members:
-        if action.world(system).character(avatar.key):
-            table = characters.reset_table(action, system, avatar)
-            if len(members) > 1 and table.fight is None and len(table.events) == 1:
-                # Log it as a note, so that the whole batch shares one entry and does not flood the
-                # log.
-                text = system.word(table, table.events.pop())
-                action.note("reset", f"{text.rstrip('.')} in {system.title}.", avatar.key)
-                action.mail(system, avatar.key, text, avatar.region)
+    due = [
+        (avatar, system)
+        for avatar, system in members
+        if action.world(system).character(avatar.key) and _needs_reset(action.tx, avatar, system)
+    ]
+    for avatar, system in due:
+        table = characters.reset_table(action, system, avatar)
+        if len(members) > 1 and table.fight is None and len(table.events) == 1:
+            # Log it as a note, so that the whole batch shares one entry and does not flood the log.
+            text = system.word(table, table.events.pop())
+            action.note("reset", f"{text.rstrip('.')} in {system.title}.", avatar.key)
+            action.mail(system, avatar.key, text, avatar.region)
+    return due

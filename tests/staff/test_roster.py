@@ -3,7 +3,9 @@
 import csv
 import io
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
+from service import giving_way
 from tests.staff.helpers import Announcer, backup_of, duel, refusal, restore, strike, traces
 from tests.support.service import Service
 
@@ -74,6 +76,27 @@ def test_resetting_a_region_ends_its_fights_with_one_announcement(stored):
     assert news() == ["Staff have reset every character in Mauve."]
     assert "Staff have reset Susan." in susan("sync").told
     assert {event["staff"] for event in stored.events("reset")} == {"owner"}
+
+
+def test_two_mass_resets_at_once_reset_a_sheet_once(service, monkeypatch):
+    for name in ("Bob Smith", "Susan Smith"):
+        service.edit(service.player(name), hp=1)
+    paced, answers = giving_way.paced, []
+
+    def reset():
+        answers.append(service.ok("POST", "/reset", "system=rptools&confirm=true")["reset"])
+
+    def overtaken(batches):
+        monkeypatch.setattr(giving_way, "paced", paced)
+        # On a thread of its own, as a colleague's request would be.
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(reset).result()
+        return paced(batches)
+
+    monkeypatch.setattr(giving_way, "paced", overtaken)
+    reset()
+    assert answers == [2, 0]
+    assert len(service.events("reset")) == 2
 
 
 def test_thousands_of_characters_are_restored_and_reset(real_redis):
